@@ -1,0 +1,1 @@
+"""Plain data, errors, and the means to compile and to run tasks."""

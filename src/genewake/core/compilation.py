@@ -1,0 +1,59 @@
+"""The one decorator behind which all compiled code sits."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@overload
+def compiled(function: Function, /) -> Function: ...
+@overload
+def compiled(**options: Any) -> Callable[[Function], Function]: ...
+def compiled(function: Any = None, /, **options: Any) -> Any:
+    """Compile a function with Numba, to run without the GIL, and cache it where that is possible.
+
+    `options` go to :func:`numba.njit`. Division follows NumPy: it never raises.
+    """
+    if function is None:
+        return functools.partial(compiled, **options)
+    dispatcher = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+    # Numba raises when no folder is writable; each process then compiles for itself.
+    with contextlib.suppress(RuntimeError):
+        dispatcher._cache = _PackageCache(function)
+    return dispatcher
+
+
+class _PackageCache(FunctionCache):
+    """A cache that expires when any compiled source of the function's package changes.
+
+    Numba's own looks at the function's file alone, and so misses an edit to a callee elsewhere.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        root = Path(__file__).parents[1]
+        source = Path(inspect.getfile(function))
+        inside = source.is_relative_to(root)
+        package = root / source.relative_to(root).parts[0] if inside else source.parent
+        self._cache_file._source_stamp = _compiled_sources_digest(package)
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        # A full disk costs the next run some time, and must not cost this run its result.
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, result)
+
+
+@functools.cache
+def _compiled_sources_digest(package: Path) -> str:
+    """Hash the private modules of a package, which is where compiled code lives."""
+    sources = [Path(__file__), *sorted(package.rglob("_[!_]*.py"))]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

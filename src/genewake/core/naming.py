@@ -1,0 +1,42 @@
+"""Kernels, priors and models by name, as on the command line."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from genewake.core.errors import InputError, choose
+
+Choice = TypeVar("Choice")
+
+
+def from_name(kind: str, text: str, choices: Mapping[str, type[Choice]]) -> Choice:
+    """Build the dataclass that `text` names, as in ``"heat"`` or ``"heat(sigma2=0.2)"``."""
+    parts = re.fullmatch(r"([^(]*)(?:\((.*)\))?\s*", text)
+    name = choose(kind, parts[1] if parts else text, choices)
+    chosen: Any = choices[name]
+    known = [field.name for field in dataclasses.fields(chosen)]
+    settings = {}
+    for assignment in filter(str.strip, (parts[2] or "").split(",") if parts else ()):
+        key, _, value = (part.strip().lower() for part in assignment.partition("="))
+        if key not in known:
+            takes = f"It takes: {', '.join(known)}." if known else "It takes none."
+            msg = f"The {kind} {name} has no parameter {key!r}. {takes}"
+            raise InputError(msg)
+        try:
+            settings[key] = value == "true" if value in ("true", "false") else float(value)
+        except ValueError:
+            msg = f"In the {kind} {text!r}, write {key}=NUMBER, {key}=true or {key}=false."
+            raise InputError(msg) from None
+    return chosen(**settings)
+
+
+def to_name(choice: Any, choices: Mapping[str, type]) -> str:
+    """Write the text from which :func:`from_name` builds `choice` again."""
+    name = next(name for name, chosen in choices.items() if type(choice) is chosen)
+    settings = [
+        f"{field.name}={str(value).lower().removesuffix('.0')}"
+        for field in dataclasses.fields(choice)
+        if (value := getattr(choice, field.name)) != field.default
+    ]
+    return f"{name}({','.join(settings)})" if settings else name

@@ -1,0 +1,72 @@
+"""The account that goes with every input and result: what was done, and what was left out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from genewake.core.errors import InputError
+from genewake.core.version import __version__
+
+Rng: TypeAlias = int | np.random.Generator | None
+
+DEFAULT_SEED = 0
+
+
+@dataclass(frozen=True)
+class Note:
+    """One sentence on what was read, changed or dropped, with all the names that it concerns.
+
+    Examples
+    --------
+    >>> print(Note("2 genes are not in the network", ("ABC1", "XYZ")))
+    2 genes are not in the network: ABC1, XYZ.
+    """
+
+    message: str
+    names: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.message}: {some_of(self.names)}." if self.names else f"{self.message}."
+
+
+@dataclass(frozen=True)
+class Record:
+    """All that it takes to repeat a result. `settings` holds plain numbers and text."""
+
+    settings: Mapping[str, Any]
+    seed: int
+    notes: tuple[Note, ...] = ()
+    version: str = __version__
+
+
+def seed_of(rng: Rng) -> int:
+    """Return the seed to use and to record. A generator is asked for one; None means 0."""
+    if rng is None:
+        return DEFAULT_SEED
+    if isinstance(rng, np.random.Generator):
+        return int(rng.integers(2**53))
+    if not isinstance(rng, Integral) or rng < 0:
+        msg = f"The seed must be a whole number from 0 up, or a NumPy Generator, not {rng!r}."
+        raise InputError(msg)
+    return int(rng)
+
+
+def some_of(names: Iterable[object], *, limit: int = 8) -> str:
+    """Join the first few names, and count the rest."""
+    listed = list(names)
+    shown = ", ".join(str(name) for name in listed[:limit])
+    return shown if len(listed) <= limit else f"{shown} and {len(listed) - limit:,} more"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """Write a count with its noun.
+
+    Examples
+    --------
+    >>> counted(1, "gene"), counted(1200, "gene")
+    ('1 gene', '1,200 genes')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

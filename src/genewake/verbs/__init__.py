@@ -1,0 +1,1 @@
+"""The verbs: convert inputs, call the numerical packages, fill a result."""
