@@ -25,12 +25,15 @@ class Network:
         The gene that each other identifier in the index stands for.
     notes : tuple of Note
         What was read, merged and dropped.
+    from_string : bool
+        Whether the weights are STRING's scores, so that a threshold of 700 means 0.7.
     """
 
     genes: pd.Index
     adjacency: sparse.csr_array
     aliases: pd.Series | None = None
     notes: tuple[Note, ...] = ()
+    from_string: bool = False
 
     @property
     def edges(self) -> pd.DataFrame:

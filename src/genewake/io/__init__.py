@@ -1,0 +1,5 @@
+"""Files and other libraries' objects, in and out. No other package knows a format."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

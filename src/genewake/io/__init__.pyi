@@ -1,0 +1,13 @@
+from .atomic import atomic_write as atomic_write
+from .atomic import check_writable as check_writable
+from .edges import largest_component as largest_component
+from .edges import network_from_edges as network_from_edges
+from .edges import threshold as threshold
+from .expression import as_expression as as_expression
+from .identifiers import match_genes as match_genes
+from .labels import as_labels as as_labels
+from .matching import match_labels as match_labels
+from .networks import as_network as as_network
+from .posterior_file import is_posterior_file as is_posterior_file
+from .posterior_file import read_posterior as read_posterior
+from .posterior_file import write_posterior as write_posterior

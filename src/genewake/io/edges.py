@@ -1,0 +1,133 @@
+"""The one way from pairs of genes to a network, and from a network to a part of it."""
+
+import dataclasses
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from genewake.core.errors import InputError, require_between
+from genewake.core.network import Network
+from genewake.core.record import Note, counted, some_of
+from genewake.io.cells import identifiers
+
+
+def network_from_edges(
+    genes: Iterable[Any], sources: ArrayLike, targets: ArrayLike, weights: ArrayLike | None = None
+) -> Network:
+    """Build a network from pairs of positions in `genes`.
+
+    A pair that repeats, in either direction, is one edge with its largest weight. Self-loops and
+    weights of 0 are dropped, each with a note. Genes without an edge are kept.
+
+    Examples
+    --------
+    >>> network_from_edges(["C", "B", "A"], [0, 1], [1, 0], [0.5, 0.9]).edges
+      source target  weight
+    0      B      C     0.9
+    """
+    names = identifiers(genes)
+    order = np.argsort(names)
+    index = pd.Index(names[order], name="gene")
+    if index.has_duplicates:
+        msg = f"A network names each gene once, but these repeat: {some_of(index[index.duplicated()])}."
+        raise InputError(msg)
+    size = len(index)
+    place = np.argsort(order).astype(np.int32)
+    first, second = (place[_positions(ends)] for ends in (sources, targets))
+    values = np.ones(len(first)) if weights is None else np.asarray(weights, dtype=float)
+    if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+        row = bad.argmax()
+        msg = (
+            f"The edge {index[first[row]]} – {index[second[row]]} has the weight {values[row]:g}. "
+            "Weights must be finite and not negative: remove such edges, or rescale them."
+        )
+        raise InputError(msg)
+
+    loops = first == second
+    kept = ~loops & (values > 0)
+    pairs = (np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second))[kept]
+    by_pair = np.argsort(pairs)
+    pairs = pairs[by_pair]
+    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    largest = np.maximum.reduceat(values[kept][by_pair], starts)
+    ends = tuple(end.astype(np.int32) for end in np.divmod(pairs[starts], max(size, 1)))
+    upper = sparse.csr_array((largest, ends), shape=(size, size))
+    adjacency = sparse.csr_array(upper + upper.T)
+    adjacency.sort_indices()
+
+    notes = []
+    if repeats := len(pairs) - len(starts):
+        merged = counted(repeats, "repeated or reversed pair")
+        notes.append(Note(f"Merged {merged}, keeping the largest weight and no direction"))
+    if loops.any():
+        looped = tuple(index[np.unique(first[loops])])
+        notes.append(Note(f"Dropped {counted(int(loops.sum()), 'self-loop')}", looped))
+    if zeros := int((~loops & ~kept).sum()):
+        notes.append(Note(f"Dropped {counted(zeros, 'edge')} of weight 0"))
+    return Network(index, adjacency, notes=tuple(notes))
+
+
+def _positions(ends: ArrayLike) -> np.ndarray:
+    array = np.asarray(ends)
+    return array if array.size else array.astype(int)
+
+
+def threshold(network: Network, min_weight: float) -> Network:
+    """Keep the edges that weigh at least `min_weight`, and every gene.
+
+    On STRING's scores, 0.7 and 700 mean the same.
+
+    Examples
+    --------
+    >>> threshold(network_from_edges("ABC", [0, 1], [1, 2], [0.4, 0.9]), 0.7)
+    Network of 3 genes and 1 edge
+    """
+    least = require_between("The minimum weight", min_weight, 0, np.inf, closed=True)
+    if network.from_string and least > 1:
+        least /= 1000
+    adjacency = network.adjacency.copy()
+    adjacency.data[adjacency.data < least] = 0
+    adjacency.eliminate_zeros()
+    if network.adjacency.nnz and not adjacency.nnz:
+        msg = (
+            f"No edge has a weight of {least:g} or more; the largest is "
+            f"{network.adjacency.data.max():g}. Lower --min-weight."
+        )
+        raise InputError(msg)
+    dropped = counted((network.adjacency.nnz - adjacency.nnz) // 2, "edge")
+    note = f"Dropped {dropped} of weight under {least:g}, which leaves {adjacency.nnz // 2:,}"
+    isolated = (np.diff(adjacency.indptr) == 0) & (np.diff(network.adjacency.indptr) > 0)
+    if isolated.any():
+        note += f" and isolates {counted(int(isolated.sum()), 'gene')}"
+    notes = (*network.notes, Note(note, tuple(network.genes[isolated])))
+    return dataclasses.replace(network, adjacency=adjacency, notes=notes)
+
+
+def largest_component(network: Network) -> Network:
+    """Keep only the largest connected part; of equals, the one with the first gene.
+
+    Examples
+    --------
+    >>> largest_component(network_from_edges("ABCDE", [0, 2, 3], [1, 3, 4])).genes.tolist()
+    ['C', 'D', 'E']
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    _, component = connected_components(network.adjacency, directed=False)
+    kept = component == np.bincount(component).argmax()
+    if kept.all():
+        return network
+    left_out = tuple(network.genes[~kept])
+    note = Note(f"Dropped {counted(len(left_out), 'gene')} outside the largest component", left_out)
+    return dataclasses.replace(subnetwork(network, kept), notes=(*network.notes, note))
+
+
+def subnetwork(network: Network, kept: np.ndarray) -> Network:
+    """Return the genes where `kept` is true, with the edges among them."""
+    adjacency = network.adjacency[kept][:, kept]
+    adjacency.sort_indices()
+    return dataclasses.replace(network, genes=network.genes[kept], adjacency=adjacency)

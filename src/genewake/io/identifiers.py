@@ -1,0 +1,262 @@
+"""Find the user's identifiers among a network's genes, or say why they are not there."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.network import Network
+from genewake.core.record import Note, counted
+from genewake.io.cells import encode_identifiers, identifiers
+
+MISSING = -1
+_AMBIGUOUS = -2
+
+# Only accessions lose a suffix: in a symbol such as AC027237.1 it tells one gene from another.
+_DECORATED = re.compile(
+    r"(?:\d+\.)?(ENS[A-Z]*\d{6,}|[NX][MRP]_\d+)(?:\.\d+)?(?:_PAR_Y)?|(\d+)\.0", re.IGNORECASE
+)
+_MONTH = "(?:jan|feb|mar|mär|mrz|apr|sep|sept|oct|okt|nov|dec|dez)"
+_DATE = re.compile(
+    rf"\d\d?[-. /]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d\d|\d+[-/.]\d\d?[-/.]\d+( 00:00:00)?",
+    re.IGNORECASE,
+)
+_SPECIES_OF_PREFIX = {
+    "ENSG0": ("human", 9606),
+    "ENSMUS": ("mouse", 10090),
+    "ENSRNO": ("rat", 10116),
+    "ENSDAR": ("zebrafish", 7955),
+    "FBgn": ("fruit fly", 7227),
+    "WBGene": ("C. elegans", 6239),
+}
+# More lower-case names than anyone types by hand are a species' convention, as in zebrafish.
+_MOST_TYPED = 9
+
+
+class Match(NamedTuple):
+    """Where each identifier lies in the network, and which of them each loose rule found."""
+
+    ids: np.ndarray
+    positions: np.ndarray
+    found_by: dict[str, np.ndarray]
+    ambiguous: np.ndarray
+
+
+def _bare(name: str) -> str:
+    parts = _DECORATED.fullmatch(name)
+    return (parts[1] or parts[2]).upper() if parts else name
+
+
+_BY_MAPPING = "through the mapping table"
+_BY_ALIAS = "through the network's aliases"
+_BY_VERSION = "apart from a version or prefix"
+_BY_CASE = "in another letter case"
+
+
+def _look_up(keys: Iterable[str], places: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Return the place of each wanted key: one, or MISSING, or _AMBIGUOUS if it has several."""
+    rows = pd.Index(wanted, dtype=object).unique()
+    row_of_key = rows.get_indexer(pd.Index(keys, dtype=object))
+    useful = (row_of_key >= 0) & (places >= 0)
+    found = np.full(len(rows), MISSING)
+    found[row_of_key[useful]] = places[useful]
+    found[row_of_key[useful][found[row_of_key[useful]] != places[useful]]] = _AMBIGUOUS
+    return found[rows.get_indexer(pd.Index(wanted, dtype=object))]
+
+
+def _each(change: Callable[[str], str], names: np.ndarray) -> np.ndarray:
+    return np.array([change(name) for name in names], dtype=object)
+
+
+def locate(network: Network, ids: np.ndarray, mapping: pd.DataFrame | None = None) -> Match:
+    """Match identifiers by the strictest rule that finds each of them."""
+    positions = network.genes.get_indexer(pd.Index(ids, dtype=network.genes.dtype))
+    found_by = {}
+
+    def attempt(rule: str, keys: np.ndarray, places: np.ndarray, wanted: np.ndarray) -> None:
+        """Look for the identifiers that are still missing; `wanted` holds a key for each."""
+        missing = np.flatnonzero(positions == MISSING)
+        positions[missing] = _look_up(keys, places, wanted)
+        found_by[rule] = missing[positions[missing] >= 0]
+
+    if mapping is not None:
+        direct = positions.copy()
+        positions[:] = MISSING
+        keys, places = _mapped_places(network, mapping)
+        attempt(_BY_MAPPING, _each(_bare, keys), places, _each(_bare, ids))
+        positions[positions < 0] = np.where(direct >= 0, direct, positions)[positions < 0]
+        found_by[_BY_MAPPING] = np.flatnonzero((positions >= 0) & (positions != direct))
+    if (positions == MISSING).any():
+        names, own = network.genes.to_numpy(dtype=object), np.arange(len(network.genes))
+        bare = names
+        if "." in "".join(names):
+            bare = _each(lambda name: _bare(name) if "." in name else name, names)
+        attempt(_BY_VERSION, bare, own, _each(_bare, ids[positions == MISSING]))
+        if network.aliases is not None:
+            wanted = _each(_bare, ids[positions == MISSING])
+            aliases = network.aliases[network.aliases.index.isin(wanted)]
+            attempt(_BY_ALIAS, aliases.index, network.genes.get_indexer(aliases), wanted)
+        attempt(_BY_CASE, _each(str.upper, names), own, _each(str.upper, ids[positions == MISSING]))
+    return Match(ids, np.maximum(positions, MISSING), found_by, positions == _AMBIGUOUS)
+
+
+def _mapped_places(network: Network, mapping: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Pair every identifier in the table with a gene, by the column that fits the network best."""
+    columns = [identifiers(column) for _, column in mapping.items()]
+    # On a tie the last column is the target, as in a dict from the user's ids to the network's.
+    places = max(
+        (locate(network, column).positions for column in reversed(columns)),
+        key=lambda found: np.count_nonzero(found >= 0),
+    )
+    if not (places >= 0).any():
+        msg = (
+            "No column of the mapping table holds the network's genes, which look like "
+            f"{_examples(network.genes)}. It needs one column of those and one of your identifiers."
+        )
+        raise InputError(msg)
+    keys = np.concatenate(columns)
+    return keys, np.where(keys == "", MISSING, np.tile(places, len(columns)))
+
+
+def as_mapping(mapping: Any) -> pd.DataFrame | None:
+    """Convert a dict, Series, DataFrame or file of equivalent identifiers to a table."""
+    if isinstance(mapping, str | os.PathLike):
+        from genewake.io.tables import read_table
+
+        mapping = read_table(mapping)
+    if isinstance(mapping, Mapping):
+        mapping = pd.Series(dict(mapping), dtype=object).explode()
+    if isinstance(mapping, pd.Series):
+        mapping = pd.DataFrame({"from": mapping.index, "to": mapping.to_numpy()})
+    if isinstance(mapping, pd.DataFrame) and not pd.api.types.is_integer_dtype(mapping.index):
+        mapping = mapping.reset_index(allow_duplicates=True)
+    if mapping is not None and (not isinstance(mapping, pd.DataFrame) or mapping.shape[1] < 2):
+        msg = "A mapping needs two columns, or a dict: your identifiers, and the network's."
+        raise InputError(msg)
+    return mapping
+
+
+def _examples(names: Iterable[str]) -> str:
+    """Quote names from across a list, since the first in sorted order are seldom typical."""
+    distinct = sorted(set(names) - {""})
+    picked = dict.fromkeys(distinct[len(distinct) * step // 4] for step in (1, 2, 3) if distinct)
+    return ", ".join(map(repr, picked))
+
+
+def _suggestion(species: str, taxon: int) -> str:
+    return (
+        f"They look like {species} genes: use a network of that species (--network string:{taxon})"
+    )
+
+
+def require_fit(network: Network, match: Match, role: str) -> None:
+    """Refuse identifiers of another kind or another species than the network's."""
+    found = match.ids[match.positions >= 0]
+    if not len(found):
+        way_out = "Use the same kind of identifier in both, or give a table of both with --mapping"
+        own = "\n".join(network.genes)
+        for prefix, species in _SPECIES_OF_PREFIX.items():
+            if prefix not in own and any(name.startswith(prefix) for name in match.ids):
+                way_out += f". {_suggestion(*species)}, if this is not one"
+        if all(name[1:].islower() and name[0].isupper() for name in match.ids) and own.isupper():
+            way_out += f". {_suggestion('mouse', 10090)}"
+        msg = (
+            f"None of the {counted(len(set(match.ids)), 'gene')} of the {role} is in the network. "
+            f"Yours look like {_examples(match.ids)}, and the network's like "
+            f"{_examples(network.genes)}. {way_out}."
+        )
+        raise InputError(msg)
+
+    recased = match.ids[match.found_by.get(_BY_CASE, [])]
+    if not len(recased):
+        return
+    # A name such as C3 is spelled alike in every species, so it tells nothing.
+    telling = sum(sum(map(str.isalpha, name)) != 1 for name in found)
+    lower = sum(name.islower() for name in recased) > len(recased) / 2
+    if len(recased) >= 0.9 * telling and not (lower and len(recased) <= _MOST_TYPED):
+        upper = sum(name.isupper() for name in recased) > len(recased) / 2
+        species = ("zebrafish", 7955) if lower else ("human", 9606) if upper else ("mouse", 10090)
+        theirs = network.genes[match.positions[match.found_by[_BY_CASE][0]]]
+        msg = (
+            f"The genes of the {role} match the network only in another letter case "
+            f"({recased[0]!r} for {theirs!r}), which points to another species. "
+            f"{_suggestion(*species)}. If the species is right, spell them as the network does; "
+            "to cross species, give a table of orthologs with --mapping."
+        )
+        raise InputError(msg)
+
+
+def describe(network: Network, match: Match, role: str) -> tuple[Note, ...]:
+    """Say what was matched, by which rule, and what was not."""
+    ids, positions = match.ids, match.positions
+    missing = (positions < 0) & (ids != "")
+    absent = sorted(set(ids[missing & ~match.ambiguous]))
+    dates = [name for name in absent if _DATE.fullmatch(name)]
+    groups = {
+        f"Matched {{}} {rule}": [
+            f"{name} → {gene}"
+            for name, gene in zip(ids[rows], network.genes[positions[rows]].tolist(), strict=True)
+        ]
+        for rule, rows in match.found_by.items()
+    }
+    groups["Left out {} not in the network"] = absent
+    groups["Of those, a spreadsheet seems to have turned {} into dates; restore the names"] = dates
+    groups["Left out {} with more than one match in the network"] = list(ids[match.ambiguous])
+    total = len(set(ids) - {""})
+    found = total - len(set(ids[missing]))
+    notes = [Note(f"Found {found:,} of the {counted(total, 'gene')} of the {role} in the network")]
+    for message, listed in groups.items():
+        if names := tuple(sorted(set(listed))):
+            notes.append(Note(message.format(counted(len(names), "gene")), names))
+    if nameless := int((ids == "").sum()):
+        notes.append(Note(f"Left out {counted(nameless, 'row')} without an identifier"))
+    return tuple(notes)
+
+
+def match_genes(
+    network: Network, genes: Any, *, mapping: Any = None, role: str = "background"
+) -> tuple[np.ndarray, tuple[Note, ...]]:
+    """Find genes in a network, by the rules that labels follow.
+
+    Parameters
+    ----------
+    network : Network
+    genes : iterable of identifiers, or the path of a gene list
+    mapping : dict, Series, DataFrame or path, optional
+        Pairs of the user's identifiers and the network's.
+    role : str
+        What the genes are for, in messages.
+
+    Returns
+    -------
+    positions : numpy.ndarray
+        For each identifier its position in ``network.genes``, or -1. If none is found, that is
+        an error.
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> from genewake.io import network_from_edges
+    >>> match_genes(network_from_edges(["ATM", "TP53"], [0], [1]), ["tp53", "XYZ", "ATM"])[0]
+    array([ 1, -1,  0])
+    """
+    if isinstance(genes, str | os.PathLike):
+        from genewake.io.labels import read_genes
+
+        genes = read_genes(genes)
+    if isinstance(genes, pd.Series) and pd.api.types.is_bool_dtype(genes):
+        genes = genes.index[genes.fillna(False)]
+    if not isinstance(genes, Iterable) or isinstance(genes, pd.DataFrame):
+        msg = f"The {role} must be a list of genes or a file of them, not {type(genes).__name__}."
+        raise InputError(msg)
+    codes, ids = encode_identifiers(genes)
+    if not any(ids):
+        msg = f"There is no gene in the {role}. Name at least one."
+        raise InputError(msg)
+    match = locate(network, ids, as_mapping(mapping))
+    require_fit(network, match, role)
+    return match.positions[codes], describe(network, match, role)
