@@ -1,0 +1,11 @@
+from .expression import gaussian_expression as gaussian_expression
+from .expression import tree_expression as tree_expression
+from .graphs import poisson_growth_graph as poisson_growth_graph
+from .graphs import proteome_growth_graph as proteome_growth_graph
+from .graphs import random_graph as random_graph
+from .graphs import static_graph as static_graph
+from .paths import average_path_length as average_path_length
+from .trees import barabasi_albert_tree as barabasi_albert_tree
+from .trees import burda_tree as burda_tree
+from .trees import star_tree as star_tree
+from .trees import uniform_tree as uniform_tree
