@@ -60,8 +60,8 @@ def count_steps(
                 above[gene] += stride * (probes[above[gene]] > keys[gene])
             stride >>= 1
         for gene in range(len(block)):
-            step = np.uint32(2 * above[gene] + (levels[above[gene]] == keys[gene]))
-            candidates[step] += ranked[gene]
+            place = np.uint32(2 * above[gene] + (levels[above[gene]] == keys[gene]))
+            candidates[place] += ranked[gene]
     negatives = np.empty_like(candidates)
     for step in range(len(candidates)):
         negatives[step] = candidates[step] - positives[step]
