@@ -18,7 +18,7 @@ class Labels:
     Attributes
     ----------
     genes, sets : pandas.Index
-        The identifiers as given, and the names of the sets.
+        The identifiers as given, which a table may repeat, and the names of the sets.
     values : scipy.sparse.csc_array
         Genes by sets: 1 for a positive and 0 for a negative, or any real values.
     labeled : numpy.ndarray or None

@@ -1,14 +1,32 @@
 """What the cells of a table mean: headings, identifiers and numbers."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # Spaces, and the invisible marks that come along when text is pasted from a page.
-PADDING = " \t\r\n\x0b\x0c\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+
+BLANK, WHOLE, FRACTION, TEXT = range(4)
+
+_NO_VALUE = r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
+_DIGITS = r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?"
+_PLAIN_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d\d\d)+{1}$"
+_TRUTHS = {"1": "(?i)^(true|yes|wahr|vrai|positive)$", "0": "(?i)^(false|no|falsch|faux|negative)$"}
+
+_GENE_HEADING = re.compile(
+    r"(ensembl|entrez|hgnc|hugo|mgi|ncbi|external|official|approved|human|mouse)*"
+    r"(genes?|symbols?|ensembl|ensg|entrez|uniprot(kb)?|hgnc|hugo|proteins?|probes?(et)?|orf|locus"
+    r"|feature|seeds?|degs?|idref|accession)(stable)?(ids?|names?|symbols?|list|tag|version)*"
+)
+_NAME_HEADING = re.compile(r"ids?|identifiers?|names?|nodes?|rownames?|index|x|v1|unnamed0")
 
 
 def heading(name: object) -> str:
@@ -20,6 +38,25 @@ def heading(name: object) -> str:
     ('adjpval', 'node1')
     """
     return re.sub(r"[\W_]", "", str(name).lower())
+
+
+def heads_genes(name: object) -> bool:
+    """Whether a column's name says that it holds genes.
+
+    Examples
+    --------
+    >>> [heads_genes(name) for name in ("Gene ID", "hgnc_symbol", "seed_genes", "GENE1", "SET")]
+    [True, True, True, False, False]
+    """
+    return bool(
+        _GENE_HEADING.fullmatch(heading(name))
+        or re.fullmatch(r"(?i)\S+[_.](genes|symbols?|gene_?(id|name))", str(name))
+    )
+
+
+def heads_identifiers(name: object) -> bool:
+    """Whether a column's name says that it holds the names of the rows, genes or not."""
+    return heads_genes(name) or bool(_NAME_HEADING.fullmatch(heading(name)))
 
 
 def identifier(value: Any) -> str:
@@ -54,3 +91,79 @@ def identifiers(values: Iterable[Any]) -> np.ndarray:
     """Return each value as an identifier."""
     codes, names = encode_identifiers(values)
     return names[codes]
+
+
+def matches(cells: pa.Array, pattern: str) -> np.ndarray:
+    """Return whether each cell matches a regular expression."""
+    return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+
+
+def kinds(cells: pa.Array) -> np.ndarray:
+    """Class each cell as BLANK (which takes in NA), WHOLE, FRACTION or TEXT."""
+    patterns = {
+        BLANK: _NO_VALUE,
+        WHOLE: r"^[-+]?\d+(\.0)?$",
+        FRACTION: rf"(?i)^({_DIGITS}|[-+]?inf)$",
+    }
+    return np.select(
+        [matches(cells, pattern) for pattern in patterns.values()], list(patterns), TEXT
+    )
+
+
+def prevailing_kind(cell_kinds: np.ndarray) -> np.ndarray:
+    """Class each column by its cells. One stray word does not make text of numbers."""
+    text, fractions, whole = ((cell_kinds == kind).sum(axis=0) for kind in (TEXT, FRACTION, WHOLE))
+    return np.select([text > fractions + whole, fractions > 0, whole > 0], [TEXT, FRACTION, WHOLE])
+
+
+def are_truths(cells: pa.Array) -> bool:
+    """Whether the cells say only yes and no."""
+    return bool(matches(cells, "|".join([_NO_VALUE, *_TRUTHS.values()])).all())
+
+
+def parse_numbers(cells: pa.Array, refuse: Callable[[int, str], Exception]) -> np.ndarray:
+    """Read numbers as people write them. A missing value is NaN, and yes and no are 1 and 0.
+
+    `refuse` makes the error, from the position of a cell and what is wrong with it.
+
+    Examples
+    --------
+    >>> parse_numbers(pa.array(["0,5", "−1e-3", "NA", "TRUE"]), None).tolist()
+    [0.5, -0.001, nan, 1.0]
+    """
+    try:
+        return pc.cast(cells, pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        odd = np.flatnonzero(~matches(cells, _PLAIN_NUMBER))
+    text = cells.take(odd)
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        normal = [unicodedata.normalize("NFKC", cell) for cell in text.to_pylist()]
+        text = pc.replace_substring_regex(pa.array(normal, cells.type), "[−–]", "-")
+    for digit, pattern in _TRUTHS.items():
+        text = pc.if_else(matches(text, pattern), digit, text)
+    missing = matches(text, _NO_VALUE)
+    text = pc.if_else(missing, "0", text)
+
+    # In 1,234 the comma may mark decimals or thousands, and only the other cells can tell.
+    open_to_doubt = matches(text, r"^[-+]?[1-9]\d{0,2},\d\d\d$")
+    english = matches(text, _GROUPED.format(",", r"(\.\d+)?")) & ~open_to_doubt
+    if open_to_doubt.any() and not (matches(text, ",") & ~open_to_doubt & ~english).any():
+        if english.any() or matches(cells, r"\d\.\d").any():
+            english |= open_to_doubt
+        elif len(odd) < len(cells):
+            fault = "may hold a decimal comma or thousands. Save the numbers without either"
+            raise refuse(odd[open_to_doubt.argmax()], fault)
+    continental = matches(text, _GROUPED.format("[. ']", r"(,\d+)?"))
+    text = pc.if_else(english, pc.replace_substring(text, ",", ""), text)
+    if continental.any():
+        text = pc.if_else(continental, pc.replace_substring_regex(text, "[. ']", ""), text)
+    text = pc.replace_substring(text, ",", ".")
+    if not (read := matches(text, _PLAIN_NUMBER)).all():
+        raise refuse(odd[read.argmin()], "is not a number. Correct it, or leave the cell empty")
+
+    is_odd = np.zeros(len(cells), dtype=bool)
+    is_odd[odd] = True
+    values = np.empty(len(cells))
+    values[~is_odd] = pc.cast(cells.filter(~is_odd), pa.float64()).to_numpy()
+    values[odd] = np.where(missing, np.nan, pc.cast(text, pa.float64()).to_numpy())
+    return values

@@ -8,7 +8,8 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted, some_of
-from genewake.io.cells import identifiers
+from genewake.io.cells import heads_genes, identifiers
+from genewake.io.expression_files import from_anndata, heads_samples, read_expression
 
 _FEWEST_SAMPLES = 3
 # Whole numbers that stay lower are codes or rounded logs; higher, and every float is whole.
@@ -73,11 +74,11 @@ def _refuse(message: str) -> NoReturn:
 
 def _as_frame(expression: Any) -> pd.DataFrame:
     if isinstance(expression, str | os.PathLike):
-        from genewake.io.expression_files import read_expression
-
         return read_expression(expression)
     if isinstance(expression, pd.DataFrame):
-        return expression
+        return _by_sample(expression)
+    if hasattr(expression, "var_names"):
+        return from_anndata(expression)
     if isinstance(expression, np.ndarray) and expression.ndim == 2:
         digits = len(str(expression.shape[1]))
         names = [f"G{number + 1:0{digits}}" for number in range(expression.shape[1])]
@@ -86,6 +87,24 @@ def _as_frame(expression: Any) -> pd.DataFrame:
         "Expression must be a DataFrame or array of samples by genes, an AnnData object or a "
         f"file, not {type(expression).__name__}."
     )
+
+
+def _by_sample(table: pd.DataFrame) -> pd.DataFrame:
+    """Move a first column of names into the index, and turn a table whose index says genes."""
+    if table.shape[1] and table.index.dtype.kind == "i" and table.index.name is None:
+        first = table.columns[0]
+        worded = pd.api.types.infer_dtype(table.iloc[:, 0]) == "string"
+        if table.columns.is_unique and (worded or heads_samples(first) or heads_genes(first)):
+            table = (
+                table.set_index(first)
+                if table.iloc[:, 0].is_unique or heads_genes(first)
+                else table
+            )
+    if not heads_genes(table.index.name):
+        return table
+    turned = table.T
+    turned.attrs["notes"] = (Note(f"Took the rows as genes, by their name {table.index.name!r}"),)
+    return turned
 
 
 def _checked_values(table: pd.DataFrame, genes: pd.Index) -> np.ndarray:

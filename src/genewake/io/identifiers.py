@@ -12,6 +12,8 @@ from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
 from genewake.io.cells import encode_identifiers, identifiers
+from genewake.io.labels import read_genes
+from genewake.io.tables import read_table
 
 MISSING = -1
 _AMBIGUOUS = -2
@@ -86,8 +88,8 @@ def locate(network: Network, ids: np.ndarray, mapping: pd.DataFrame | None = Non
     if mapping is not None:
         direct = positions.copy()
         positions[:] = MISSING
-        keys, places = _mapped_places(network, mapping)
-        attempt(_BY_MAPPING, _each(_bare, keys), places, _each(_bare, ids))
+        wanted = _each(_bare, ids)
+        attempt(_BY_MAPPING, *_mapped_places(network, mapping, wanted), wanted)
         positions[positions < 0] = np.where(direct >= 0, direct, positions)[positions < 0]
         found_by[_BY_MAPPING] = np.flatnonzero((positions >= 0) & (positions != direct))
     if (positions == MISSING).any():
@@ -104,36 +106,40 @@ def locate(network: Network, ids: np.ndarray, mapping: pd.DataFrame | None = Non
     return Match(ids, np.maximum(positions, MISSING), found_by, positions == _AMBIGUOUS)
 
 
-def _mapped_places(network: Network, mapping: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Pair every identifier in the table with a gene, by the column that fits the network best."""
+def _mapped_places(
+    network: Network, mapping: pd.DataFrame, ids: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pair the column that fits `ids` best with the genes of the one that fits the network best."""
     columns = [identifiers(column) for _, column in mapping.items()]
-    # On a tie the last column is the target, as in a dict from the user's ids to the network's.
-    places = max(
-        (locate(network, column).positions for column in reversed(columns)),
-        key=lambda found: np.count_nonzero(found >= 0),
-    )
+    located = [locate(network, column).positions for column in columns]
+    found = np.array([np.count_nonzero(places >= 0) for places in located], dtype=float)
+    # Between old and new symbols both columns fit, and the direction is from left to right.
+    found[-1] *= 2.1 if len(columns) == 2 else 1
+    places = located[found.argmax()]
+    del columns[found.argmax()]
     if not (places >= 0).any():
         msg = (
             "No column of the mapping table holds the network's genes, which look like "
             f"{_examples(network.genes)}. It needs one column of those and one of your identifiers."
         )
         raise InputError(msg)
-    keys = np.concatenate(columns)
-    return keys, np.where(keys == "", MISSING, np.tile(places, len(columns)))
+    wanted = set(ids)
+    keys = max((_each(_bare, column) for column in columns), key=lambda own: len(wanted & set(own)))
+    return keys, np.where(keys == "", MISSING, places)
 
 
 def as_mapping(mapping: Any) -> pd.DataFrame | None:
     """Convert a dict, Series, DataFrame or file of equivalent identifiers to a table."""
     if isinstance(mapping, str | os.PathLike):
-        from genewake.io.tables import read_table
-
-        mapping = read_table(mapping)
+        table = read_table(mapping)
+        mapping = pd.DataFrame({at: table.text(at) for at in range(len(table.header))})
     if isinstance(mapping, Mapping):
         mapping = pd.Series(dict(mapping), dtype=object).explode()
     if isinstance(mapping, pd.Series):
         mapping = pd.DataFrame({"from": mapping.index, "to": mapping.to_numpy()})
-    if isinstance(mapping, pd.DataFrame) and not pd.api.types.is_integer_dtype(mapping.index):
-        mapping = mapping.reset_index(allow_duplicates=True)
+    if isinstance(mapping, pd.DataFrame):
+        labeled = mapping.index.name is not None or mapping.index.dtype.kind != "i"
+        mapping = mapping.reset_index(allow_duplicates=True) if labeled else mapping
     if mapping is not None and (not isinstance(mapping, pd.DataFrame) or mapping.shape[1] < 2):
         msg = "A mapping needs two columns, or a dict: your identifiers, and the network's."
         raise InputError(msg)
@@ -245,8 +251,6 @@ def match_genes(
     array([ 1, -1,  0])
     """
     if isinstance(genes, str | os.PathLike):
-        from genewake.io.labels import read_genes
-
         genes = read_genes(genes)
     if isinstance(genes, pd.Series) and pd.api.types.is_bool_dtype(genes):
         genes = genes.index[genes.fillna(False)]

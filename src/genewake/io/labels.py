@@ -1,35 +1,270 @@
 """Labels from files and from Python objects."""
 
-import itertools
-from collections.abc import Iterable, Mapping
+import dataclasses
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genewake.core.errors import InputError, choose, require_between
 from genewake.core.labels import Labels
-from genewake.io.cells import encode_identifiers, identifiers
+from genewake.io.cells import FRACTION, WHOLE
+from genewake.io.gene_sets import labels_from_lists, labels_from_members, read_gmt, unique_names
+from genewake.io.label_tables import (
+    READINGS,
+    TableOptions,
+    is_header,
+    labels_from_table,
+    require_no_criteria,
+)
+from genewake.io.result_tables import Criteria
+from genewake.io.sources import FilePath, Source, open_source
+from genewake.io.tables import TableReader, table_of
+
+_LIST_NAME = "genes"
+_FILE_NAME = re.compile(r"(?i)[/\\]|\.(txt|[ct]sv|tab|gmt|rnk|grp|xlsx?|ods|gz|zip|out|list)$")
+
+
+def read_labels(
+    source: FilePath | pd.DataFrame | pd.Series,
+    *,
+    labels_as: str | None = None,
+    gene_column: str | int | None = None,
+    column: str | int | None = None,
+    fdr: float | None = None,
+    min_lfc: float | None = None,
+    direction: str | None = None,
+    header: bool | None = None,
+    sheet: str | None = None,
+) -> Labels:
+    """Read one or many sets of labels. The first of their `notes` says which reading was taken.
+
+    Parameters
+    ----------
+    source : path, DataFrame or Series
+        A list of genes; GMT; ``.rnk``; a table of genes by sets, or with a row for each member of
+        a set; or results of DESeq2, edgeR, limma, MAGMA and their like. In results, the measured
+        genes are the background and NA is unlabeled. If all p-values are at most 0.1, the table
+        holds only hits and is a list.
+    labels_as : {"list", "results", "sets"}, optional
+        The reading to take, where the table's columns suggest another.
+    gene_column : str or int, optional
+        A heading, or a number from 1. By default, the column that fits the network best.
+    column : str or int, optional
+        Use this column as continuous labels. A p-value becomes its −log10.
+    fdr : float, optional
+        The largest FDR of a positive; 0.05 by default, and no limit in a table of hits.
+    min_lfc : float, optional
+        The smallest size of a positive's log2 fold change.
+    direction : {"up", "down", "both"}, optional
+        The changes that count; by default both, so a signed `column` gives its absolute value.
+        A table of genes by sets keeps its signs unless this is given.
+    header : bool, optional
+        Whether a table has a header, where its first row does not settle that.
+    sheet : str, optional
+        The sheet of a workbook; by default the first.
+
+    Examples
+    --------
+    >>> results = pd.DataFrame({"padj": [0.001, 0.6, None]}, index=["TP53", "ATM", "MYC"])
+    >>> labels = read_labels(results, fdr=0.01)
+    >>> labels.values.toarray().ravel(), labels.labeled.ravel()
+    (array([1., 0., 0.]), array([ True,  True, False]))
+    """
+    criteria = Criteria(
+        None if fdr is None else require_between("The FDR", fdr, 0, 1, closed=True),
+        None if min_lfc is None else require_between("min_lfc", min_lfc, 0, np.inf, closed=True),
+        None if direction is None else choose("direction", direction, ("up", "down", "both")),
+    )
+    reading = None if labels_as is None else choose("reading", labels_as, READINGS)
+    options = TableOptions(reading, gene_column, column, criteria)
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return _from_pandas(source, options)
+    with open_source(source, sheet=sheet) as opened:
+        labels = _read_file(opened, options, header)
+    return dataclasses.replace(labels, notes=(*labels.notes, *opened.notes))
+
+
+def _read_file(source: Source, options: TableOptions, header: bool | None) -> Labels:
+    if source.suffix in (".sif", ".graphml", ".cx2") or re.match(r"\s*(<\?xml|\[?\{)", source.head):
+        msg = f"{source.name} is no list or table of genes. If it is a network, give it as one."
+        raise InputError(msg)
+    if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
+        require_no_criteria(source.name, options.criteria)
+        return read_gmt(source)
+    table = TableReader(source, is_header=is_header, header=header).read()
+    name = _LIST_NAME if source.name == "-" or source.name.startswith("/dev/") else source.stem
+    ranked = source.suffix == ".rnk" and options.reading is None and options.column is None
+    scores = [at for at in range(1, len(table.header)) if table.kind(at) in (WHOLE, FRACTION)]
+    if ranked and scores:
+        options = dataclasses.replace(options, column=table.header[scores[-1]])
+        return dataclasses.replace(labels_from_table(table, name, options), sets=pd.Index([name]))
+    return labels_from_table(table, name, options)
+
+
+def _from_pandas(given: pd.DataFrame | pd.Series, options: TableOptions) -> Labels:
+    kind = f"the {type(given).__name__}"
+    if given.empty:
+        msg = f"There is no gene in {kind} of labels. Check the filter that made it."
+        raise InputError(msg)
+    if isinstance(given, pd.Series):
+        if given.dtype == object and isinstance(given.iloc[0], list | set | tuple | np.ndarray):
+            return as_labels(given.to_dict())
+        if _holds_numeric_ids(given):
+            return labels_from_lists([_LIST_NAME], [given.tolist()], kind)
+        given = given.to_frame("" if given.name is None else given.name)
+    return labels_from_table(table_of(given, kind, index=True), "labels", options)
+
+
+def _holds_numeric_ids(series: pd.Series) -> bool:
+    """Whether a Series is a column of Entrez ids, and not labels of genes named 0, 1, 2."""
+    if not (isinstance(series.index, pd.RangeIndex) and series.dtype.kind in "iu"):
+        return False
+    return series.index.name is None and series.is_unique and series.max() > len(series)
+
+
+def names_file(text: str) -> bool:
+    """Whether `text` is meant as a path, even a mistyped one, and not as a gene."""
+    path = os.path.expanduser(text)  # noqa: PTH111 (Path raises on a name that is too long)
+    exists = os.path.exists(path) and not Path(path).is_dir()  # noqa: PTH110
+    return text == "-" or exists or bool(_FILE_NAME.search(text))
 
 
 def as_labels(labels: Any) -> Labels:
-    """Convert a list of genes, a dict of lists, or a Series or DataFrame by gene."""
+    """Convert any labels that the verbs accept.
+
+    Parameters
+    ----------
+    labels
+        A list, set or array of genes, which are the positives; a dict of such lists; a Series,
+        dict or DataFrame by gene, where NaN is unlabeled; any DataFrame or path that
+        :func:`read_labels` reads; or names in one string.
+
+    Examples
+    --------
+    >>> as_labels({"repair": ["ATM", "BRCA1"], "growth": {"MYC"}})
+    Labels of 3 genes in 2 sets
+    """
     if isinstance(labels, Labels):
         return labels
-    if isinstance(labels, pd.Series):
-        labels = labels.to_frame("labels" if labels.name is None else labels.name)
-    if isinstance(labels, pd.DataFrame):
-        values = labels.to_numpy(dtype=float, na_value=np.nan)
-        return Labels(
-            pd.Index(identifiers(labels.index)),
-            pd.Index(identifiers(labels.columns)),
-            sparse.csc_array(np.nan_to_num(values)),
-            ~np.isnan(values),
+    if isinstance(labels, str) and not names_file(labels):
+        labels = [name for name in re.split(r"[\s,;]+", labels) if name]
+    if isinstance(labels, str | os.PathLike | pd.DataFrame | pd.Series):
+        return read_labels(labels)
+    if isinstance(labels, Mapping):
+        return _from_mapping(labels)
+    if not isinstance(labels, Iterable) or isinstance(labels, bytes) or sparse.issparse(labels):
+        msg = (
+            "Labels must be a list of genes, a dict of such lists, a Series or DataFrame by gene, "
+            f"or a file; this {type(labels).__name__} is none of them."
         )
-    sets: Mapping[Any, Iterable[Any]] = labels if isinstance(labels, Mapping) else {"genes": labels}
-    members = [list(genes) for genes in sets.values()]
-    rows, genes = encode_identifiers(itertools.chain.from_iterable(members))
-    columns = np.repeat(np.arange(len(members)), [len(genes) for genes in members])
-    values = sparse.csc_array((np.ones(len(rows)), (rows, columns)), (len(genes), len(members)))
-    values.data[:] = 1
-    return Labels(pd.Index(genes), pd.Index(identifiers(list(sets))), values)
+        raise InputError(msg)
+    listed = _members(labels)
+    if listed and all(map(_is_collection, listed)):
+        if all(len(pair := list(item)) == 2 and isinstance(pair[1], float) for item in listed):
+            return read_labels(pd.DataFrame(listed, columns=["gene", "labels"]))
+        return _from_mapping({f"set{at + 1}": genes for at, genes in enumerate(listed)})
+    return labels_from_lists([_LIST_NAME], [_checked(listed, "The list")], "the list")
+
+
+def _members(genes: Iterable[Any]) -> list[Any]:
+    if isinstance(genes, np.ndarray):
+        return (
+            genes.ravel() if genes.size in genes.shape[:1] or not genes.ndim else genes
+        ).tolist()
+    return sorted(genes, key=str) if isinstance(genes, set | frozenset) else list(genes)
+
+
+def _is_collection(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _checked(genes: list[Any], what: str) -> list[Any]:
+    """Refuse values that stand where names should."""
+    kinds = set(map(type, genes))
+    if any(issubclass(kind, Iterable) and not issubclass(kind, str | bytes) for kind in kinds):
+        msg = f"{what} mixes genes with lists. Give one list of genes, or a dict of such lists."
+        raise InputError(msg)
+    if any(issubclass(kind, str | bytes) for kind in kinds):
+        return genes
+    numbers = np.array([gene for gene in genes if isinstance(gene, Real | np.bool_)], dtype=float)
+    flags = kinds & {bool, np.bool_} or (len(numbers) > 2 and np.isin(numbers, (0, 1)).all())
+    if flags or (numbers[np.isfinite(numbers)] % 1).any():
+        msg = (
+            f"{what} holds values such as {genes[0]!r}, and no names of genes. Give the values as a "
+            "Series by gene: pandas.Series(values, index=genes)."
+        )
+        raise InputError(msg)
+    return genes
+
+
+def _is_by_gene(value: Any) -> bool:
+    if isinstance(value, pd.Series):
+        return value.dtype.kind in "biuf" and not _holds_numeric_ids(value)
+    return isinstance(value, Mapping)
+
+
+def _from_mapping(given: Mapping[Any, Any]) -> Labels:
+    values = list(given.values())
+    if values and all(value is None or isinstance(value, Real | np.bool_) for value in values):
+        return read_labels(pd.Series(dict(given), dtype=float).rename_axis("gene"))
+    if any(isinstance(value, pd.DataFrame | Labels) or _is_by_gene(value) for value in values):
+        parts = [as_labels(value) for value in values]
+        named = [
+            dataclasses.replace(
+                part,
+                sets=pd.Index(
+                    [f"{key} {name}" for name in part.sets] if len(part.sets) > 1 else [key]
+                ),
+            )
+            for key, part in zip(given, parts, strict=True)
+        ]
+        return combine_labels(named)
+    lists = [_members(value) if _is_collection(value) else [value] for value in values]
+    checked = [_checked(genes, f"The set {key!r}") for key, genes in zip(given, lists, strict=True)]
+    return labels_from_lists(list(given), checked, "the dict")
+
+
+def combine_labels(parts: Sequence[Labels]) -> Labels:
+    """Put the sets of several sources side by side."""
+    if len(parts) == 1:
+        return parts[0]
+    masks = [part.labeled for part in parts if part.labeled is not None]
+    if 0 < len(masks) < len(parts):
+        msg = (
+            "Gene lists and tables have different backgrounds. Rank the two kinds in separate runs."
+        )
+        raise InputError(msg)
+    sets = [name for part in parts for name in part.sets]
+    genes = np.concatenate([part.genes.to_numpy(dtype=object) for part in parts])
+    values = sparse.csc_array(sparse.block_diag([part.values for part in parts]))
+    notes = tuple(note for part in parts for note in part.notes)
+    others = [part.other_ids for part in parts]
+    if not masks and all(other is None for other in others):
+        entries = values.tocoo()
+        labels = labels_from_members(
+            sets, entries.col, genes[entries.row], "them all", entries.data
+        )
+        return dataclasses.replace(labels, notes=(*notes, *labels.notes[1:]))
+    # Where a source lacks a column of identifiers, its own stand in.
+    frames = [
+        pd.DataFrame(other, index=range(len(part.genes)))
+        for other, part in zip(others, parts, strict=True)
+    ]
+    other_ids = pd.concat(frames, ignore_index=True).apply(
+        lambda ids: ids.where(ids.notna(), genes)
+    )
+    names, renamed = unique_names(sets)
+    labeled = sparse.block_diag(list(map(sparse.coo_array, masks))).toarray() if masks else None
+    return Labels(pd.Index(genes), names, values, labeled, None, other_ids, (*notes, *renamed))
+
+
+def read_genes(path: FilePath) -> list[str]:
+    """Read the identifiers of a gene list, or those in the gene column of any table."""
+    return [gene for gene in read_labels(path, labels_as="list").genes.unique() if gene]

@@ -54,8 +54,7 @@ def match_labels(
 
     shared = np.bincount(positions + 1, minlength=size + 1)[positions + 1] > 1
     shared &= positions >= 0
-    if shared.any():
-        merged = tuple(network.genes[np.unique(positions[shared])])
+    if merged := tuple(network.genes[_given_twice(labels, positions, shared)]):
         message = f"Kept the largest label of {counted(len(merged), 'gene')} given more than once"
         notes.append(Note(message, merged))
     values = _largest_by_gene(labels, positions, shared, size)
@@ -112,6 +111,17 @@ def _best_match(
 
 def _genes_found(match: Match) -> int:
     return len(np.unique(match.positions[match.positions >= 0]))
+
+
+def _given_twice(labels: Labels, positions: np.ndarray, shared: np.ndarray) -> np.ndarray:
+    """Return the genes with two rows in one set; stacked comparisons repeat genes harmlessly."""
+    if not shared.any():
+        return positions[shared]
+    given = (
+        labels.values[shared].toarray() != 0 if labels.labeled is None else labels.labeled[shared]
+    )
+    most = pd.DataFrame(given).groupby(positions[shared]).sum().max(axis=1)
+    return most.index[most > 1].to_numpy()
 
 
 def _largest_by_gene(

@@ -1,0 +1,209 @@
+"""Networks and results as graphs: networkx and igraph objects, GraphML and CX2."""
+
+import importlib
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from xml.sax.saxutils import escape, quoteattr
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.summary import Result
+from genewake.io.edges import subnetwork
+from genewake.io.networks import as_network
+
+DEFAULT_TOP = 50
+
+_TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
+
+
+class Drawing(NamedTuple):
+    """Attributes by gene, and each edge with its attributes. A missing value is left out."""
+
+    nodes: dict[str, dict[str, Any]]
+    edges: list[tuple[str, str, dict[str, Any]]]
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return each row's values as plain Python. JSON has no way to write NaN or infinity."""
+    names = list(map(str, table.columns))
+    columns = [
+        column.astype(object).where(column.notna(), None).tolist() for _, column in table.items()
+    ]
+    return [
+        {
+            name: value if type(value) in _TYPES else str(value)
+            for name, value in zip(names, row, strict=True)
+            if value not in (None, np.inf, -np.inf)
+        }
+        for row in zip(*columns, strict=True)
+    ]
+
+
+def _edges(table: pd.DataFrame) -> list[tuple[str, str, dict[str, Any]]]:
+    attributes = _records(table.drop(columns=["source", "target"]))
+    return list(zip(table["source"].tolist(), table["target"].tolist(), attributes, strict=True))
+
+
+def drawing_of(result: Any, top: int | None) -> Drawing:
+    """Return what there is to draw of a ranking, a posterior or any network."""
+    if isinstance(result, Result) and hasattr(result, "candidates") and hasattr(result, "scores"):
+        return _around_top_genes(result, top or DEFAULT_TOP)
+    if isinstance(result, Result) and hasattr(result, "edges"):
+        edges = result.edges.iloc[:top]
+        nodes: dict[str, dict[str, Any]] = {gene: {} for gene in getattr(result, "genes", ())}
+        return Drawing(nodes, _edges(edges.assign(weight=edges["probability"])))
+    if isinstance(result, Result):
+        msg = f"A {type(result).__name__} holds no network. Write it as .tsv, .csv or .xlsx."
+        raise InputError(msg)
+    network = as_network(result)
+    return Drawing({gene: {} for gene in network.genes}, _edges(heaviest(network.edges, top)))
+
+
+def heaviest(edges: pd.DataFrame, top: int | None) -> pd.DataFrame:
+    """Return the `top` edges by weight, or all of them."""
+    return edges if top is None else edges.nlargest(top, "weight")
+
+
+def _around_top_genes(ranking: Any, top: int) -> Drawing:
+    """Take each set's best candidates, and the positives that they touch."""
+    network, labels = ranking.network, ranking.labels
+    best = ranking.table(top=top).groupby("set", sort=False, observed=True)
+    nodes: dict[str, dict[str, Any]] = {}
+    for name, rows in best:
+        position = labels.sets.get_loc(name)
+        touched = np.unique(network.adjacency[network.genes.get_indexer(rows["gene"])].indices)
+        given = touched[labels.column(position)[touched] == 1] if labels.binary[position] else []
+        scores = ranking.scores.iloc[given, position]
+        positives = pd.DataFrame({"gene": scores.index, "label": 1.0, "score": scores.to_numpy()})
+        for role, table in (("candidate", rows.drop(columns="set")), ("positive", positives)):
+            records = _records(table.drop(columns="gene").assign(role=role))
+            prefix = f"{name} " if len(labels.sets) > 1 else ""
+            for gene, record in zip(table["gene"], records, strict=True):
+                nodes.setdefault(gene, {}).update({prefix + key: record[key] for key in record})
+    return Drawing(nodes, _edges(subnetwork(network, network.genes.isin(nodes)).edges))
+
+
+def _optional(library: str) -> Any:
+    try:
+        return importlib.import_module(library)
+    except ImportError:
+        msg = f"This needs {library}: pip install {library}."
+        raise InputError(msg) from None
+
+
+def to_networkx(result: Any, *, top: int | None = None) -> Any:
+    """Convert to a ``networkx.Graph`` with weights and scores as attributes.
+
+    Parameters
+    ----------
+    result : Network, Posterior or Ranking
+        Of a ranking, the network of each set's best candidates and the positives next to them.
+    top : int, optional
+        The number of candidates for each set (50 by default), or of edges (all by default).
+
+    Examples
+    --------
+    >>> list(to_networkx([("TP53", "ATM", 0.9)]).edges(data=True))
+    [('ATM', 'TP53', {'weight': 0.9})]
+    """
+    graph, drawing = _optional("networkx").Graph(), drawing_of(result, top)
+    graph.add_nodes_from(drawing.nodes.items())
+    graph.add_edges_from(drawing.edges)
+    return graph
+
+
+def to_igraph(result: Any, *, top: int | None = None) -> Any:
+    """Convert to an ``igraph.Graph``, as :func:`to_networkx` does. Genes are in ``name``.
+
+    Examples
+    --------
+    >>> to_igraph([("TP53", "ATM", 0.9)]).vs["name"]
+    ['ATM', 'TP53']
+    """
+    igraph, drawing = _optional("igraph"), drawing_of(result, top)
+    place = {gene: position for position, gene in enumerate(drawing.nodes)}
+    nodes, edges = _attributes(drawing)
+
+    def by_name(records: list[dict[str, Any]]) -> dict[str, list[Any]]:
+        return {name: [record.get(name) for record in records] for name in _declared(records)}
+
+    ends = [(place[first], place[second]) for first, second, _ in drawing.edges]
+    return igraph.Graph(len(place), ends, vertex_attrs=by_name(nodes), edge_attrs=by_name(edges))
+
+
+def _attributes(drawing: Drawing) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    nodes = [{"name": gene} | attributes for gene, attributes in drawing.nodes.items()]
+    return nodes, [attributes for _, _, attributes in drawing.edges]
+
+
+def _declared(records: list[dict[str, Any]]) -> dict[str, str]:
+    """Return the type of each attribute, by the names that GraphML and CX2 share."""
+    declared: dict[str, str] = {}
+    for record in records:
+        for name, value in record.items():
+            if declared.get(name) != "double":
+                declared[name] = _TYPES[type(value)]
+    return declared
+
+
+def graphml(drawing: Drawing) -> Iterator[str]:
+    """Yield the lines of a GraphML file."""
+    nodes, edges = _attributes(drawing)
+    if bad := next((gene for gene in drawing.nodes if re.search(r"[\x00-\x1f]", gene)), None):
+        msg = f"GraphML cannot hold the control character in the name {bad!r}. Write CX2 instead."
+        raise InputError(msg)
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    keys: dict[tuple[str, str], str] = {}
+    for part, records in (("node", nodes), ("edge", edges)):
+        for name, kind in _declared(records).items():
+            key = keys[part, name] = f"d{len(keys)}"
+            yield f'<key id="{key}" for="{part}" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
+
+    def data(part: str, record: dict[str, Any]) -> str:
+        texts = {
+            name: str(value).lower() if type(value) is bool else escape(str(value))
+            for name, value in record.items()
+        }
+        return "".join(
+            f'<data key="{keys[part, name]}">{text}</data>' for name, text in texts.items()
+        )
+
+    ids = {gene: quoteattr(gene) for gene in drawing.nodes}
+    yield '<graph edgedefault="undirected">\n'
+    for node in nodes:
+        yield f"<node id={ids[node['name']]}>{data('node', node)}</node>\n"
+    for first, second, attributes in drawing.edges:
+        yield f"<edge source={ids[first]} target={ids[second]}>{data('edge', attributes)}</edge>\n"
+    yield "</graph>\n</graphml>\n"
+
+
+def cx2(drawing: Drawing) -> Iterator[str]:
+    """Yield the text of a CX2 file."""
+    nodes, edges = _attributes(drawing)
+    place = {gene: position for position, gene in enumerate(drawing.nodes)}
+    aspects: dict[str, list[Any]] = {
+        "attributeDeclarations": [
+            {
+                part: {name: {"d": kind} for name, kind in _declared(records).items()}
+                for part, records in (("nodes", nodes), ("edges", edges))
+            }
+        ],
+        "nodes": [{"id": position, "v": node} for position, node in enumerate(nodes)],
+        "edges": [
+            {"id": position, "s": place[first], "t": place[second], "v": attributes}
+            for position, (first, second, attributes) in enumerate(drawing.edges)
+        ],
+    }
+    yield json.dumps(
+        [
+            {"CXVersion": "2.0", "hasFragments": False},
+            {"metaData": [{"name": name, "elementCount": len(aspects[name])} for name in aspects]},
+            *({name: elements} for name, elements in aspects.items()),
+            {"status": [{"error": "", "success": True}]},
+        ]
+    )

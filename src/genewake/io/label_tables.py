@@ -1,0 +1,320 @@
+"""Decide what a table of genes is (a list, results, or sets), and read it as that."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.errors import InputError
+from genewake.core.labels import Labels
+from genewake.core.record import Note, counted
+from genewake.io import result_tables
+from genewake.io.cells import BLANK, FRACTION, TEXT, WHOLE, heading, heads_genes, heads_identifiers
+from genewake.io.gene_sets import labels_from_lists, labels_from_members, unique_names
+from genewake.io.headers import names_identifiers
+from genewake.io.result_tables import Contrast, Criteria
+from genewake.io.tables import Table
+
+READINGS = ("list", "results", "sets")
+
+_SET = "source|(gene)?set(name|id)?|gsname|term(name|id)?|pathway(name|id)?"
+_POSITION = "chr|chrom|chromosome|start|end|stop|strand|position|length"
+# Entrez ids soon pass this, and the numbers of rows do not.
+_MOST_ROW_NUMBERS = 100_000
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What the user says about a table of labels; see :func:`genewake.read_labels`."""
+
+    reading: str | None = None
+    gene_column: str | int | None = None
+    column: str | int | None = None
+    criteria: Criteria = dataclasses.field(default_factory=Criteria)
+
+
+class _Columns(NamedTuple):
+    ids: list[int]
+    numbers: list[int]
+    words: list[int]
+
+
+def is_header(cells: list[str]) -> bool:
+    """Whether a row is the header of a table of genes."""
+    if names_identifiers(cells) or any(map(result_tables.is_statistic, cells)):
+        return True
+    return {"source", "target"} <= set(map(heading, cells))
+
+
+def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
+    """Return the columns that may name the genes, the likeliest first."""
+    if gene_column is not None:
+        return [table.position(gene_column, "--gene-column")]
+    headed, others, numbered = [], [], []
+    for column, name in enumerate(table.header):
+        named, kind = table.named and heads_identifiers(name), table.kind(column)
+        if kind == FRACTION or (kind != TEXT and column and not named):
+            continue
+        codes, names = table.coded(column)
+        names = names[names != ""]
+        distinct = 2 * len(names) > min(len(codes), 20_000)
+        if not len(names):
+            continue
+        if kind == WHOLE and not (named and heads_genes(name)):
+            large = np.nanmax(table.numbers(column)) > _MOST_ROW_NUMBERS if distinct else False
+            (others if large and (named or not name or not table.named) else numbered).append(
+                column
+            )
+        elif named and (kind != WHOLE or distinct or not column):
+            headed.append(column)
+        elif kind != WHOLE and distinct and 2 * sum(" " in one for one in names) <= len(names):
+            others.append(column)
+    found = sorted(headed, key=lambda at: not heads_genes(table.header[at])) + others
+    found = found or numbered[:1] or [at for at in [0] if table.kind(at) == TEXT]
+    if not found:
+        msg = (
+            f"{table.name} has no column of genes among {table.header[:8]}. "
+            "Name it with --gene-column."
+        )
+        raise InputError(msg)
+    return found
+
+
+def _classify(table: Table, options: TableOptions) -> _Columns:
+    ids = id_columns(table, options.gene_column)
+    skipped = {*ids, *table.find(_POSITION)}
+    kinds = {
+        column: table.kind(column)
+        for column, name in enumerate(table.header)
+        if column not in skipped
+        and (column or name)
+        and not (table.named and heads_genes(name) and table.kind(column) == TEXT)
+    }
+    numbers = [at for at, kind in kinds.items() if kind in (WHOLE, FRACTION)]
+    if isinstance(table.lines, pd.Index):
+        # In a DataFrame, a column of NaN is a set with no labels, to be skipped by name.
+        numbers = [at for at, kind in kinds.items() if kind != TEXT]
+    return _Columns(ids, numbers, [at for at, kind in kinds.items() if kind == TEXT])
+
+
+def labels_from_table(table: Table, default_name: str, options: TableOptions) -> Labels:
+    """Read a table as the user says, or else as its columns suggest."""
+    if options.reading in (None, "sets") and options.column is None:
+        if (long := _long_table(table, options)) is not None:
+            return long
+    if not table.named and options.column is None and (typed := _bare_lists(table, options)):
+        sets, lists, kind = typed
+        require_no_criteria(table.name, options.criteria)
+        return labels_from_lists(sets or [default_name], lists, f"{table.name} ({kind})")
+
+    columns = _classify(table, options)
+    contrasts = []
+    if options.reading != "sets" and table.named and options.column is None:
+        contrasts = result_tables.find_contrasts(table, default_name)
+    if options.column is not None:
+        return _one_column(table, columns, options)
+    if options.reading == "results" and not contrasts:
+        msg = (
+            f"{table.name} has no column of p-values or FDRs among {table.header[:12]}. Name one "
+            "padj or pvalue, or use a continuous column with --column."
+        )
+        raise InputError(msg)
+    if contrasts:
+        return _results(table, columns.ids, contrasts, options)
+    if options.reading == "sets" and not columns.numbers and columns.words:
+        return _members(table, columns.words[0], columns.ids[0], None, options)
+    flags = all(np.isin(np.nan_to_num(table.numbers(at)), (0, 1)).all() for at in columns.numbers)
+    as_sets = bool(columns.numbers) and (flags or not columns.words)
+    if options.reading == "sets" or (options.reading is None and as_sets):
+        return _sets(table, columns, default_name, options.criteria)
+
+    require_no_criteria(table.name, options.criteria)
+    if len(columns.ids) == 1:
+        hint = "; --labels-as sets or --column reads its other columns"
+        reading = f"{table.name} (a list{hint if columns.numbers or columns.words else ''})"
+        return labels_from_lists([default_name], [list(table.text(columns.ids[0]))], reading)
+    reading = f"a list of {counted(len(table), 'gene')}"
+    return _by_row(table, columns.ids, [default_name], [np.ones(len(table))], reading, listed=True)
+
+
+def require_no_criteria(name: str, criteria: Criteria) -> None:
+    """Refuse a filter that would have no effect."""
+    if criteria.fdr is not None or criteria.min_lfc or criteria.direction in ("up", "down"):
+        msg = (
+            f"{name} is not read as a table of results, so --fdr, --min-lfc and --direction have "
+            "nothing to act on. Leave them out."
+        )
+        raise InputError(msg)
+
+
+def _long_table(table: Table, options: TableOptions) -> Labels | None:
+    """Read a row for each member of a set, as in decoupler's ``net`` and msigdbr."""
+    sets = [at for at in table.find(_SET) if table.kind(at) == TEXT]
+    genes = table.find("target")
+    if not sets or any(map(result_tables.is_statistic, table.header)):
+        return None
+    if options.gene_column is not None or not genes:
+        # Beside a column of genes, "source" says where each was found.
+        sets = [at for at in sets if heading(table.header[at]) != "source"]
+        genes = [at for at in id_columns(table, options.gene_column) if at not in sets]
+        if sets and genes and options.reading is None and sets[0] > genes[0]:
+            sets = sets if len(table.coded(genes[0])[1]) < len(table) else []
+    weight = next(iter(table.find("weight|mor")), None)
+    return _members(table, sets[0], genes[0], weight, options) if sets and genes else None
+
+
+def _members(
+    table: Table, sets: int, genes: int, weight: int | None, options: TableOptions
+) -> Labels:
+    reading = f"{table.name} (sets from {table.title(sets)}, genes from {table.title(genes)}"
+    require_no_criteria(table.name, dataclasses.replace(options.criteria, direction=None))
+    weights = None
+    if weight is not None:
+        weights, words, _ = result_tables.continuous_labels(
+            table, weight, options.criteria.direction
+        )
+        _require_finite(table, weights, table.title(weight), missing=True)
+        reading += f", labels from {words}{table.title(weight)}"
+    set_of, names = table.coded(sets)
+    return labels_from_members(names, set_of, table.text(genes), f"{reading})", weights)
+
+
+def _bare_lists(
+    table: Table, options: TableOptions
+) -> tuple[list[str], list[list[str]], str] | None:
+    """Read cells that are all genes: a list however it is wrapped, or a set in each column."""
+    columns = [table.text(at) for at in range(len(table.header))]
+    columns = [column for column in columns if any(column)]
+    kinds = {table.kind(at) for at in range(len(table.header))} - {BLANK}
+    if options.gene_column is not None or options.reading == "results" or FRACTION in kinds:
+        return None
+    if options.reading == "sets":
+        if kinds != {TEXT} or any(
+            len(set(column)) < len(column) / 2 and all(column) for column in columns
+        ):
+            return None
+        lists = [list(filter(None, column[1:])) for column in columns]
+        return [column[0] for column in columns], lists, "a set in each column"
+    if len(table) > 1 and len(columns) > 1:
+        forms = set()
+        for column in columns:
+            names = list(filter(None, column))
+            if len(set(names)) < 0.8 * len(names) or 2 * sum(" " in name for name in names) > len(
+                names
+            ):
+                return None
+            forms.add(2 * sum(bool(re.search(r"\d{6}", name)) for name in names) > len(names))
+        if len(forms) > 1 or kinds != {TEXT}:
+            return None
+    cells = [cell for row in zip(*columns, strict=True) for cell in row if cell]
+    genes = [gene for cell in cells for gene in re.split(r"[,;]\s*", cell) if gene]
+    several = len(table) > 1 and len(columns) > 1
+    return (
+        [],
+        [genes],
+        "a list; --labels-as sets reads a set from each column" if several else "a list",
+    )
+
+
+def _results(
+    table: Table, ids: list[int], contrasts: list[Contrast], options: TableOptions
+) -> Labels:
+    hits = options.reading == "list"
+    if options.reading is None:
+        hits = result_tables.holds_only_hits(table, contrasts)
+    values, rule = result_tables.call_positives(table, contrasts, options.criteria, hits=hits)
+    positives = counted(int(sum((labels == 1).sum() for labels in values)), "positive")
+    if hits:
+        reading = f"a list of {positives}" + (f" that pass {rule}" if rule else "")
+        if options.reading is None:
+            reading += ", since all its p-values are small (--labels-as results overrides that)"
+    else:
+        measured = int(np.any([~np.isnan(labels) for labels in values], axis=0).sum())
+        reading = (
+            f"results: {positives} at {rule}, among {counted(measured, 'measured gene')}; "
+            f"{len(table) - measured:,} with NA are unlabeled"
+        )
+    if len(contrasts) > 1:
+        reading += f"; a set for each of {len(contrasts):,} comparisons"
+    labels = _by_row(table, ids, [one.name for one in contrasts], values, reading, listed=hits)
+    return dataclasses.replace(
+        labels, annotations=result_tables.annotations(table, contrasts, hits=hits)
+    )
+
+
+def _one_column(table: Table, columns: _Columns, options: TableOptions) -> Labels:
+    if options.criteria.fdr is not None or options.criteria.min_lfc:
+        msg = "--column uses every gene's value, so leave out --fdr and --min-lfc."
+        raise InputError(msg)
+    column = table.position(str(options.column), "--column")
+    values, words, notes = result_tables.continuous_labels(
+        table, column, options.criteria.direction
+    )
+    reading = f"continuous labels: {words}{table.title(column)}"
+    if "absolute" in words:
+        reading += " (--direction up or down keeps the sign)"
+    ids = [at for at in columns.ids if at != column] or columns.ids
+    labels = _by_row(table, ids, [table.header[column]], [values], reading)
+    try:
+        carried = result_tables.annotations(
+            table, result_tables.find_contrasts(table, ""), hits=False
+        )
+    except InputError:  # The p-values are not what they are called, which is why --column is given.
+        carried = None
+    return dataclasses.replace(labels, annotations=carried, notes=(*labels.notes, *notes))
+
+
+def _sets(table: Table, columns: _Columns, default_name: str, criteria: Criteria) -> Labels:
+    require_no_criteria(table.name, dataclasses.replace(criteria, direction=None))
+    if not columns.numbers:
+        msg = f"{table.name} has no column of numbers to read as a set. Try --labels-as list."
+        raise InputError(msg)
+    values = [table.numbers(column) for column in columns.numbers]
+    reading = f"{counted(len(values), 'set')} over {counted(len(table), 'gene')}"
+    if criteria.direction is not None:
+        values = [result_tables.directed(labels, criteria.direction) for labels in values]
+        reading += f", in the direction {criteria.direction}"
+    elif any((labels < 0).any() for labels in values):
+        reading += ", with signs kept (--direction both takes absolute values)"
+    names = [table.header[column] for column in columns.numbers]
+    if len(names) == 1 and not (table.named and names[0]):
+        names = [default_name]
+    return _by_row(table, columns.ids, names, values, reading)
+
+
+def _require_finite(table: Table, values: np.ndarray, name: str, *, missing: bool = False) -> None:
+    if (bad := ~np.isfinite(values) if missing else np.isinf(values)).any():
+        where = table.where(int(bad.argmax()))
+        msg = f"{where}: the label in {name} is {values[bad][0]}. Give it a finite value, or remove it."
+        raise InputError(msg)
+
+
+def _by_row(
+    table: Table,
+    ids: list[int],
+    sets: list[str],
+    values: list[np.ndarray],
+    reading: str,
+    *,
+    listed: bool = False,
+) -> Labels:
+    """Build labels with a gene for each row. If `listed`, all other genes are negatives."""
+    names, notes = unique_names(sets)
+    for name, labels in zip(names, values, strict=True):
+        _require_finite(table, labels, repr(name))
+    stored = [np.flatnonzero((labels != 0) & ~np.isnan(labels)) for labels in values]
+    data = np.concatenate([labels[rows] for labels, rows in zip(values, stored, strict=True)])
+    bounds = np.cumsum([0, *map(len, stored)])
+    others = {table.header[at] or "row names": table.text(at) for at in ids[1:]}
+    return Labels(
+        genes=pd.Index(table.text(ids[0])),
+        sets=names,
+        values=sparse.csc_array((data, np.concatenate(stored), bounds), (len(table), len(names))),
+        labeled=None if listed else np.array([~np.isnan(labels) for labels in values]).T,
+        other_ids=pd.DataFrame(others) if others else None,
+        notes=(Note(f"Read {table.name} as {reading}"), *notes),
+    )

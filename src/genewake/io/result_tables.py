@@ -1,0 +1,226 @@
+"""Labels from the results of a test on every gene: DESeq2, edgeR, limma, MAGMA and their like."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.record import Note, counted
+from genewake.io.cells import FRACTION, TEXT, heading
+from genewake.io.tables import Table
+
+DEFAULT_FDR = 0.05
+# Among genes that were all measured, some p-values are near 1.
+_LARGEST_P_OF_HITS = 0.1
+
+_P = r"p_?val(?:ue)?s?"
+_STATISTICS = {
+    "fdr": rf"p_?adj(?:ust(?:ed)?)?|adj(?:usted)?_?(?:{_P}|p)|(?:{_P}|p)_?(?:adj(?:usted)?|fdr|bh)"
+    rf"|fdr(?:_?(?:{_P}|q_?val(?:ue)?))?|q_?val(?:ue)?s?",
+    "p": _P,
+    "lfc": r"(?:avg_?)?(?:log_?2?_?)?(?:fold_?changes?|fc)|lfc",
+}
+_ONE_SIDED = "zstat"
+_OUTPUT_COLUMNS = {"set", "gene", "label", "score", "rank", "raw", "pvalue", "fdr"}
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """What makes a gene positive; see :func:`genewake.read_labels`. None is not given."""
+
+    fdr: float | None = None
+    min_lfc: float | None = None
+    direction: str | None = None
+
+
+class Contrast(NamedTuple):
+    """One comparison: its name, its rows, and the column of each statistic that it has."""
+
+    name: str
+    rows: np.ndarray
+    columns: dict[str, int]
+
+
+def _statistic(name: str) -> tuple[str, str] | None:
+    """Return the statistic that a heading names, and the comparison that it belongs to."""
+    if heading(name) in ("p", "q"):
+        return {"p": "p", "q": "fdr"}[heading(name)], ""
+    marked = re.sub(r"[\W_]", "_", name)
+    for statistic, pattern in _STATISTICS.items():
+        if found := re.search(f"(?i)(?:^|_)(?:{pattern})(?:_|$)", marked):
+            rest = (name[: found.start()] + " " + name[found.end() :]).strip(" ._-()")
+            # A logarithm of p or the error of a fold change is another quantity.
+            other = re.fullmatch(r"(?i).*log\W?(10)?|se|sd|std\w*|error|ci.*", rest)
+            return None if other else (statistic, rest)
+    return None
+
+
+def is_statistic(name: str) -> bool:
+    """Whether a heading is that of a p-value, an FDR or a fold change."""
+    found = _statistic(name)
+    return found is not None and not found[1] and len(name) > 1
+
+
+def _holds_probabilities(table: Table, column: int, *, certain: bool) -> bool:
+    if table.kind(column) == TEXT and not certain:
+        return False
+    values = table.numbers(column)
+    outside = (values < 0) | (values > 1)
+    if certain and outside.any():
+        msg = (
+            f"{table.where(int(outside.argmax()))}: {values[outside][0]:g} in {table.title(column)} "
+            "is not between 0 and 1. If the column holds scores, use it with --column."
+        )
+        raise InputError(msg)
+    return certain or (not outside.any() and table.kind(column) == FRACTION)
+
+
+def find_contrasts(table: Table, default_name: str) -> list[Contrast]:
+    """Return the comparisons that have p-values; none if this is no table of results."""
+    found: dict[str, dict[str, int]] = {}
+    for column, name in enumerate(table.header):
+        if named := _statistic(name):
+            statistic, comparison = named
+            if statistic == "lfc" or _holds_probabilities(
+                table, column, certain=is_statistic(name)
+            ):
+                # Expression Atlas gives adjusted p-values under the name pValue.
+                atlas = name.endswith(".pValue")
+                columns = found.setdefault(comparison, {})
+                # Of a fold change and its logarithm, the logarithm is the safer to read.
+                if statistic not in columns or (statistic == "lfc" and "log" in name.lower()):
+                    columns["fdr" if atlas else statistic] = column
+    tested = {name: columns for name, columns in found.items() if set(columns) - {"lfc"}}
+    if len(tested) > 1 and "" in tested:
+        tested = {"": tested[""]}
+    everything = np.ones(len(table), dtype=bool)
+    if len(tested) != 1:
+        return [Contrast(name, everything, columns) for name, columns in tested.items()]
+    [columns] = tested.values()
+    changes = [other["lfc"] for other in found.values() if "lfc" in other]
+    columns = ({"lfc": changes[0]} if len(changes) == 1 else {}) | columns
+    # Seurat and scanpy stack the comparisons, with a column that names each.
+    for column in table.find("cluster|group|contrast|comparison|celltype")[:1]:
+        codes, names = table.coded(column)
+        if 1 < len(names) <= len(table) / 2:
+            return [Contrast(name, codes == code, columns) for code, name in enumerate(names)]
+    return [Contrast(default_name, everything, columns)]
+
+
+def holds_only_hits(table: Table, contrasts: list[Contrast]) -> bool:
+    """Whether every p-value is small, so that the genes which failed the test are not there."""
+    columns = {contrast.columns.get("p", contrast.columns.get("fdr")) for contrast in contrasts}
+    values = np.concatenate([table.numbers(column) for column in columns if column is not None])
+    return bool(0 <= np.fmax.reduce(values, initial=-1) <= _LARGEST_P_OF_HITS)
+
+
+def _adjusted(table: Table, contrast: Contrast) -> np.ndarray:
+    """Return the FDR of each row, by Benjamini and Hochberg (1995) if the table has none."""
+    column = contrast.columns.get("fdr", contrast.columns.get("p", 0))
+    values = np.where(contrast.rows, table.numbers(column), np.nan)
+    if "fdr" not in contrast.columns:
+        order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+        scaled = values[order] * len(order) / np.arange(1, len(order) + 1)
+        values[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return values
+
+
+def _log_changes(table: Table, contrast: Contrast) -> np.ndarray:
+    if "lfc" not in contrast.columns:
+        msg = f"{table.name} has no column of fold changes. Leave out --min-lfc and --direction."
+        raise InputError(msg)
+    column = contrast.columns["lfc"]
+    changes = table.numbers(column)
+    if re.search("log|lfc", heading(table.header[column])) or (changes < 0).any():
+        return changes
+    with np.errstate(divide="ignore"):
+        return np.log2(changes)
+
+
+def call_positives(
+    table: Table, contrasts: list[Contrast], criteria: Criteria, *, hits: bool
+) -> tuple[list[np.ndarray], str]:
+    """Return 1, 0 or NaN for each row of each contrast, and the rule in words.
+
+    A table of `hits` has been filtered already, so only criteria that were given apply.
+    """
+    fdr = DEFAULT_FDR if criteria.fdr is None and not hits else criteria.fdr
+    direction, labels, rules, smallest = criteria.direction or "both", [], {}, np.inf
+    for contrast in contrasts:
+        passed = contrast.rows.astype(float)
+        if fdr is not None:
+            if hits and "fdr" not in contrast.columns:
+                msg = f"{table.name} holds only hits, which give no FDR. Leave out --fdr."
+                raise InputError(msg)
+            adjusted = _adjusted(table, contrast)
+            passed = np.where(np.isnan(adjusted), np.nan, adjusted <= fdr)
+            smallest = np.fmin.reduce(adjusted, initial=smallest)
+            origin = "" if "fdr" in contrast.columns else " (Benjamini–Hochberg, from the p-values)"
+            if len(contrasts) == 1 and not origin:
+                origin = f" in {table.title(contrast.columns['fdr'])}"
+            rules["fdr"] = f"FDR ≤ {fdr:g}{origin}"
+        if criteria.min_lfc or direction != "both":
+            changes = directed(_log_changes(table, contrast), direction)
+            passed *= (changes > 0) & (changes >= (criteria.min_lfc or 0))
+            size = f" ≥ {criteria.min_lfc:g}" if criteria.min_lfc else ""
+            rules["lfc"] = f"log2 fold change{size} {direction.replace('both', 'up or down')}"
+        labels.append(passed)
+    rule = " and ".join(rules.values())
+    if not any((passed == 1).any() for passed in labels):
+        best = f"; the smallest FDR is {smallest:.3g}" if np.isfinite(smallest) else ""
+        msg = (
+            f"No gene in {table.name} passes {rule}{best}. Change --fdr, --min-lfc or "
+            "--direction, or rank by a continuous column with --column."
+        )
+        raise InputError(msg)
+    return labels, rule
+
+
+def directed(values: np.ndarray, direction: str) -> np.ndarray:
+    """Turn signed values so that larger is better, since scores are one-sided."""
+    return {"up": np.positive, "down": np.negative, "both": np.abs}[direction](values)
+
+
+def continuous_labels(
+    table: Table, column: int, direction: str | None
+) -> tuple[np.ndarray, str, list[Note]]:
+    """Return a column as one-sided labels, with the transformation in words."""
+    values, name = table.numbers(column), table.header[column]
+    statistic = (_statistic(name) or [None])[0]
+    if statistic in ("p", "fdr") and not ((values < 0) | (values > 1)).any():
+        if direction not in (None, "both"):
+            msg = (
+                "A p-value has no sign. Leave out --direction, or give --column a signed statistic."
+            )
+            raise InputError(msg)
+        # A p-value of 0 has underflowed: it is beyond all the others, by an unknown amount.
+        with np.errstate(divide="ignore"):
+            scores = 0.0 - np.log10(values)
+        beyond = scores.max(where=values > 0, initial=0) + 1
+        zeros = int((values == 0).sum())
+        note = Note(f"Gave {counted(zeros, 'p-value')} of 0 the label {beyond:g}, above all others")
+        return np.where(values == 0, beyond, scores), "−log10 of ", [note] if zeros else []
+    if not (values < 0).any() and direction != "down":
+        return values, "", []
+    direction = direction or ("up" if heading(name) == _ONE_SIDED else "both")
+    words = {"up": "", "down": "the negative of ", "both": "the absolute value of "}
+    return directed(values, direction), words[direction], []
+
+
+def annotations(table: Table, contrasts: list[Contrast], *, hits: bool) -> pd.DataFrame | None:
+    """Return the fold change and FDR of a single comparison, to carry into the output."""
+    if len(contrasts) != 1:
+        return None
+    [contrast] = contrasts
+    carried = {}
+    for column in (contrast.columns[key] for key in ("lfc", "fdr") if key in contrast.columns):
+        name = table.header[column]
+        carried[f"input_{name}" if heading(name) in _OUTPUT_COLUMNS else name] = table.numbers(
+            column
+        )
+    if "fdr" not in contrast.columns and not hits:
+        carried["input_fdr"] = _adjusted(table, contrast)
+    return pd.DataFrame(carried) if carried else None

@@ -1,0 +1,230 @@
+"""Open a file as text, whether it is compressed, a workbook or in a Windows encoding."""
+
+import bz2
+import contextlib
+import csv
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeAlias
+
+import charset_normalizer
+
+from genewake.core.errors import InputError
+from genewake.core.memory import require_memory
+from genewake.core.record import Note, some_of
+from genewake.io.cells import identifier
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+MAX_BYTES = 16 * 10**9
+MAX_WORKBOOK_BYTES = 2 * 10**9
+MAX_LINE = 16 * 10**6
+MAX_EXPANSION = 500
+
+BLOCK = 4 * 2**20
+_SAMPLE = 16 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_PACKED_SUFFIXES = (".gz", ".bgz", ".bz2", ".xz", ".zip")
+_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_NOT_DATA = {
+    r"(?s).*?[\x00-\x08\x0e-\x19]": "a binary file (or UTF-16 without its byte-order mark)",
+    r"(?i)\s*<(!doctype )?html": "a web page, as a failed download leaves",
+    r"\{\\rtf|%PDF": "a formatted document",
+}
+
+
+@dataclass
+class Source:
+    """An open file. `head` is its first block of whole lines, and `suffix` names its format."""
+
+    name: str
+    stem: str
+    suffix: str
+    head: str
+    rest: Iterator[str]
+    notes: list[Note]
+
+    def text(self) -> str:
+        """Return all the text, for formats that are parsed in one piece."""
+        blocks = [self.head]
+        for block in self.rest:
+            blocks.append(block)
+            job = f"Reading {self.name}"
+            require_memory(12 * BLOCK * len(blocks), job=job, way_out="Save it as an edge list.")
+        return "".join(blocks)
+
+
+@contextlib.contextmanager
+def open_source(path: FilePath, *, sheet: str | None = None) -> Iterator[Source]:
+    """Open `path`, or standard input for ``-``. It is read once, so a pipe will do."""
+    if not isinstance(path, str | os.PathLike):
+        msg = f"Expected the path of a file, not {type(path).__name__}."
+        raise InputError(msg)
+    name, notes = os.fspath(path), list[Note]()
+    try:
+        with contextlib.ExitStack() as stack:
+            stream: Any = sys.stdin.buffer if name == "-" else stack.enter_context(_open(name))
+            packed = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
+            _require_within(name, packed, MAX_BYTES)
+            stream, inner = _unpacked(stream, name, sheet, notes, stack)
+            blocks = _blocks(stack.enter_context(_decoded(stream, name)), name, packed)
+            head = next(blocks, "").removeprefix("\ufeff")
+            _require_data(name, head)
+            if inner.suffix.lower() in _PACKED_SUFFIXES:
+                inner = inner.with_suffix("")
+            yield Source(name, inner.stem, inner.suffix.lower(), head, blocks, notes)
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
+        if isinstance(error, OSError) and error.errno is not None:
+            msg = f"Cannot read {name}: {error.strerror}. Check the path."
+        else:
+            msg = f"{name} is truncated or damaged ({error}). Download or copy it again."
+        raise InputError(msg) from error
+
+
+def _open(name: str) -> IO[bytes]:
+    if re.match(r"(https?|ftp)://", name):
+        msg = f"{name} is a web address. Download the file, and give its path."
+        raise InputError(msg)
+    return Path(name).expanduser().open("rb")
+
+
+def _require_within(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        msg = (
+            f"{name} holds {size / 1e9:,.1f} GB or more, past the limit of {limit / 1e9:g} GB. "
+            "Cut it down to the species, rows or columns that you need."
+        )
+        raise InputError(msg)
+
+
+def _require_data(name: str, head: str) -> None:
+    if not head.strip():
+        msg = f"{name} is empty. Check the step that made it."
+        raise InputError(msg)
+    for pattern, kind in _NOT_DATA.items():
+        if re.match(pattern, head[:4096]):
+            msg = f"{name} is {kind}. Save the data as plain text (TSV or CSV) or as a workbook."
+            raise InputError(msg)
+
+
+def _unpacked(
+    stream: Any, name: str, sheet: str | None, notes: list[Note], stack: contextlib.ExitStack
+) -> tuple[Any, PurePath]:
+    """Return the bytes of the text inside `stream`, and the name that tells its format."""
+    magic, inner = stream.peek(8), PurePath(name)
+    for start, unpack in _UNPACKERS.items():
+        if magic.startswith(start):
+            return stack.enter_context(unpack(stream)), inner
+    if not magic.startswith((_ZIP, _OLD_WORKBOOK)):
+        return stream, inner
+    if not stream.seekable():
+        stream = io.BytesIO(stream.read())
+    if magic.startswith(_ZIP):
+        archive = stack.enter_context(zipfile.ZipFile(stream))
+        size = sum(member.file_size for member in archive.infolist())
+        if _WORKBOOK_PARTS.isdisjoint(archive.namelist()):
+            _require_within(name, size, MAX_BYTES)
+            member = _only_member(archive, name)
+            return stack.enter_context(member), PurePath(member.name)
+        _require_within(name, size, MAX_WORKBOOK_BYTES)
+    stream.seek(0)
+    return io.BytesIO(_sheet_as_text(stream, name, sheet, notes).encode()), inner
+
+
+def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    # macOS adds a hidden twin of each file to an archive.
+    members = [
+        member
+        for member in archive.namelist()
+        if not member.endswith("/") and not PurePath(member).name.startswith(".")
+    ]
+    if len(members) != 1:
+        msg = f"{name} holds {len(members)} files ({some_of(members)}). Unpack it, and give one."
+        raise InputError(msg)
+    try:
+        return archive.open(members[0])
+    except (RuntimeError, ValueError) as error:
+        msg = f"Cannot unpack {name} ({error}). Unpack it yourself."
+        raise InputError(msg) from error
+
+
+def _sheet_as_text(stream: IO[bytes], name: str, sheet: str | None, notes: list[Note]) -> str:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(stream)
+        names = workbook.sheet_names
+        if sheet is not None and sheet not in names:
+            msg = f"{name} has no sheet {sheet!r}. Choose from: {some_of(names)}."
+            raise InputError(msg)
+        sheets = map(workbook.get_sheet_by_name, names if sheet is None else [sheet])
+        chosen = next((found for found in sheets if found.height), None)
+    except CalamineError as error:
+        msg = f"{name} is no workbook that can be read ({error}). Save it again, or as CSV."
+        raise InputError(msg) from error
+    if chosen is None:
+        return ""
+    if sheet is None and (others := tuple(other for other in names if other != chosen.name)):
+        notes.append(Note(f"Read the sheet {chosen.name!r}; --sheet picks another", others))
+    text = io.StringIO()
+    rows = ([identifier(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False))
+    # Each row ends in a tab, which settles the separator even for a single column.
+    csv.writer(text, delimiter="\t", lineterminator="\t\n").writerows(rows)
+    return text.getvalue()
+
+
+def _decoded(stream: Any, name: str) -> IO[str]:
+    buffered = io.BufferedReader(stream, _SAMPLE)
+    sample = buffered.peek()
+    if len(sample) == _SAMPLE:
+        sample = sample.rstrip(bytes(range(128, 256)))  # The cut may fall inside a character.
+    # Tables are not prose, so no encoding is ruled out for looking messy.
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=9, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        msg = f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text."
+        raise InputError(msg)
+    return io.TextIOWrapper(buffered, encoding=match.encoding, errors="replace")
+
+
+def _blocks(text: IO[str], name: str, packed: int) -> Iterator[str]:
+    size = 0
+    while block := text.read(BLOCK):
+        block += text.readline(MAX_LINE)
+        if '"' in block and block.count('"') % 2:
+            block += _rest_of_cell(text)
+        size += len(block)
+        _require_within(name, size, MAX_BYTES)
+        if packed and size > max(MAX_EXPANSION * packed, 16 * BLOCK):
+            msg = (
+                f"{name} unpacks to over {MAX_EXPANSION} times its size, which is the limit. "
+                "If it really holds data, unpack it yourself."
+            )
+            raise InputError(msg)
+        yield block
+
+
+def _rest_of_cell(text: IO[str]) -> str:
+    """Read on to the end of a quoted cell that holds line breaks, so that no block splits it."""
+    lines = []
+    for _ in range(100):
+        lines.append(text.readline(MAX_LINE))
+        if lines[-1].count('"') % 2:
+            break
+    return "".join(lines)

@@ -1,0 +1,266 @@
+"""The one path for tables, from a file or a DataFrame. Formats only say what columns mean."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from genewake.core.errors import InputError
+from genewake.core.memory import require_memory
+from genewake.core.record import Note, counted, some_of
+from genewake.io import cells
+from genewake.io.headers import HeaderTest, Start, find_start, names_identifiers
+from genewake.io.rows import SPREADSHEET_ERROR, Rows, find_separator, read_rows
+from genewake.io.sources import FilePath, Source, open_source
+
+MAX_COLUMNS = 500_000
+_SAMPLED = 2000
+
+
+class Coded(NamedTuple):
+    """A column of text, as its distinct values and a code for each row."""
+
+    codes: np.ndarray
+    values: pa.Array
+
+
+class Table:
+    """Columns by position. Text stays text until a reader asks for numbers.
+
+    Attributes
+    ----------
+    name : str
+        The file, for messages.
+    header : list of str
+        The name of each column; without a header (`named` is false), its number from 1.
+    lines : numpy.ndarray or pandas.Index
+        Where each row is: its line in a file, or its label in a DataFrame.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        header: list[str],
+        columns: dict[int, Coded | np.ndarray],
+        lines: np.ndarray | pd.Index,
+        *,
+        named: bool = True,
+    ) -> None:
+        self.name, self.header, self.named, self.lines = name, header, named, lines
+        self._columns = columns
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, row: int) -> str:
+        """Name a row for a message."""
+        word = "row" if isinstance(self.lines, pd.Index) else "line"
+        return f"{self.name}, {word} {self.lines[row]}"
+
+    def title(self, column: int) -> str:
+        """Name a column for a message."""
+        name = self.header[column]
+        return f"column {name!r}" if self.named and name else f"column {column + 1}"
+
+    def find(self, pattern: str) -> list[int]:
+        """Return the columns whose heading, in lower case and without marks, fits `pattern`."""
+        headings = map(cells.heading, self.header)
+        return [at for at, name in enumerate(headings) if re.fullmatch(pattern, name)]
+
+    def position(self, column: str | int, option: str) -> int:
+        """Return the column that the user named, by its heading or its number from 1."""
+        wanted = str(column)
+        exact = [at for at, name in enumerate(self.header) if name == wanted]
+        found = exact or self.find(re.escape(cells.heading(wanted)) or "(?!)")
+        if not found and wanted.isdecimal() and 1 <= int(wanted) <= len(self.header):
+            found = [int(wanted) - 1]
+        if len(found) != 1:
+            msg = (
+                f"{self.name} has {'more than one' if found else 'no'} column {wanted!r}. Give "
+                f"{option} a column's number, or one of: {some_of(self.header, limit=20)}."
+            )
+            raise InputError(msg)
+        return found[0]
+
+    def coded(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return a column as a code for each row, and the identifiers that they point to."""
+        held = self._columns[column]
+        if isinstance(held, np.ndarray):
+            return cells.encode_identifiers(held)
+        values = pc.if_else(cells.matches(held.values, SPREADSHEET_ERROR), "", held.values)
+        return held.codes, values.to_numpy(zero_copy_only=False)
+
+    def text(self, column: int) -> np.ndarray:
+        """Return a column as identifiers."""
+        codes, names = self.coded(column)
+        return names[codes]
+
+    def numbers(self, column: int) -> np.ndarray:
+        """Return a column as floats, with NaN where there is no value."""
+        held = self._columns[column]
+        if isinstance(held, np.ndarray):
+            return held.astype(float)
+
+        def refuse(code: int, fault: str) -> InputError:
+            where = self.where(int((held.codes == code).argmax()))
+            value = held.values[code].as_py()
+            return InputError(f"{where}, {self.title(column)}: {value[:60]!r} {fault}.")
+
+        return cells.parse_numbers(held.values, refuse)[held.codes]
+
+    def kind(self, column: int) -> int:
+        """Return what a column holds: BLANK, WHOLE (which takes in yes and no), FRACTION or TEXT."""
+        held = self._columns[column]
+        if isinstance(held, np.ndarray):
+            known = held[~pd.isna(held)]
+            whole = held.dtype.kind != "f" or (np.floor(known) == known).all()
+            return (cells.WHOLE if whole else cells.FRACTION) if len(known) else cells.BLANK
+        found = cells.kinds(held.values)[held.codes]
+        kind = int(cells.prevailing_kind(found))
+        return cells.WHOLE if kind == cells.TEXT and cells.are_truths(held.values) else kind
+
+    def frame(self, index: int) -> pd.DataFrame:
+        """Return the table by the column `index`, with numbers as numbers and NaN for blanks."""
+        columns = {}
+        for column in range(len(self.header)):
+            if column != index and self.kind(column) != cells.BLANK:
+                text = pd.Series(self.text(column), dtype=object)
+                found = cells.kinds(pa.array(text, pa.string()))
+                is_text = (found == cells.TEXT).any() and self.kind(column) != cells.FRACTION
+                # As a category, "none" is a value like any other.
+                text = text.mask(text.isin(["", "NA", "N/A", "n/a", "NaN", "nan"]))
+                columns[column] = text if is_text else pd.Series(self.numbers(column))
+        frame = pd.DataFrame(columns, index=range(len(self)))
+        frame.columns = pd.Index([self.header[column] for column in columns])
+        return frame.set_axis(pd.Index(self.text(index), name=self.header[index] or None))
+
+
+def table_of(frame: pd.DataFrame, name: str, *, index: bool = False) -> Table:
+    """Convert a DataFrame. With `index`, its row labels become the first columns."""
+    series = [column for _, column in frame.items()]
+    header = [_flat_name(label) for label in frame.columns]
+    if index:
+        levels = [frame.index.get_level_values(at) for at in range(frame.index.nlevels)]
+        series = [*levels, *series]
+        header = [cells.identifier(level.name) for level in levels] + header
+    columns = {at: _column_of(values) for at, values in enumerate(series)}
+    return Table(name, header, columns, frame.index)
+
+
+def _flat_name(label: object) -> str:
+    return " ".join(map(cells.identifier, label if isinstance(label, tuple) else [label]))
+
+
+def _column_of(values: pd.Series | pd.Index) -> Coded | np.ndarray:
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
+        return values.to_numpy()
+    if values.dtype.kind in "biuf":
+        return values.to_numpy(dtype=float, na_value=np.nan)
+    try:
+        codes, names = cells.encode_identifiers(values)
+    except TypeError:  # Cells that hold lists name nothing, but they need not be used.
+        codes, names = cells.encode_identifiers(values.astype(str))
+    return Coded(codes, pa.array(names, pa.string()))
+
+
+class TableReader:
+    """A file's table, read as far as its header, so that a format can choose its columns.
+
+    `notes` of the source take the lines that were skipped.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        is_header: HeaderTest = names_identifiers,
+        header: bool | None = None,
+    ) -> None:
+        self.source = source
+        self._blocks = read_rows(source, find_separator(source))
+        first = next(self._blocks)
+        if first.comments().all():
+            raise self._no_rows()
+        if first.widths.max() > MAX_COLUMNS:
+            msg = f"{source.name} has {first.widths.max():,} columns; the limit is {MAX_COLUMNS:,}."
+            raise InputError(msg)
+        start = find_start(first[:5000], is_header, header)
+        self.named = start.header is not None
+        self._names = start.header or []
+        self.first = self._data(first[first.lines >= start.line])
+        self._note_skipped(start)
+        if not len(self.first):
+            raise self._no_rows()
+        numbers = [str(column + 1) for column in range(self.first.widths.max())]
+        self.header = start.header or numbers
+
+    def _no_rows(self) -> InputError:
+        return InputError(f"{self.source.name} holds no rows of data. Check the step that made it.")
+
+    def _note_skipped(self, start: Start) -> None:
+        if start.titles:
+            message = f"Skipped {counted(len(start.titles), 'line')} above the data"
+            self.source.notes.append(Note(message, tuple(repr(line[:60]) for line in start.titles)))
+
+    def _data(self, rows: Rows) -> Rows:
+        """Drop comments, totals and repeated headers, and refuse a row that is too long."""
+        dropped = rows.comments()
+        leading = rows.grid([0])
+        suspects = pc.equal(leading, self._names[0]).to_numpy(False) if self._names else []
+        for at in np.flatnonzero(suspects):
+            dropped[at] |= rows.row(at) == self._names
+        if len(rows) > 1 and re.fullmatch(r"(?i)(grand )?totals?:?|sum:", leading[-1].as_py()):
+            dropped[-1] = True
+        # Fences and the end mark of a series matrix are no news.
+        if lost := rows.lines[dropped & ~cells.matches(leading, "^[!`]")].tolist():
+            message = "Skipped comments, totals or repeated headers, in lines"
+            self.source.notes.append(Note(message, tuple(map(str, lost))))
+        rows = rows[~dropped] if dropped.any() else rows
+        if self.named and (long := rows.widths > len(self._names)).any():
+            msg = (
+                f"{self.source.name}, line {rows.lines[long.argmax()]} has "
+                f"{rows.widths[long.argmax()]} cells, but the header names {len(self._names)}. "
+                "Name every column, and put quotes around a cell that holds the separator."
+            )
+            raise InputError(msg)
+        return rows
+
+    def blocks(self) -> Iterator[Rows]:
+        """Yield all the rows of data, a block at a time. This can be done once."""
+        return itertools.chain([self.first], map(self._data, self._blocks))
+
+    def sample(self) -> Table:
+        """Return the first rows, with every column."""
+        rows = max(min(_SAMPLED, 100 * _SAMPLED // len(self.header)), 5)
+        return self._table([self.first[:rows]], range(len(self.header)))
+
+    def read(self, columns: Iterable[int] | None = None) -> Table:
+        """Return every row. Only `columns` are kept, which is what lets a huge file fit."""
+        wanted = range(len(self.header)) if columns is None else sorted(set(columns))
+        return self._table(self.blocks(), wanted)
+
+    def _table(self, blocks: Iterable[Rows], columns: Sequence[int]) -> Table:
+        parts: dict[int, list[pa.Array]] = {column: [] for column in columns}
+        lines, size = [], 0
+        for rows in blocks:
+            for column, held in parts.items():
+                held.append(rows.grid([column]).dictionary_encode())
+                size += held[-1].nbytes
+            lines.append(rows.lines.astype(np.uint32))
+            require_memory(3 * size, job=f"Reading {self.source.name}", way_out="Filter it first.")
+        coded: dict[int, Coded | np.ndarray] = {}
+        for column in columns:
+            whole = pa.chunked_array(parts.pop(column)).unify_dictionaries().combine_chunks()
+            coded[column] = Coded(whole.indices.to_numpy(), whole.dictionary)
+        return Table(self.source.name, self.header, coded, np.concatenate(lines), named=self.named)
+
+
+def read_table(path: FilePath, *, is_header: HeaderTest = names_identifiers) -> Table:
+    """Read a whole table."""
+    with open_source(path) as source:
+        return TableReader(source, is_header=is_header).read()
