@@ -1,0 +1,1 @@
+"""Kernels, the solver, null models and scores. Arrays in, arrays out."""

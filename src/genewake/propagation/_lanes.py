@@ -1,0 +1,149 @@
+"""Sixteen floats that compiled code treats as one number, and keeps in vector registers.
+
+A *tile* is an array with `LANES` columns. ``load(tile, row)`` gives a row of it, on which ``+``,
+``-`` and ``*`` work as usual. On a plain vector the same functions give single floats, so one loop
+serves both. Numba's own vectorizer cannot do this: it writes a running sum back to memory at
+every step, which takes three times as long.
+"""
+
+import operator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+from genewake.core.compilation import compiled
+from genewake.propagation.operators import LANES
+
+
+_CACHE_LINE_FLOATS = 8
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+
+def new_tile(rows: int) -> np.ndarray:
+    """Return a tile of zeros whose rows start on cache lines."""
+    floats = np.zeros(rows * LANES + _CACHE_LINE_FLOATS)
+    start = -(floats.ctypes.data // 8) % _CACHE_LINE_FLOATS
+    return floats[start : start + rows * LANES].reshape(rows, LANES)
+
+
+def as_tile(columns: np.ndarray) -> np.ndarray:
+    """Copy up to `LANES` columns into a tile."""
+    tile = new_tile(len(columns))
+    tile[:, : columns.shape[1]] = columns
+    return tile
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("genewake.Lanes")
+
+
+_lanes = _LanesType()
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _row_type(array: Any) -> Any:
+    if array.layout != "C" or array.dtype != types.float64:
+        msg = f"A tile is a C-ordered array of float64, not {array}"
+        raise TypeError(msg)
+    return _lanes if array.ndim == 2 else types.float64
+
+
+def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array, row = signature.args[:2]
+    data = context.make_array(array)(context, builder, arguments[0]).data
+    rows = builder.bitcast(data, context.get_value_type(_row_type(array)).as_pointer())
+    return builder.gep(rows, [context.cast(builder, arguments[1], row, types.intp)])
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any) -> Any:
+    """Read one row."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_row_pointer(context, builder, signature, arguments), align=8)
+
+    return _row_type(array)(array, row), generate
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
+    """Write one row."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _row_pointer(context, builder, signature, arguments), align=8)
+
+    return types.void(array, row, _row_type(array)), generate
+
+
+@intrinsic
+def zero_row(typing: Any, array: Any) -> Any:
+    """Return a row of zeros, as wide as those of `array`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return ir.Constant(context.get_value_type(signature.return_type), None)
+
+    return _row_type(array)(array), generate
+
+
+def _spread(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
+    if value_type == _lanes:
+        return value
+    number = context.cast(builder, value, value_type, types.float64)
+    first = builder.insert_element(ir.Constant(_VECTOR, None), number, ir.IntType(32)(0))
+    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+    return builder.shuffle_vector(first, first, everywhere)
+
+
+def _define(operation: Any, instruction: Any) -> None:
+    @intrinsic
+    def lanewise(typing: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = zip(arguments, signature.args, strict=True)
+            return instruction(builder, *(_spread(context, builder, *pair) for pair in operands))
+
+        return _lanes(left, right), generate
+
+    def select(left: Any, right: Any) -> Any:
+        def apply(left: Any, right: Any) -> Any:
+            return lanewise(left, right)
+
+        return apply if _lanes in (left, right) else None
+
+    overload(operation)(select)
+
+
+def _one_where_at_least(builder: Any, left: Any, right: Any) -> Any:
+    ones, zeros = ir.Constant(_VECTOR, [1.0] * LANES), ir.Constant(_VECTOR, None)
+    return builder.select(builder.fcmp_ordered(">=", left, right), ones, zeros)
+
+
+_define(operator.add, lambda builder, left, right: builder.fadd(left, right, flags=["contract"]))
+_define(operator.sub, lambda builder, left, right: builder.fsub(left, right, flags=["contract"]))
+_define(operator.mul, lambda builder, left, right: builder.fmul(left, right, flags=["contract"]))
+_define(operator.ge, _one_where_at_least)
+
+
+@compiled(inline="always")
+def row_product(
+    starts: np.ndarray, indices: np.ndarray, values: np.ndarray, row: int, tile: np.ndarray
+) -> Any:
+    """Multiply one row of a sparse matrix with a tile or a vector."""
+    # Two sums, so that one addition need not wait for the last.
+    even, odd = zero_row(tile), zero_row(tile)
+    entry, stop = np.int64(starts[row]), np.int64(starts[row + 1])
+    while entry + 1 < stop:
+        even = even + values[np.uint64(entry)] * load(tile, indices[np.uint64(entry)])
+        odd = odd + values[np.uint64(entry + 1)] * load(tile, indices[np.uint64(entry + 1)])
+        entry += 2
+    if entry < stop:
+        even = even + values[entry] * load(tile, indices[entry])
+    return even + odd

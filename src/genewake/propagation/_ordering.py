@@ -1,0 +1,137 @@
+"""Exact minimum-degree ordering on a quotient graph, with degrees evaluated lazily.
+
+An eliminated gene leaves a clique, kept as the list of its members; that list is also the
+pattern of its column in the factor. Genes wait in buckets by a lower bound on their degree, and
+only the gene at the front is counted exactly. Hubs are thus almost never looked at, which is what
+makes the usual algorithm slow on interactomes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genewake.core.compilation import compiled
+from genewake.propagation.sparse_rows import SparseRows
+
+NONE = -1
+
+
+class Buckets(NamedTuple):
+    """Doubly linked lists of the waiting genes, one for each lower bound on the degree."""
+
+    bound: np.ndarray
+    first: np.ndarray
+    following: np.ndarray
+    preceding: np.ndarray
+
+
+class Cliques(NamedTuple):
+    """The cliques made so far, and for each gene a linked list of its entries in them."""
+
+    starts: np.ndarray
+    members: np.ndarray
+    owner: np.ndarray
+    earlier_entry: np.ndarray
+    last_entry: np.ndarray
+    absorbed: np.ndarray
+
+
+@compiled
+def _enter(buckets: Buckets, gene: int, bound: int) -> None:
+    head = buckets.first[bound]
+    buckets.bound[gene] = bound
+    buckets.following[gene] = head
+    buckets.preceding[gene] = NONE
+    buckets.first[bound] = gene
+    if head != NONE:
+        buckets.preceding[head] = gene
+
+
+@compiled
+def _leave(buckets: Buckets, gene: int) -> None:
+    before, after = buckets.preceding[gene], buckets.following[gene]
+    if before == NONE:
+        buckets.first[buckets.bound[gene]] = after
+    else:
+        buckets.following[before] = after
+    if after != NONE:
+        buckets.preceding[after] = before
+
+
+@compiled
+def eliminate_genes(
+    graph: SparseRows,
+    buckets: Buckets,
+    cliques: Cliques,
+    order: np.ndarray,
+    done: int,
+    core_share: float,
+    max_degree: int,
+) -> tuple[int, bool]:
+    """Extend `order` from `done` genes. Return the new count, and whether the rest is the core.
+
+    It is not, when the arrays of entries may be too short for the next clique.
+    """
+    size = len(order)
+    members = cliques.members
+    # A gene counts once for each evaluation, and an eliminated one never.
+    eliminated = np.iinfo(np.int64).max
+    seen = np.zeros(size, np.int64)
+    for step in range(done):
+        seen[order[step]] = eliminated
+    if done == 0:
+        for gene in range(size - 1, -1, -1):
+            _enter(buckets, gene, np.int64(graph.starts[gene + 1] - graph.starts[gene]))
+    evaluation = 0
+    lowest = 0
+    while done < size:
+        while buckets.first[lowest] == NONE:
+            lowest += 1
+        if lowest > min(core_share * (size - done), max_degree):
+            break
+        start = np.int64(cliques.starts[done])
+        if start + size > len(members):
+            return done, False
+        gene = buckets.first[lowest]
+        _leave(buckets, gene)
+
+        evaluation += 1
+        seen[gene] = evaluation
+        stop = start
+        for edge in range(graph.starts[gene], graph.starts[gene + 1]):
+            members[stop] = graph.indices[edge]
+            stop += seen[graph.indices[edge]] < evaluation
+            seen[graph.indices[edge]] = max(seen[graph.indices[edge]], evaluation)
+        entry = cliques.last_entry[gene]
+        while entry != NONE:
+            clique = cliques.owner[entry]
+            if not cliques.absorbed[clique]:
+                for position in range(cliques.starts[clique], cliques.starts[clique + 1]):
+                    other = members[position]
+                    members[stop] = other
+                    stop += seen[other] < evaluation
+                    seen[other] = max(seen[other], evaluation)
+            entry = cliques.earlier_entry[entry]
+        degree = stop - start
+        if degree > lowest:
+            _enter(buckets, gene, degree)
+            continue
+
+        entry = cliques.last_entry[gene]
+        while entry != NONE:
+            cliques.absorbed[cliques.owner[entry]] = True
+            entry = cliques.earlier_entry[entry]
+        for entry in range(start, stop):
+            neighbor = np.int64(members[entry])
+            cliques.owner[entry] = done
+            cliques.earlier_entry[entry] = cliques.last_entry[neighbor]
+            cliques.last_entry[neighbor] = entry
+            # The neighbor loses this gene, and is now joined to all the others.
+            _leave(buckets, neighbor)
+            _enter(buckets, neighbor, max(buckets.bound[neighbor], degree) - 1)
+        seen[gene] = eliminated
+        order[done] = gene
+        done += 1
+        cliques.starts[done] = stop
+        lowest = max(degree - 1, 0)
+    return done, True

@@ -1,0 +1,113 @@
+"""Loops that make, and sum up, a tile of a kernel's rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genewake.core.compilation import compiled
+from genewake.propagation._lanes import load, row_product, store, zero_row
+from genewake.propagation.sparse_rows import SparseRows
+
+
+@compiled
+def clenshaw_step(
+    matrix: SparseRows,
+    rows: np.ndarray,
+    coefficient: float,
+    factor: float,
+    start: np.ndarray,
+    newer: np.ndarray,
+    older: np.ndarray,
+) -> None:
+    """Do ``older = coefficient * start + factor * matrix @ newer - older`` on some rows."""
+    starts, indices, values = matrix
+    for row in rows:
+        product = row_product(starts, indices, values, row, newer)
+        store(older, row, coefficient * load(start, row) + factor * product - load(older, row))
+
+
+@compiled
+def breadth_first(
+    matrix: SparseRows, sources: np.ndarray, limit: int, queue: np.ndarray, within: np.ndarray
+) -> None:
+    """List genes in `queue` by their distance from `sources`, and count those `within` each.
+
+    The search ends at the first distance that holds more than `limit` genes. Later counts, and
+    that one, are left as they are.
+    """
+    seen = np.zeros(len(queue), np.bool_)
+    count = head = 0
+    for source in sources:
+        queue[count] = source
+        seen[source] = True
+        count += 1
+    for distance in range(len(within)):
+        within[distance] = count
+        while head < within[distance]:
+            for entry in range(matrix.starts[queue[head]], matrix.starts[queue[head] + 1]):
+                other = matrix.indices[entry]
+                if not seen[other]:
+                    seen[other] = True
+                    queue[count] = other
+                    count += 1
+            head += 1
+            if count > limit:
+                return
+
+
+@compiled
+def subtract_within_components(
+    tile: np.ndarray, genes: np.ndarray, component: np.ndarray, u: np.ndarray, g: np.ndarray
+) -> None:
+    """Subtract the rows of u gᵀ + g uᵀ for `genes`, each within its own component."""
+    for other in range(len(tile)):
+        for lane in range(len(genes)):
+            gene = genes[lane]
+            if component[gene] == component[other]:
+                tile[other, lane] -= u[gene] * g[other] + g[gene] * u[other]
+
+
+class Groups(NamedTuple):
+    """The strata of several backgrounds, numbered in a row, with the members of each."""
+
+    starts: np.ndarray
+    members: np.ndarray
+    background: np.ndarray
+
+
+@compiled
+def spread_of_others(
+    tile: np.ndarray,
+    genes: np.ndarray,
+    groups: Groups,
+    group_of: np.ndarray,
+    means: np.ndarray,
+    spreads: np.ndarray,
+) -> None:
+    """Write each row's mean and centered sum of squares in each group, without its own entry.
+
+    ``group_of[background, lane]`` is the group that holds the row's own gene. Entries are taken
+    relative to one of them, so that a flat row does not cancel.
+    """
+    for group in range(len(groups.background)):
+        start, stop = groups.starts[group], groups.starts[group + 1]
+        own_groups = group_of[groups.background[group]]
+        store(means, group, load(tile, groups.members[start]))
+        for lane in range(len(genes)):
+            if own_groups[lane] == group:
+                if genes[lane] == groups.members[start]:
+                    means[group, lane] = tile[groups.members[stop - 1], lane]
+                tile[genes[lane], lane] = means[group, lane]
+        origin = load(means, group)
+        total, squares = zero_row(tile), zero_row(tile)
+        for entry in range(start, stop):
+            deviation = load(tile, groups.members[entry]) - origin
+            total = total + deviation
+            squares = squares + deviation * deviation
+        store(spreads, group, total)
+        for lane in range(len(genes)):
+            others = max(stop - start - (own_groups[lane] == group), 1)
+            spreads[group, lane] /= others
+        shift = load(spreads, group)
+        store(means, group, origin + shift)
+        store(spreads, group, squares - total * shift)

@@ -1,0 +1,170 @@
+"""What the scores need of a kernel K, none of which is K itself."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from genewake.core.tasks import run_tasks
+
+Outcome = TypeVar("Outcome")
+
+LANES = 16
+# Rough speeds, in seconds for one operation. They choose between routes to the same answer, and
+# are constants so that the choice does not depend on the machine.
+DENSE_SECONDS = 1.3e-11
+TILE_ROW_SECONDS = 1.5e-9
+SCATTERED_SECONDS = 1e-9
+STREAMED_SECONDS = 2e-10
+
+_SECONDS_A_TASK = 0.1
+# A task on a cluster carries the operator with it, so there must be few.
+_TASKS_ON_EXECUTOR = 16
+
+
+def blocks(size: int, width: int) -> list[slice]:
+    """Cut ``range(size)`` into slices of `width`."""
+    return [slice(start, min(start + width, size)) for start in range(0, size, width)]
+
+
+class RowSquares(NamedTuple):
+    """K's diagonal, each row's sum of squares over some genes, and the size of that sum's terms."""
+
+    diagonal: np.ndarray
+    squares: np.ndarray
+    terms: np.ndarray
+
+
+class Operator(ABC):
+    """A kernel on one network.
+
+    Attributes
+    ----------
+    adjacency : scipy.sparse.csr_array
+        The network.
+    row_sum : float or None
+        The sum of each row of K, where the mathematics makes that a constant.
+    """
+
+    def __init__(self, adjacency: sparse.csr_array, *, row_sum: float | None = None) -> None:
+        self.adjacency = adjacency
+        self.size: int = adjacency.shape[0]
+        self.row_sum = row_sum
+
+    def apply(self, columns: Any) -> np.ndarray:
+        """Return K times dense or sparse columns."""
+        count = columns.shape[1]
+        self.expect_columns(count)
+        product = np.empty((self.size, count), order="F")
+
+        def fill(some: slice) -> None:
+            block = columns[:, some]
+            dense = block.toarray() if sparse.issparse(block) else block
+            product[:, some] = self.multiply(dense.astype(float, copy=False))
+
+        run_tasks(fill, blocks(count, self.columns_a_task(count)), description="Propagating")
+        return product
+
+    def sweep(
+        self,
+        visit: Callable[[np.ndarray, np.ndarray], Outcome],
+        genes: np.ndarray | None = None,
+        *,
+        seconds_a_tile: float = 0.0,
+        executor: Executor | None = None,
+        description: str | None = None,
+    ) -> list[tuple[np.ndarray, Outcome]]:
+        """Call ``visit(some_genes, tile)`` on K's rows, sixteen at a time, as a tile's columns.
+
+        Return each call's genes and outcome. `visit` may overwrite the tile, and must not keep it.
+        """
+        genes = np.arange(self.size) if genes is None else genes
+        self.expect_columns(len(genes))
+        tiles = [genes[some] for some in blocks(len(genes), LANES)]
+        if executor is None:
+            seconds = seconds_a_tile + self.sweep_seconds() * LANES / self.size
+            tiles_a_task = int(np.clip(_SECONDS_A_TASK / seconds, 1, 32))
+        else:
+            tiles_a_task = len(tiles) // _TASKS_ON_EXECUTOR + 1
+        tasks = [tiles[some] for some in blocks(len(tiles), tiles_a_task)]
+        outcomes = run_tasks(
+            partial(self._visit_tiles, visit), tasks, executor=executor, description=description
+        )
+        return list(zip(tiles, (outcome for task in outcomes for outcome in task), strict=True))
+
+    def _visit_tiles(
+        self, visit: Callable[[np.ndarray, np.ndarray], Outcome], tiles: list[np.ndarray]
+    ) -> list[Outcome]:
+        from genewake.propagation._lanes import new_tile
+
+        tile, outcomes = new_tile(self.size), []
+        for genes in tiles:
+            self.write_rows(genes, tile)
+            outcomes.append(visit(genes, tile))
+        return outcomes
+
+    def rows(self, genes: np.ndarray) -> np.ndarray:
+        """Return some rows of K."""
+        tiles = self.sweep(lambda some, tile: tile[:, : len(some)].T.copy(), genes)
+        return np.concatenate([rows for _, rows in tiles])
+
+    def sums_over(self, masks: np.ndarray) -> np.ndarray:
+        """Sum each row of K over the genes of each column of `masks`."""
+        if self.row_sum is not None and masks.all():
+            return np.full(masks.shape, self.row_sum)
+        return self.apply(masks)
+
+    @abstractmethod
+    def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
+        """Return K times a few dense columns. A `rough` product may have only four digits."""
+
+    @abstractmethod
+    def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
+        """Write up to sixteen rows of K as the first columns of `tile`."""
+
+    @abstractmethod
+    def sweep_seconds(self) -> float:
+        """Estimate the time that all rows take."""
+
+    def squares_seconds(self) -> float:
+        """Estimate the time of :meth:`row_squares`, which is endless where there is none."""
+        return np.inf
+
+    def row_squares(self, members: np.ndarray) -> RowSquares:
+        """Sum the squares of each row over the genes of a mask, without forming the rows."""
+        raise NotImplementedError
+
+    def expect_columns(self, count: float) -> None:  # noqa: B027
+        """Do any set-up that pays for itself over this many columns."""
+
+    def columns_a_task(self, count: int) -> int:
+        """Return how many columns :meth:`multiply` should get at once."""
+        return LANES
+
+    def neighbor_scales(self) -> np.ndarray:
+        """Guess how K's entries for a gene's neighbors vary, apart from the edges' weights."""
+        return np.ones(self.size)
+
+
+class StoredOperator(Operator):
+    """A kernel that the user has as a matrix."""
+
+    def __init__(self, adjacency: sparse.csr_array, matrix: np.ndarray) -> None:
+        super().__init__(adjacency)
+        self._matrix = matrix
+
+    def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
+        return self._matrix @ columns
+
+    def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
+        tile[:, : len(genes)] = self._matrix[genes].T
+
+    def sweep_seconds(self) -> float:
+        return self._matrix.size * SCATTERED_SECONDS
+
+    def columns_a_task(self, count: int) -> int:
+        return 8 * LANES

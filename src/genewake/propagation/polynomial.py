@@ -1,0 +1,101 @@
+"""Kernels that are a polynomial in the Laplacian, exactly or to the last digit."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from genewake.propagation._lanes import as_tile, new_tile
+from genewake.propagation._rows import breadth_first, clenshaw_step
+from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, blocks
+from genewake.propagation.sparse_rows import sparse_rows
+
+PRECISION = 1e-16
+ROUGH_PRECISION = 1e-5
+
+
+class Polynomial(Operator):
+    """K = Σ c_k T_k(X), a Chebyshev series in a `matrix` X with its spectrum in [−1, 1].
+
+    An `endless` series comes with its coefficients down to underflow, and is cut as needed.
+    """
+
+    def __init__(
+        self,
+        adjacency: sparse.csr_array,
+        matrix: sparse.csr_array,
+        coefficients: np.ndarray,
+        *,
+        endless: bool,
+        scales: np.ndarray,
+        row_sum: float | None = None,
+    ) -> None:
+        super().__init__(adjacency, row_sum=row_sum)
+        self._matrix = sparse_rows(matrix)
+        self._coefficients, self._endless, self._scales = coefficients, endless, scales
+        self._everyone = np.arange(self.size, dtype=np.uint32)
+        self._terms = self._terms_for(PRECISION)
+        self._known_diameter: int | None = None
+
+    def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
+        # Each term reaches one step further, and the far genes' tiny values have an order too.
+        terms = self._terms_for(ROUGH_PRECISION) if rough else self._terms + self._diameter
+        rows = [self._everyone] * min(terms, len(self._coefficients))
+        if columns.shape[1] == 1:
+            start = np.ascontiguousarray(columns[:, 0])
+            return self._evaluate(start, rows, np.zeros(self.size), np.zeros(self.size))[:, None]
+        product = np.empty(columns.shape)
+        for some in blocks(columns.shape[1], LANES):
+            start = as_tile(columns[:, some])
+            tile = self._evaluate(start, rows, new_tile(self.size), new_tile(self.size))
+            product[:, some] = tile[:, : some.stop - some.start]
+        return product
+
+    def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
+        start = new_tile(self.size)
+        start[genes, np.arange(len(genes))] = 1.0
+        tile[:] = 0.0
+        self._evaluate(start, self._reached_rows(genes), tile, new_tile(self.size))
+
+    def neighbor_scales(self) -> np.ndarray:
+        return self._scales
+
+    def sweep_seconds(self) -> float:
+        degrees = np.diff(self._matrix.starts)
+        sample = np.unique(np.linspace(0, self.size - 1, LANES).astype(int))
+        work = sum(
+            len(self._matrix.values) if rows is self._everyone else int(degrees[rows].sum())
+            for rows in self._reached_rows(sample)
+        )
+        return self.size / LANES * (work + 2 * self.size) * TILE_ROW_SECONDS
+
+    def _evaluate(
+        self, start: np.ndarray, rows: list[np.ndarray], result: np.ndarray, spare: np.ndarray
+    ) -> np.ndarray:
+        """Run Clenshaw's recurrence on two arrays of zeros, with the rows that each step needs."""
+        for degree, reached in zip(range(len(rows) - 1, -1, -1), rows, strict=True):
+            newer, older = (result, spare) if degree % 2 else (spare, result)
+            factor = 2.0 if degree else 1.0
+            coefficient = self._coefficients[degree]
+            clenshaw_step(self._matrix, reached, coefficient, factor, start, newer, older)
+        return result
+
+    def _reached_rows(self, genes: np.ndarray) -> list[np.ndarray]:
+        """List, for each step from `genes`, the rows that can be other than zero."""
+        queue, within = np.empty(self.size, np.uint32), np.zeros(self._terms, np.int64)
+        breadth_first(self._matrix, genes, self.size // 2, queue, within)
+        return [queue[:count] if count else self._everyone for count in within]
+
+    def _terms_for(self, precision: float) -> int:
+        sizes = np.abs(self._coefficients)
+        return int(np.flatnonzero(sizes >= self._endless * precision * sizes.max())[-1]) + 1
+
+    @property
+    def _diameter(self) -> int:
+        """Bound the longest distance in the network, as far as there are terms to cover it."""
+        if self._known_diameter is None:
+            _, component = connected_components(self.adjacency, directed=False)
+            sources = np.unique(component, return_index=True)[1]
+            within = np.zeros(len(self._coefficients), np.int64)
+            breadth_first(self._matrix, sources, self.size, np.empty(self.size, np.uint32), within)
+            self._known_diameter = 2 * int(np.count_nonzero(within < self.size))
+        return self._known_diameter

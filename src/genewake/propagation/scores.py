@@ -1,0 +1,146 @@
+"""The scores of Picart-Armada et al. (2020), each a short formula on what they share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from genewake.propagation.operators import Operator, blocks
+from genewake.propagation.strata import Strata
+
+if TYPE_CHECKING:
+    from genewake.propagation.null_model import NullModel
+    from genewake.propagation.permutations import PValues
+
+DEFAULT_PERMUTATIONS = 10_000
+# Scores are made this many at a time, so that what lies between stays in the cache.
+CELLS_AT_ONCE = 2**17
+
+
+@dataclass(eq=False)
+class Propagation:
+    """Sets of labels on one kernel. Each part is computed when a score first needs it."""
+
+    null_model: "NullModel"
+    values: sparse.csc_array
+    nulls: Sequence[Strata]
+    null_of: np.ndarray
+    permutations: int = DEFAULT_PERMUTATIONS
+    seed: int = 0
+    executor: Executor | None = None
+    variance: str = "auto"
+    variance_errors: list[np.ndarray] = field(default_factory=list)
+    _raw: np.ndarray | None = None
+    _p_values: "PValues | None" = None
+
+    @property
+    def operator(self) -> Operator:
+        """The kernel."""
+        return self.null_model.operator
+
+    def raw(self) -> np.ndarray:
+        """Return K y."""
+        if self._raw is None:
+            self._raw = self.operator.apply(self.values)
+        return self._raw
+
+    def labeled_sums(self) -> np.ndarray:
+        """Return each set's b = K B 1."""
+        masks = np.column_stack([strata.labeled for strata in self.nulls])
+        return self.operator.sums_over(masks).T[self.null_of].T
+
+    def p_values(self) -> "PValues":
+        """Return the permutation p-values."""
+        from genewake.propagation.permutations import permutation_p_values
+
+        if self._p_values is None:
+            self._p_values = permutation_p_values(
+                self.operator,
+                self.values,
+                list(zip(self.nulls, self._columns_by_null(), strict=True)),
+                permutations=self.permutations,
+                seed=self.seed,
+                executor=self.executor,
+            )
+        return self._p_values
+
+    def z(self, *, held: bool) -> np.ndarray:
+        """Return the z-scores."""
+        from genewake.propagation.z_scores import z_scores
+
+        scores = np.empty(self.values.shape, order="F")
+        found = self.null_model.moments(
+            self.nulls, held=held, variance=self.variance, seed=self.seed
+        )
+        for moments, strata, columns in zip(found, self.nulls, self._columns_by_null(), strict=True):
+            if moments.error is not None:
+                self.variance_errors.append(moments.error)
+            for some in blocks(len(columns), CELLS_AT_ONCE // self.operator.size + 1):
+                sets = columns[some]
+                raw, values = self.raw().T[sets].T, self.values[:, sets]
+                scores[:, sets] = z_scores(raw, values, strata, moments, held=held)
+        return scores
+
+    def _columns_by_null(self) -> Iterator[np.ndarray]:
+        ends = np.cumsum(np.bincount(self.null_of, minlength=len(self.nulls)))
+        return iter(np.split(np.argsort(self.null_of, kind="stable"), ends[:-1]))
+
+
+def _ml(propagation: Propagation) -> np.ndarray:
+    return 2 * propagation.raw() - propagation.labeled_sums()
+
+
+def _gm(propagation: Propagation) -> np.ndarray:
+    size = propagation.operator.size
+    labeled = np.array([strata.sizes.sum() for strata in propagation.nulls])[propagation.null_of]
+    unlabeled_value = (2 * np.diff(propagation.values.indptr) - labeled) / size
+    everyone = propagation.operator.sums_over(np.ones((size, 1), bool))
+    labeled_sums = propagation.labeled_sums()
+    return 2 * propagation.raw() - labeled_sums + unlabeled_value * (everyone - labeled_sums)
+
+
+class Method(NamedTuple):
+    """A score: its formula, the labels that it takes, and what it means."""
+
+    formula: Callable[[Propagation], np.ndarray]
+    labels: Literal["any", "binary", "not negative"]
+    meaning: str
+    permutes: bool = False
+
+
+METHODS = {
+    "raw": Method(Propagation.raw, "any", "the propagated labels, with no normalization"),
+    "ml": Method(_ml, "binary", "the propagated labels, with negatives at -1"),
+    "gm": Method(_gm, "binary", "the propagated labels, with negatives at -1 and a prior for the unlabeled"),
+    "ber_s": Method(
+        lambda found: found.raw() / (found.values.toarray() + 1),
+        "not negative",
+        "the raw score, divided by one plus the gene's own label",
+    ),
+    "mc": Method(
+        lambda found: 1 - found.p_values().published,
+        "any",
+        "the share of permutations of the labels that score lower",
+        permutes=True,
+    ),
+    "z": Method(
+        lambda found: found.z(held=False),
+        "any",
+        "the raw score in standard deviations from its exact mean over permuted labels",
+    ),
+    "ber_p": Method(
+        lambda found: -np.log10(found.p_values().published) * found.raw() + 0.0,
+        "not negative",
+        "the raw score, times -log10 of its permutation p-value",
+        permutes=True,
+    ),
+    "z_held": Method(
+        lambda found: found.z(held=True),
+        "any",
+        "the raw score in standard deviations from its exact mean when the other genes' labels "
+        "are permuted",
+    ),
+}
