@@ -1,10 +1,10 @@
-"""The options that say how to read a network and labels. Nothing heavy loads until they are read."""
+"""The options that say how to read a network and labels. Nothing heavy loads before use."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 from genewake.core.errors import InputError
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from genewake.core.posterior import Posterior
 
 
-@Parameter(name="*", group="Network")
+@Parameter(name="*", group=Group("Network", sort_key=1))
 @dataclass(frozen=True, kw_only=True)
 class NetworkOptions:
     """Where the network comes from.
@@ -54,7 +54,7 @@ class NetworkOptions:
     source_column: str | None = None
     target_column: str | None = None
     weight_column: str | None = None
-    network_header: bool | None = None
+    network_header: Annotated[bool | None, Parameter(negative="--no-network-header")] = None
     network_sheet: str | None = None
     taxon: int | None = None
     interactions: Literal["all", "physical", "genetic"] = "all"
@@ -82,7 +82,7 @@ class NetworkOptions:
         return io.largest_component(network) if self.largest_component else network
 
 
-@Parameter(name="*", group="Labels")
+@Parameter(name="*", group=Group("Labels", sort_key=2))
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions:
     """How to read the labels.
@@ -120,7 +120,7 @@ class LabelOptions:
     direction: Literal["up", "down", "both"] | None = None
     column: str | None = None
     gene_column: str | None = None
-    header: bool | None = None
+    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
     sheet: str | None = None
 
     def read(self, sources: list[str]) -> "Labels":
@@ -136,7 +136,8 @@ class LabelOptions:
         if names:
             msg = f"There is no file {names[0]}. Give either files or the names of genes, not both."
             raise InputError(msg)
-        settings = {name: value for name, value in vars(self).items() if name not in _NOT_READING}
+        settings = asdict(self)
+        del settings["background"], settings["mapping"]
         return io.combine_labels([io.read_labels(source, **settings) for source in sources])
 
     def read_background(self) -> list[str] | None:
@@ -150,6 +151,3 @@ class LabelOptions:
         from genewake import io
 
         return io.as_mapping(self.mapping)
-
-
-_NOT_READING = ("background", "mapping")

@@ -16,7 +16,7 @@ PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 BLANK, WHOLE, FRACTION, TEXT = range(4)
 
 _NO_VALUE = r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
-_DIGITS = r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+−]?\d+)?"
+_DIGITS = r"[-+−–－]?(\pN[\pN.,．]*|[.,]\d+|\d{1,3}([ '\xa0\x{202f}]\d{3})+(,\d+)?)(e[-+−]?\d+)?"
 _PLAIN_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d\d\d)+{1}$"
 _TRUTHS = {"1": "(?i)^(true|yes|wahr|vrai|positive)$", "0": "(?i)^(false|no|falsch|faux|negative)$"}
@@ -26,7 +26,7 @@ _GENE_HEADING = re.compile(
     r"(genes?|symbols?|ensembl|ensg|entrez|uniprot(kb)?|hgnc|hugo|proteins?|probes?(et)?|orf|locus"
     r"|feature|seeds?|degs?|idref|accession)(stable)?(ids?|names?|symbols?|list|tag|version)*"
 )
-_NAME_HEADING = re.compile(r"ids?|identifiers?|names?|nodes?|rownames?|index|x|v1|unnamed0")
+_NAME_HEADING = re.compile(r"ids?|identifiers?|names?|nodes?|rownames?|index|v1|unnamed0")
 
 
 def heading(name: object) -> str:
@@ -148,7 +148,9 @@ def parse_numbers(cells: pa.Array, refuse: Callable[[int, str], Exception]) -> n
     open_to_doubt = matches(text, r"^[-+]?[1-9]\d{0,2},\d\d\d$")
     english = matches(text, _GROUPED.format(",", r"(\.\d+)?")) & ~open_to_doubt
     if open_to_doubt.any() and not (matches(text, ",") & ~open_to_doubt & ~english).any():
-        if english.any() or matches(cells, r"\d\.\d").any():
+        # A program that writes 12 for 12,000 writes 1,2 for 1,200.
+        padded = len(odd) < len(cells) and (open_to_doubt & matches(text, "0$")).any()
+        if padded or english.any() or matches(cells, r"\d\.\d").any():
             english |= open_to_doubt
         elif len(odd) < len(cells):
             fault = "may hold a decimal comma or thousands. Save the numbers without either"

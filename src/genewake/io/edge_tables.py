@@ -32,12 +32,12 @@ class EdgeOptions:
     @property
     def unweighted(self) -> bool:
         """Whether the user wants no weights."""
-        return str(self.weight_column).lower() == "none"
+        return isinstance(self.weight_column, str) and self.weight_column.lower() == "none"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A kind of table, by patterns of its headings. `ends`, `aliases` and `taxa` fit two columns."""
+    """A kind of table, by patterns of its headings. `ends`, `aliases` and `taxa` come in pairs."""
 
     name: str
     ends: str
@@ -78,8 +78,9 @@ _NO_WEIGHT = (
     r"|p|sign|mor|effect|direction|interaction|type"
 )
 _RELATION = r"pp|pd|[-<].*[>|]|interacts.*|activates|inhibits|binds|controls-.*|in-complex-with"
+_FAILED_LOOKUP = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL"]
 _MITAB_CELL = re.compile(r'[^:|]+:(?:"([^"]*)"|([^(|]*))(?:\(([^|]*)\))?')
-_MITAB_COLUMNS = 15
+_MITAB_COLUMNS = 11
 _MITAB_NEGATIVE = 35
 
 
@@ -150,17 +151,15 @@ def plan_edges(sample: Table, options: EdgeOptions) -> Plan:
 
 def _known_plan(table: Table) -> Plan | None:
     width = len(table.header)
-    if width >= _MITAB_COLUMNS and all(re.match("taxid:|-$", cell) for cell in table.text(9)):
-        if any(map(_MITAB_CELL.match, table.text(0))):
-            negative = _MITAB_NEGATIVE if width > _MITAB_NEGATIVE else None
-            return Plan(
-                "PSI-MITAB table",
-                (0, 1),
-                aliases=((2, 3), (4, 5)),
-                taxa=(9, 10),
-                negative=negative,
-                parse=_mitab_values,
-            )
+    if width >= _MITAB_COLUMNS and any(re.match("(?i)taxid:", cell) for cell in table.text(9)):
+        return Plan(
+            "PSI-MITAB table",
+            (0, 1),
+            aliases=((2, 3), (4, 5)),
+            taxa=(9, 10),
+            negative=_MITAB_NEGATIVE if width > _MITAB_NEGATIVE else None,
+            parse=_mitab_values,
+        )
     for layout in LAYOUTS:
         ends, weight = _pair(table, layout.ends), next(iter(table.find(layout.weight)), None)
         is_string = layout.name.startswith("STRING")
@@ -218,9 +217,9 @@ def _guess_ends(table: Table, used: list[int], kinds: list[int]) -> Pair:
         # One column of names before whole numbers is a table of counts.
         if kind_of[pair[0]] == TEXT or kind_of[used[0]] != TEXT:
             return pair[0], pair[1]
-    if len(used) >= 2 and FRACTION not in (kind_of[used[0]], kind_of[used[1]]):
-        if set(table.text(used[0])) & set(table.text(used[1])):
-            return used[0], used[1]
+    leading = [set(table.text(at)) for at in used[:2] if kind_of[at] != FRACTION]
+    if len(leading) == 2 and leading[0] & leading[1]:
+        return used[0], used[1]
     row = [table.text(column)[0] for column in range(min(len(table.header), 6))]
     msg = (
         f"{table.name} is no list of edges: it needs two columns of genes, and its first row is "
@@ -247,6 +246,14 @@ def network_from_table(table: Table, plan: Plan, options: EdgeOptions) -> Networ
             "Complete or remove the row, and use one separator throughout."
         )
         raise InputError(msg)
+    if (failed := np.isin(genes, _FAILED_LOOKUP)).any():
+        # NA can be a gene's symbol, but never one among accessions.
+        accessions = sum(bool(re.fullmatch(r"\d+|\D*\d{6,}.*", gene)) for gene in genes)
+        if accessions >= max(len(genes) - failed.sum() - 1, 20):
+            nameless |= failed
+        else:
+            message = "Took these as names of genes; if they mark a missing one, remove their rows"
+            notes.append(Note(message, tuple(sorted(genes[failed]))))
     drop(nameless[first] | nameless[second], "without a partner")
     if plan.negative is not None:
         drop(_rows_saying(table, plan.negative, "true"), "that report no interaction")

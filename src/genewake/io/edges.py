@@ -33,7 +33,8 @@ def network_from_edges(
     order = np.argsort(names)
     index = pd.Index(names[order], name="gene")
     if index.has_duplicates:
-        msg = f"A network names each gene once, but these repeat: {some_of(index[index.duplicated()])}."
+        repeated = some_of(index[index.duplicated()].unique())
+        msg = f"A network names each gene once, but these repeat: {repeated}."
         raise InputError(msg)
     size = len(index)
     place = np.argsort(order).astype(np.int32)

@@ -110,15 +110,15 @@ def _by_sample(table: pd.DataFrame) -> pd.DataFrame:
 def _checked_values(table: pd.DataFrame, genes: pd.Index) -> np.ndarray:
     if len(table) < _FEWEST_SAMPLES or len(genes) < 2:
         _refuse(
-            f"The expression has {counted(len(table), 'sample')} and {counted(len(genes), 'gene')}; "
-            f"a network needs at least {_FEWEST_SAMPLES} samples and 2 genes. If the table is the "
-            "other way round, transpose it or set --genes-in."
+            f"A network needs at least {_FEWEST_SAMPLES} samples and 2 genes, and the expression "
+            f"has {counted(len(table), 'sample')} and {counted(len(genes), 'gene')}. If the table "
+            "is the other way round, transpose it or set --genes-in."
         )
     if (genes == "").any():
         _refuse(f"Gene number {(genes == '').argmax() + 1} has no name. Name it or remove it.")
     if genes.has_duplicates:
         _refuse(
-            f"These gene names appear twice or more: {some_of(genes[genes.duplicated()].unique())}. "
+            f"These gene names appear twice: {some_of(genes[genes.duplicated()].unique())}. "
             "Keep one of each, merge them, or use identifiers that are unique."
         )
     try:
@@ -137,12 +137,11 @@ def _checked_values(table: pd.DataFrame, genes: pd.Index) -> np.ndarray:
             f"{table.index[sample]}. Impute them, or remove those samples or the genes concerned: "
             f"{some_of(genes[bad.any(axis=0)])}."
         )
-    if len(table) == len(genes) and (spread := np.ptp(values)) > 0:
-        if np.abs(values - values.T).max() <= 1e-6 * spread:
-            _refuse(
-                "The expression is square and symmetric, like a covariance or correlation matrix. "
-                "Give the measurements themselves, samples by genes."
-            )
+    if len(table) == len(genes) and np.abs(values - values.T).max() < 1e-6 * np.ptp(values):
+        _refuse(
+            "The expression is square and symmetric, like a covariance or correlation matrix. "
+            "Give the measurements themselves, samples by genes."
+        )
     return values
 
 

@@ -49,7 +49,7 @@ def read_expression(
     sheet: str | None = None,
     layer: str | None = None,
 ) -> pd.DataFrame:
-    """Read expression as samples by genes, with the values as they are in the file.
+    r"""Read expression as samples by genes, with the values as they are in the file.
 
     What was read and left out is in ``.attrs["notes"]``. Checks and the transformation of raw
     counts come later, in :func:`genewake.infer`.
@@ -69,7 +69,7 @@ def read_expression(
     Examples
     --------
     >>> path = getfixture("tmp_path") / "expression.csv"
-    >>> _ = path.write_text("gene,liver,lung\\nTP53,1.5,2.5\\nATM,0.5,0.25")
+    >>> _ = path.write_text("gene,liver,lung\nTP53,1.5,2.5\nATM,0.5,0.25")
     >>> read_expression(path).to_dict("list")
     {'TP53': [1.5, 2.5], 'ATM': [0.5, 0.25]}
     """
@@ -123,7 +123,7 @@ def _read_delimited(source: Source, genes_in: str | None) -> tuple[pd.DataFrame,
     found = cells.kinds(top.grid(np.arange(width))).reshape(len(top), width)
     kinds = cells.prevailing_kind(found)
     blank = np.array([not name or not reader.named for name in header]) & (kinds == cells.BLANK)
-    used = np.flatnonzero(~blank).tolist()
+    used = np.flatnonzero(~blank).tolist() or [0]
     # Names come first, or after the row numbers; a column that is only numbers needs a heading.
     headed = [at for at in used[:3] if reader.named and _is_header([header[at]])]
     worded = [at for at in used if kinds[at] == cells.TEXT]
@@ -139,7 +139,7 @@ def _read_delimited(source: Source, genes_in: str | None) -> tuple[pd.DataFrame,
     corner = next((header[at] for at in (names, *headed) if at is not None and header[at]), "")
     genes_in = genes_in or _orientation(source.name, corner, row_names, header[1:])
     if (names is None) if genes_in == "rows" else not reader.named:
-        msg = f"{source.name} has no names for the genes in its {genes_in}. Add them, or check --genes-in."
+        msg = f"{source.name} names no genes in its {genes_in}. Add them, or check --genes-in."
         raise InputError(msg)
 
     left_out = {*worded, *numbered}
@@ -193,6 +193,9 @@ def _matrix(
     for block in reader.blocks():
         rows, skip = block[skip:], max(skip - len(block), 0)
         grid = rows.grid(columns)
+        if not blocks and (point := _thousands_point(grid[:100_000])) is not None:
+            fault = "stands among counts, so its point may mark thousands. Save the numbers plain"
+            raise refuse(rows, grid, point, fault)
         numbers = cells.parse_numbers(grid, functools.partial(refuse, rows, grid))
         blocks.append(numbers.reshape(len(rows), len(columns)))
         index += rows.grid([names or 0]).to_pylist()
@@ -203,6 +206,18 @@ def _matrix(
     labels = [f"sample{row + 1}" for row in range(len(index))] if names is None else index
     headings = [reader.header[column] for column in columns]
     return pd.DataFrame(np.concatenate(blocks), index=labels, columns=headings, copy=False)
+
+
+def _thousands_point(grid: pa.Array) -> int | None:
+    """Find a cell such as 1.200 among small whole numbers, with no plain fraction anywhere."""
+    whole, grouped = (
+        cells.matches(grid, r"^\d{1,3}$"),
+        cells.matches(grid, r"^[1-9]\d?\d?(\.\d{3})+$"),
+    )
+    padded = grouped & cells.matches(grid, "0$")
+    return (
+        int(padded.argmax()) if padded.any() and whole.any() and (whole | grouped).all() else None
+    )
 
 
 def _read_gct(source: Source) -> pd.DataFrame:

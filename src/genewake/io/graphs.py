@@ -73,7 +73,7 @@ def _graph_weights(
     if options.unweighted:
         return None, None
     present = sorted({str(key) for _, _, attributes in graph.edges for key in attributes})
-    patterns = WEIGHT_HEADINGS
+    patterns: tuple[str, ...] = WEIGHT_HEADINGS
     if options.weight_column is not None:
         patterns = (re.escape(heading(options.weight_column)),)
     for pattern in patterns:
@@ -139,7 +139,7 @@ def read_cx2(source: Source) -> Graph:
                 elements += fragment.get(aspect, [])
 
         def attributes(aspect: str) -> Iterable[tuple[Any, dict[str, Any]]]:
-            declared = {}
+            declared: dict[str, Any] = {}
             for declaration in aspects["attributeDeclarations"]:
                 declared |= declaration.get(aspect, {})
             full = {about.get("a", key): key for key, about in declared.items()}
@@ -202,11 +202,11 @@ def graph_of(graph: Any) -> Graph | None:
 
 def network_from_matrix(matrix: Any, genes: Iterable[Any] | None) -> Network:
     """Build a network from a square matrix of weights, dense or sparse."""
-    names = [] if genes is None else identifiers(genes)
+    names = identifiers([] if genes is None else genes)
     if matrix.shape != (len(names), len(names)) or matrix.dtype.kind not in "biuf":
         msg = (
             f"A matrix of weights must be square, of numbers, and come with a name for each row: "
-            f"as_network(matrix, genes=names). This one is {matrix.shape}, with {len(names):,} names."
+            f"as_network(matrix, genes=names). This is {matrix.shape}, with {len(names):,} names."
         )
         raise InputError(msg)
     weights = sparse.csr_array(matrix, dtype=float)

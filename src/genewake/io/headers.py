@@ -40,125 +40,150 @@ def names_identifiers(cells: list[str]) -> bool:
 def find_start(rows: Rows, is_header: HeaderTest, header: bool | None) -> Start:
     """Look at the first rows of a file, comments included. `header` overrides what is found.
 
-    A header is a row of known headings, or else text above columns of numbers.
+    A header is a row of known headings, or else a comment or a row of words above numbers.
     """
     comments = rows.comments()
-    data = rows[~comments][:_SAMPLED_ROWS]
-    data = data[: max(_SAMPLED_CELLS // int(data.widths.max()), 8)]
-    width = int(data.widths.max())
-    cells = kinds(data.grid(np.arange(width))).reshape(len(data), width)
-    body = slice(len(data) // 2, None)
-    columns = prevailing_kind(cells[body])
-    top = [data.row(position) for position in range(min(len(data), _MOST_TITLES))]
-    filled = np.array([sum(map(bool, row)) for row in top])
-    usual = int(np.median(filled[len(top) // 2 :]))
-    # A header can be one cell short, above row names; a title is shorter still.
-    wide = [
-        at
-        for at, row in enumerate(top)
-        if 2 * filled[at] >= usual and not any(cell.endswith(":") for cell in row[:1])
-    ] or [0]
-    full = [at for at in wide if filled[at] >= min(usual, 2)] or wide
-
-    numeric = np.isin(columns, (WHOLE, FRACTION))
-    has_text = (cells[:, numeric] == TEXT).any(axis=1)
-    has_numbers = np.isin(cells[:, numeric], (WHOLE, FRACTION)).any(axis=1)
-    known = [at for at in wide if _stands_out(top, at, is_header, has_numbers[at])]
-    first_numbers = next((at for at in full if has_numbers[at] and not has_text[at]), 0)
-    above = [at for at in wide if at < first_numbers and (has_text[at] or len(top[at]) < usual)]
-
-    found = None
-    if header is False:
-        pass
-    elif known:
-        found = top.index(top[max(known, key=lambda at: (filled[at], at))])
-    elif worded := [at for at in above if _may_head(top[at], at, data, has_text[at], usual)]:
-        found = max(worded, key=lambda at: (filled[at], at))
-    elif header or _are_numbered_columns(top[full[0]], cells[full[0]], columns, data, full[0]):
-        found = full[0]
-
+    top = _Top(rows[~comments])
+    found = None if header is False else top.known_header(is_header)
+    if found is None and header is not False:
+        if names := _commented_header(rows[comments], top, is_header):
+            return Start(names, top.line(0), [])
+        found = top.worded_header()
+        if found is None and (header or top.has_numbered_columns()):
+            found = top.first_full
     if found is None:
-        titles = [" ".join(row).strip() for row in top[: full[0]]]
-        line = int(data.lines[full[0]])
-        commented = None if header is False else _commented_header(rows[comments], line, is_header)
-        return Start(commented if commented and len(commented) >= usual else None, line, titles)
-    titles = [" ".join(row).strip() for row in top[:found]]
-    names, after = top[found], found + 1
-    if after + 1 < len(top) and numeric.any() and _are_units(top[after], cells[after]):
-        titles.append(" ".join(top[after]).strip())
-        after += 1
-    if _lacks_row_names(names, data[after:], cells[after:]):
-        names = ["", *names]
-    return Start(names, int(data.lines[after - 1]) + 1, titles)
+        return Start(None, top.line(top.first_full), top.titles(range(top.first_full)))
+    units = [found + 1] if top.holds_units(found + 1) else []
+    last = found + len(units)
+    return Start(
+        top.names(found, last + 1), top.line(last) + 1, top.titles([*range(found), *units])
+    )
 
 
-def _stands_out(top: list[list[str]], at: int, is_header: HeaderTest, has_numbers: bool) -> bool:
-    """Whether a row reads as a header, and not as data that happens to hold such a word."""
-    row = top[at]
-    if not is_header(row[:1] if has_numbers else row):
-        return False
-    others = [other for other in top[at + 1 :] if other != row]
-    recurring = {
-        cell for other in others for cell, own in zip(other, row, strict=False) if cell == own
-    }
-    return is_header([cell for cell in row if cell not in recurring])
+class _Top:
+    """The first rows of a file, and what kind of value each of their cells holds."""
+
+    def __init__(self, rows: Rows) -> None:
+        rows = rows[:_SAMPLED_ROWS]
+        self._rows = rows = rows[: max(_SAMPLED_CELLS // int(rows.widths.max()), 8)]
+        self._kinds = kinds(rows.grid(np.arange(rows.widths.max()))).reshape(len(rows), -1)
+        self._columns = prevailing_kind(self._kinds[len(rows) // 2 :])
+        self._text = [rows.row(at) for at in range(min(len(rows), _MOST_TITLES))]
+        self._filled = [sum(map(bool, row)) for row in self._text]
+        self.usual = int(np.median(self._filled[len(self._text) // 2 :]))
+        # A header can be one cell short, above row names; a title is shorter still.
+        self._wide = [
+            at
+            for at, row in enumerate(self._text)
+            if 2 * self._filled[at] >= self.usual and not row[0].endswith(":")
+        ] or [0]
+        full = (at for at in self._wide if self._filled[at] >= min(self.usual, 2))
+        self.first_full = next(full, self._wide[0])
+        in_numeric = self._kinds[:, np.isin(self._columns, (WHOLE, FRACTION))]
+        self._words = np.count_nonzero(in_numeric == TEXT, axis=1)
+        self._numbers = np.count_nonzero(np.isin(in_numeric, (WHOLE, FRACTION)), axis=1)
+
+    def line(self, at: int) -> int:
+        return int(self._rows.lines[at])
+
+    def titles(self, rows: range | list[int]) -> list[str]:
+        return [" ".join(self._text[at]).strip() for at in rows]
+
+    def _fullest(self, rows: list[int]) -> int | None:
+        """Of a header and the group names above it, the header is the fuller or the later."""
+        if not rows:
+            return None
+        return self._text.index(self._text[max(rows, key=lambda at: (self._filled[at], at))])
+
+    def known_header(self, is_header: HeaderTest) -> int | None:
+        """Find known headings, passing over data that happens to hold such a word."""
+        found = []
+        for at in self._wide:
+            row = self._text[at]
+            if is_header(row[:1] if self._numbers[at] > self._words[at] else row):
+                later = [other for other in self._text[at + 1 :] if other != row]
+                pairs = (pair for other in later for pair in zip(other, row, strict=False))
+                recurring = {own for cell, own in pairs if cell == own}
+                if is_header([cell for cell in row if cell not in recurring]):
+                    found.append(at)
+        return self._fullest(found)
+
+    def worded_header(self) -> int | None:
+        """Find words above the numbers. A lone phrase is a title, and a gene recurs below."""
+        is_data = self._numbers > self._words
+        data = next((at for at in self._wide if at >= self.first_full and is_data[at]), 0)
+        below = {cell for row in self._text[data:] for cell in row} - {""}
+        found = []
+        for at in self._wide:
+            row = self._text[at]
+            if at >= data or (self._words[at] < 2 and not below.isdisjoint(row)):
+                continue
+            adjoins = self.line(at + 1) == self.line(at) + 1
+            lone = len(row) == 1 and self.usual > 1
+            if (adjoins and " " not in row[0] and self.usual == 2) if lone else self._words[at]:
+                found.append(at)
+        return self._fullest(found)
+
+    def has_numbered_columns(self) -> bool:
+        """Whether whole numbers, such as time points or Entrez ids, head the columns."""
+        at = self.first_full
+        row, below = self._text[at], self._rows[at + 1 :]
+        if not len(below) or (self._kinds[at, 1 : len(row)] != WHOLE).any():
+            return False
+        if row[0] == "" and below.row(0)[0] != "":
+            return True
+        if len(row) < 4 or len(set(row)) < len(row):
+            return False
+        steps = np.diff([float(cell) for cell in row[1:]])
+        fractions = np.mean(self._columns[1:] == FRACTION)
+        short = len(row) + 1 == below.widths.min()
+        return bool(short or (steps == 1).all() or fractions > (0.5 if (steps > 0).all() else 0.9))
+
+    def holds_units(self, at: int) -> bool:
+        """Whether a row under the header gives units, such as ``(kg)``, and no data."""
+        if at + 1 >= len(self._text) or np.isin(self._kinds[at], (WHOLE, FRACTION)).any():
+            return False
+        row = self._text[at]
+        bracketed = all(re.fullmatch(r"|-|\(.*\)|\[.*\]", cell) for cell in row)
+        return bool(self._words[at]) and (bracketed or row[0] == "")
+
+    def names(self, at: int, data: int) -> list[str]:
+        """Return the header, with an empty name for each column that it does not name."""
+        names, below = self._text[at], self._rows[data:]
+        if not len(below):
+            return names
+        if self._lacks_row_names(at, data):
+            return ["", *names]
+        return names + [""] * (min(self._rows.sizes[at], below.widths.max()) - len(names))
+
+    def _lacks_row_names(self, at: int, data: int) -> bool:
+        """Whether the header is R's, which leaves out a name for the first column."""
+        names, below = self._text[at], self._rows[data:]
+        if not names[0] or 2 * (below.widths == len(names) + 1).sum() <= len(below):
+            return False
+        columns = prevailing_kind(self._kinds[data:])
+        if columns[0] in (BLANK, FRACTION) or len(below.grid([0]).unique()) < len(below):
+            return False
+        first, last = (
+            heads_identifiers(name) or name.lower() in _ENDS_OF_EDGE
+            for name in (names[0], names[-1])
+        )
+        if first and self._rows.sizes[at] >= below.sizes.max():
+            return np.array_equal(below.grid([0])[:2].to_pylist(), ["1", "2"][: len(below)])
+        # Otherwise it is the last name that is missing, or a decimal comma has split a cell.
+        ends = 2 if len(names) > 1 and names[1].lower() in _ENDS_OF_EDGE else 1
+        misplaced = first and columns[0] == TEXT and (columns[1 : 1 + ends] != TEXT).any()
+        return not (misplaced or (last and columns[len(names)] == FRACTION))
 
 
-def _may_head(row: list[str], at: int, data: Rows, has_text: bool, usual: int) -> bool:
-    """Whether a row above the numbers can name them. A lone phrase is a title."""
-    if sum(map(bool, row)) > 1 or usual == 1:
-        return has_text
-    adjoins = data.lines[at + 1] == data.lines[at] + 1
-    return usual == 2 and (has_text and len(row) == 2 or adjoins and " " not in row[0])
-
-
-def _are_numbered_columns(
-    row: list[str], cells: np.ndarray, columns: np.ndarray, data: Rows, at: int
-) -> bool:
-    """Whether a row of whole numbers, such as time points or Entrez ids, heads the columns."""
-    if len(data) == at + 1 or (cells[1 : len(row)] != WHOLE).any():
-        return False
-    if len(row) > 1 and row[0] == "" and data.row(at + 1)[0] != "":
-        return True
-    if len(row) < 4 or len(set(row)) < len(row):
-        return False
-    steps = np.diff([float(cell) for cell in row[1:]])
-    short = len(row) + 1 == data.widths[at + 1 :].min()
-    return bool(short or (columns[1:] == FRACTION).all() or (steps == 1).all())
-
-
-def _commented_header(comments: Rows, line: int, is_header: HeaderTest) -> list[str] | None:
-    """Return the last comment above `line` if it is a header, as STRING and BioGRID write it."""
-    above = np.flatnonzero(comments.lines < line)
+def _commented_header(comments: Rows, top: _Top, is_header: HeaderTest) -> list[str] | None:
+    """Return the last comment above the data if it is a header, as STRING and BioGRID write."""
+    above = np.flatnonzero(comments.lines < top.line(0))
     if not len(above):
         return None
     first, *others = comments.row(above[-1])
     names = [first.lstrip("# "), *others] if first.lstrip("# ") else others
     # A sentence has a space after its mark.
-    tight = len(names) > 2 and not first.startswith(("# ", "##")) and first != "#"
-    return names if first.startswith("#") and (tight or is_header(names)) else None
-
-
-def _are_units(row: list[str], cells: np.ndarray) -> bool:
-    if np.isin(cells, (WHOLE, FRACTION)).any():
-        return False
-    bracketed = all(re.fullmatch(r"|-|\(.*\)|\[.*\]", cell) for cell in row)
-    return bracketed or (cells[0] == BLANK and row[0] != "NA" and (cells == TEXT).any())
-
-
-def _lacks_row_names(names: list[str], data: Rows, cells: np.ndarray) -> bool:
-    """Whether the header is R's, which leaves out a name for the first column."""
-    if not len(data) or not names[0] or 2 * (data.widths == len(names) + 1).sum() <= len(data):
-        return False
-    row_names = data.grid([0])
-    if len(row_names.unique()) < len(row_names):
-        return False
-    columns = prevailing_kind(cells)
-    # Otherwise it is the last name that is missing, or a decimal comma has split a cell.
-    return columns[0] == WHOLE or not any(
-        (heads_identifiers(names[at]) or names[at].lower() in _ENDS_OF_EDGE)
-        and names[at] != "x"
-        and columns[at + 1] != TEXT
-        and (at == 0 or columns[at + 1] == FRACTION)
-        for at in (0, len(names) - 1)
-    )
+    tight = len(names) == top.usual > 2 and re.match(r"#[^# ]", first)
+    fits = first.startswith("#") and len(names) >= top.usual
+    return names if fits and (tight or is_header(names)) else None

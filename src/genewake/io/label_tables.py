@@ -23,8 +23,9 @@ READINGS = ("list", "results", "sets")
 
 _SET = "source|(gene)?set(name|id)?|gsname|term(name|id)?|pathway(name|id)?"
 _POSITION = "chr|chrom|chromosome|start|end|stop|strand|position|length"
-# Entrez ids soon pass this, and the numbers of rows do not.
-_MOST_ROW_NUMBERS = 100_000
+# Entrez ids soon have more digits, and the numbers of rows do not.
+_DIGITS_OF_ROW_NUMBERS = 5
+_MOST_GENES = 10_000
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ def is_header(cells: list[str]) -> bool:
     """Whether a row is the header of a table of genes."""
     if names_identifiers(cells) or any(map(result_tables.is_statistic, cells)):
         return True
+    # These are what R and pandas write above a vector without a name.
+    if cells in (["x"], ["", "x"], ["", "0"]):
+        return True
     return {"source", "target"} <= set(map(heading, cells))
 
 
@@ -54,24 +58,23 @@ def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
     """Return the columns that may name the genes, the likeliest first."""
     if gene_column is not None:
         return [table.position(gene_column, "--gene-column")]
-    headed, others, numbered = [], [], []
+    headed, others, numbered = list[int](), list[int](), list[int]()
     for column, name in enumerate(table.header):
         named, kind = table.named and heads_identifiers(name), table.kind(column)
         if kind == FRACTION or (kind != TEXT and column and not named):
             continue
         codes, names = table.coded(column)
-        names = names[names != ""]
-        distinct = 2 * len(names) > min(len(codes), 20_000)
-        if not len(names):
+        real = ~np.isin(names, ("", "NA"))
+        names = names[real]
+        distinct = len(names) > 0.7 * min(np.count_nonzero(real[codes]), _MOST_GENES)
+        if not len(names) or (column and set(names) <= {"0", "1"}):
             continue
-        if kind == WHOLE and not (named and heads_genes(name)):
-            large = np.nanmax(table.numbers(column)) > _MOST_ROW_NUMBERS if distinct else False
-            (others if large and (named or not name or not table.named) else numbered).append(
-                column
-            )
-        elif named and (kind != WHOLE or distinct or not column):
+        if named and (kind != WHOLE or heads_genes(name)):
             headed.append(column)
-        elif kind != WHOLE and distinct and 2 * sum(" " in one for one in names) <= len(names):
+        elif kind == WHOLE:
+            long = distinct and max(map(len, names)) > _DIGITS_OF_ROW_NUMBERS
+            (others if long else numbered).append(column)
+        elif distinct and 2 * sum(" " in one for one in names) <= len(names):
             others.append(column)
     found = sorted(headed, key=lambda at: not heads_genes(table.header[at])) + others
     found = found or numbered[:1] or [at for at in [0] if table.kind(at) == TEXT]
@@ -86,7 +89,8 @@ def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
 
 def _classify(table: Table, options: TableOptions) -> _Columns:
     ids = id_columns(table, options.gene_column)
-    skipped = {*ids, *table.find(_POSITION)}
+    places = table.find(_POSITION)
+    skipped = {*ids, *(places if len(places) > 1 else ())}
     kinds = {
         column: table.kind(column)
         for column, name in enumerate(table.header)
@@ -103,9 +107,9 @@ def _classify(table: Table, options: TableOptions) -> _Columns:
 
 def labels_from_table(table: Table, default_name: str, options: TableOptions) -> Labels:
     """Read a table as the user says, or else as its columns suggest."""
-    if options.reading in (None, "sets") and options.column is None:
-        if (long := _long_table(table, options)) is not None:
-            return long
+    by_member = options.reading in (None, "sets") and options.column is None
+    if by_member and (long := _long_table(table, options)) is not None:
+        return long
     if not table.named and options.column is None and (typed := _bare_lists(table, options)):
         sets, lists, kind = typed
         require_no_criteria(table.name, options.criteria)
@@ -127,8 +131,9 @@ def labels_from_table(table: Table, default_name: str, options: TableOptions) ->
         return _results(table, columns.ids, contrasts, options)
     if options.reading == "sets" and not columns.numbers and columns.words:
         return _members(table, columns.words[0], columns.ids[0], None, options)
-    flags = all(np.isin(np.nan_to_num(table.numbers(at)), (0, 1)).all() for at in columns.numbers)
-    as_sets = bool(columns.numbers) and (flags or not columns.words)
+    # Beside columns of words, numbers are mostly facts about the genes of a list.
+    flags = (np.isin(np.nan_to_num(table.numbers(at)), (0, 1)).all() for at in columns.numbers)
+    as_sets = columns.numbers and (not columns.words or 2 * sum(flags) >= len(columns.numbers))
     if options.reading == "sets" or (options.reading is None and as_sets):
         return _sets(table, columns, default_name, options.criteria)
 
@@ -289,7 +294,7 @@ def _sets(table: Table, columns: _Columns, default_name: str, criteria: Criteria
 def _require_finite(table: Table, values: np.ndarray, name: str, *, missing: bool = False) -> None:
     if (bad := ~np.isfinite(values) if missing else np.isinf(values)).any():
         where = table.where(int(bad.argmax()))
-        msg = f"{where}: the label in {name} is {values[bad][0]}. Give it a finite value, or remove it."
+        msg = f"{where}: the label in {name} is {values[bad][0]}. Make it finite, or remove it."
         raise InputError(msg)
 
 

@@ -237,9 +237,7 @@ def combine_labels(parts: Sequence[Labels]) -> Labels:
         return parts[0]
     masks = [part.labeled for part in parts if part.labeled is not None]
     if 0 < len(masks) < len(parts):
-        msg = (
-            "Gene lists and tables have different backgrounds. Rank the two kinds in separate runs."
-        )
+        msg = "Gene lists and tables have different backgrounds. Rank each kind on its own."
         raise InputError(msg)
     sets = [name for part in parts for name in part.sets]
     genes = np.concatenate([part.genes.to_numpy(dtype=object) for part in parts])

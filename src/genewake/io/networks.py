@@ -14,6 +14,7 @@ from scipy import sparse
 from genewake.core.errors import InputError, choose
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
+from genewake.core.summary import Result
 from genewake.io import graphs, string_db
 from genewake.io.cells import identifiers
 from genewake.io.edge_tables import EdgeOptions, Plan, names_ends, network_from_table, plan_edges
@@ -35,7 +36,7 @@ def read_network(
     interactions: str = "all",
     protein_info: FilePath | None = None,
 ) -> Network:
-    """Read a network from a file, or fetch it from STRING.
+    r"""Read a network from a file, or fetch it from STRING.
 
     A pair that repeats, in either direction, is one edge with its largest weight. Self-loops are
     dropped. The network's `notes` account for every row.
@@ -64,7 +65,7 @@ def read_network(
     Examples
     --------
     >>> path = getfixture("tmp_path") / "edges.csv"
-    >>> _ = path.write_text("TP53;MDM2;0,9\\nMDM2;TP53;0,4\\nTP53;ATM;0,7")
+    >>> _ = path.write_text("TP53;MDM2;0,9\nMDM2;TP53;0,4\nTP53;ATM;0,7")
     >>> read_network(path).edges
       source target  weight
     0    ATM   TP53     0.7
@@ -205,8 +206,8 @@ def as_network(
         return network
     if isinstance(network, str | os.PathLike):
         return read_network(network, weight_column=weight_column)
-    if isinstance(held := getattr(type(network), "network", None), type(as_network)):
-        return held(network)
+    if isinstance(network, Result) and callable(edges := getattr(network, "network", None)):
+        return edges()
     options = EdgeOptions(weight_column=weight_column)
     if isinstance(network, tuple) and len(network) == 2 and getattr(network[0], "ndim", 0) == 2:
         network, genes = network
@@ -244,8 +245,8 @@ def _from_frame(frame: pd.DataFrame, options: EdgeOptions) -> Network:
         raise InputError(msg)
     square = len(frame) == frame.shape[1] and set(frame.index) == set(frame.columns)
     # A few unlabeled rows of edges can be square too, with 0, 1, 2 on both axes.
-    if square and (len(frame) > 3 or not pd.api.types.is_integer_dtype(frame.columns)):
-        if all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
-            return _from_square_frame(frame)
+    labeled = len(frame) > 3 or not pd.api.types.is_integer_dtype(frame.columns)
+    if square and labeled and all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
+        return _from_square_frame(frame)
     table = table_of(frame, "The DataFrame of edges", index=frame.index.nlevels == 2)
     return network_from_table(table, plan_edges(table, options), options)

@@ -71,8 +71,8 @@ def _holds_probabilities(table: Table, column: int, *, certain: bool) -> bool:
     outside = (values < 0) | (values > 1)
     if certain and outside.any():
         msg = (
-            f"{table.where(int(outside.argmax()))}: {values[outside][0]:g} in {table.title(column)} "
-            "is not between 0 and 1. If the column holds scores, use it with --column."
+            f"{table.where(int(outside.argmax()))}: {values[outside][0]:g} in "
+            f"{table.title(column)} is not from 0 to 1. If the column holds scores, use it with --column."
         )
         raise InputError(msg)
     return certain or (not outside.any() and table.kind(column) == FRACTION)

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,10 +25,11 @@ _SNIFFED_LINES = 100
 
 @dataclass(frozen=True)
 class Rows:
-    """Rows as slices of one array of cells. A row's width ends at its last cell with text."""
+    """Rows as slices of one array of cells. Unlike `sizes`, `widths` end at the last text."""
 
     cells: pa.Array
     starts: np.ndarray
+    sizes: np.ndarray
     widths: np.ndarray
     lines: np.ndarray
 
@@ -35,9 +37,10 @@ class Rows:
         return len(self.starts)
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Rows":
-        return Rows(self.cells, self.starts[rows], self.widths[rows], self.lines[rows])
+        parts = (self.starts, self.sizes, self.widths, self.lines)
+        return Rows(self.cells, *(part[rows] for part in parts))
 
-    def row(self, position: int) -> list[str]:
+    def row(self, position: int | np.integer) -> list[str]:
         """Return one row."""
         return self.cells.slice(self.starts[position], self.widths[position]).to_pylist()
 
@@ -67,19 +70,23 @@ class Rows:
 
 def find_separator(source: Source) -> str:
     """Return the separator that splits the lines most evenly; a tab if there is one column."""
-    lines = (line for line in source.head[:BLOCK].split("\n", 2000)[:2000] if line.strip(' \t,;"'))
-    sample = [line for line in lines if not re.match(COMMENT, line.lstrip('" '))][:_SNIFFED_LINES]
-    sample = [re.sub(r'"[^"]*"', "q", line[:20_000]).strip(" ") for line in sample]
+    top = "\n".join(line[:20_000] for line in source.head.split("\n", 2000)[:2000])
+    # A quoted cell hides what it holds, but for the mark of a comment.
+    top = re.sub(r'(?<![^\s,;])"([#!]?)[^"]*(?:""[^"]*)*"', r"\1q", top)
+    lines = (line.strip(" ") for line in top.split("\n") if line.strip(' \t,;"'))
+    sample = [line for line in lines if not re.match(COMMENT, line)][:_SNIFFED_LINES]
     # A title can hold any character, so the later lines decide.
     body = sample[min(len(sample) // 2, max(len(sample) - 2, 0)) :]
 
-    def evenness(separator: str, among: list[str]) -> int:
-        counts = [
-            len(line.split()) - 1 if separator == " " else line.count(separator) for line in among
+    def counts(mark: str, among: list[str]) -> list[int]:
+        return [
+            max(len(line.split()) - 1, 0) if mark == " " else line.count(mark) for line in among
         ]
-        return max(Counter(filter(None, counts)).values(), default=0)
 
-    found = [mark for mark in SEPARATORS if 2 * sum(mark in line for line in body) > len(body)]
+    def evenness(mark: str, among: list[str]) -> int:
+        return max(Counter(filter(None, counts(mark, among))).values(), default=0)
+
+    found = [mark for mark in SEPARATORS if 2 * sum(map(bool, counts(mark, body))) > len(body)]
     if "\t" in found:
         aligned = evenness("\t", body) < evenness(" ", body) == len(body)
         return " " if aligned and any(" " in line or "\t\t" in line for line in body) else "\t"
@@ -90,7 +97,7 @@ def find_separator(source: Source) -> str:
     return max(found, key=lambda mark: (evenness(mark, body), evenness(mark, sample)), default="\t")
 
 
-def read_rows(source: Source, separator: str) -> Iterator[Rows]:
+def read_rows(source: Source, separator: str, *, quoted: bool = True) -> Iterator[Rows]:
     """Yield the rows that are not blank, a block at a time."""
     line = 1
     for text in itertools.chain([source.head], source.rest):
@@ -100,8 +107,11 @@ def read_rows(source: Source, separator: str) -> Iterator[Rows]:
         if "\0" in text:
             msg = f"{source.name} is damaged: it holds binary data. Download or copy it again."
             raise InputError(msg)
+        if not text.isascii():
+            text = unicodedata.normalize("NFC", text)
+            text = text.replace("\xa0", " ") if separator == " " else text
         lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
-        if '"' in text and matches(lines, f'(^|{separator}|\t) *"').any():
+        if quoted and '"' in text and matches(lines, f'(^|{separator}|\t) *"').any():
             records, offsets = _split_quoted(source.name, lines.to_pylist(), separator, line)
         elif separator == " ":
             records = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
@@ -115,7 +125,7 @@ def read_rows(source: Source, separator: str) -> Iterator[Rows]:
             # Undo the guard that keeps text from being run as a spreadsheet's formula.
             cells = pc.replace_substring_regex(cells, r"^'([-=+@])", r"\1")
         bounds = records.offsets.to_numpy().astype(np.int64)
-        rows = Rows(cells, bounds[:-1], _widths(cells, bounds), line + offsets)
+        rows = Rows(cells, bounds[:-1], np.diff(bounds), _widths(cells, bounds), line + offsets)
         yield rows if rows.widths.all() else rows[rows.widths > 0]
         line += len(lines)
 

@@ -34,9 +34,9 @@ BLOCK = 4 * 2**20
 _SAMPLE = 16 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
 _PACKED_SUFFIXES = (".gz", ".bgz", ".bz2", ".xz", ".zip")
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -128,7 +128,7 @@ def _unpacked(
     """Return the bytes of the text inside `stream`, and the name that tells its format."""
     magic, inner = stream.peek(8), PurePath(name)
     for start, unpack in _UNPACKERS.items():
-        if magic.startswith(start):
+        if re.match(start, magic):
             return stack.enter_context(unpack(stream)), inner
     if not magic.startswith((_ZIP, _OLD_WORKBOOK)):
         return stream, inner
@@ -172,7 +172,8 @@ def _sheet_as_text(stream: IO[bytes], name: str, sheet: str | None, notes: list[
         if sheet is not None and sheet not in names:
             msg = f"{name} has no sheet {sheet!r}. Choose from: {some_of(names)}."
             raise InputError(msg)
-        sheets = map(workbook.get_sheet_by_name, names if sheet is None else [sheet])
+        wanted = names if sheet is None else [sheet]
+        sheets = (workbook.get_sheet_by_name(one, load_merged_cells=False) for one in wanted)
         chosen = next((found for found in sheets if found.height), None)
     except CalamineError as error:
         msg = f"{name} is no workbook that can be read ({error}). Save it again, or as CSV."
@@ -193,10 +194,11 @@ def _decoded(stream: Any, name: str) -> IO[str]:
     sample = buffered.peek()
     if len(sample) == _SAMPLE:
         sample = sample.rstrip(bytes(range(128, 256)))  # The cut may fall inside a character.
-    # Tables are not prose, so no encoding is ruled out for looking messy.
-    match = charset_normalizer.from_bytes(
+    # Tables are not prose, so how messy they look says nothing: the first that decodes wins.
+    matches = charset_normalizer.from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=9, preemptive_behaviour=False
-    ).best()
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
         msg = f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text."
         raise InputError(msg)

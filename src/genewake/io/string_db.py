@@ -94,7 +94,10 @@ def with_gene_names(network: Network, links: Path, info: FilePath | None) -> Net
 
 def _read_columns(path: FilePath, count: int) -> Table:
     with open_source(path) as source:
-        reader = TableReader(source, is_header=lambda cells: "protein_" in "".join(cells[:1]))
+        # STRING quotes nothing, so a quote in an annotation need not close.
+        reader = TableReader(
+            source, is_header=lambda row: "protein_" in "".join(row[:1]), quoted=False
+        )
         if len(reader.header) < count:
             msg = f"{path} is not in STRING's layout: it needs {count} columns or more."
             raise InputError(msg)
@@ -239,8 +242,8 @@ def _download(taxon: int, kind: str, folder: Path) -> Path:
         with requests.get(url, stream=True, timeout=_SECONDS_OF_SILENCE) as response:
             if response.status_code == requests.codes.not_found:
                 msg = (
-                    f"STRING {VERSION} has no species with the taxon id {taxon} (no file at {url}). "
-                    "Use the NCBI id that STRING lists for it, such as 9606 (human) or 10090 (mouse)."
+                    f"STRING {VERSION} has no species with the taxon id {taxon} (no {url}). Use "
+                    "the NCBI id that STRING lists, such as 9606 (human) or 10090 (mouse)."
                 )
                 raise InputError(msg)
             response.raise_for_status()

@@ -93,6 +93,9 @@ class Table:
         if isinstance(held, np.ndarray):
             return cells.encode_identifiers(held)
         values = pc.if_else(cells.matches(held.values, SPREADSHEET_ERROR), "", held.values)
+        if pc.any(pc.ends_with(values, ".0")).as_py():
+            # One missing value makes pandas write Entrez ids as floats.
+            values = pc.replace_substring_regex(values, r"^(\d+)\.0$", r"\1")
         return held.codes, values.to_numpy(zero_copy_only=False)
 
     def text(self, column: int) -> np.ndarray:
@@ -114,7 +117,7 @@ class Table:
         return cells.parse_numbers(held.values, refuse)[held.codes]
 
     def kind(self, column: int) -> int:
-        """Return what a column holds: BLANK, WHOLE (which takes in yes and no), FRACTION or TEXT."""
+        """Return what a column holds: BLANK, WHOLE (yes and no too), FRACTION or TEXT."""
         held = self._columns[column]
         if isinstance(held, np.ndarray):
             known = held[~pd.isna(held)]
@@ -180,9 +183,10 @@ class TableReader:
         *,
         is_header: HeaderTest = names_identifiers,
         header: bool | None = None,
+        quoted: bool = True,
     ) -> None:
         self.source = source
-        self._blocks = read_rows(source, find_separator(source))
+        self._blocks = read_rows(source, find_separator(source), quoted=quoted)
         first = next(self._blocks)
         if first.comments().all():
             raise self._no_rows()

@@ -130,8 +130,8 @@ def _workbook(tables: Iterable[pd.DataFrame]) -> Iterator[bytes]:
         rows += len(table)
         if rows > _WORKBOOK_ROWS or table.shape[1] > _WORKBOOK_COLUMNS:
             msg = (
-                f"A sheet holds {_WORKBOOK_ROWS:,} rows and {_WORKBOOK_COLUMNS:,} columns, and this "
-                "table has more. Keep the best with --top, or write .tsv."
+                f"A sheet holds {_WORKBOOK_ROWS:,} rows and {_WORKBOOK_COLUMNS:,} columns, and "
+                "this table has more. Keep the best with --top, or write .tsv."
             )
             raise InputError(msg)
     table = pd.concat(parts)

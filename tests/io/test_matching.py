@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import genewake as gw
+from genewake.io import match_genes, match_labels, network_from_edges
+from tests.io.plain import said
+
+
+def path_of(genes):
+    return network_from_edges(genes, range(len(genes) - 1), range(1, len(genes)))
+
+
+HUMAN = path_of(["TP53", "ATM", "BRCA1", "MDM2", "C3", "SEPTIN4", "AC027237.1"])
+ENSEMBL = path_of(["ENSG00000141510", "ENSG00000149311.5", "ENSG00000012048"])
+
+
+def labeled(matched, position=0):
+    return pd.Series(matched.column(position), index=matched.genes).dropna().to_dict()
+
+
+def positives(matched):
+    return {gene for gene, label in labeled(matched).items() if label}
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("ABCDEX"), *[st.sampled_from([np.nan, -2, 0, 1, 3.5])] * 2),
+        min_size=1,
+    ),
+    st.sets(st.sampled_from("ABCDE"), min_size=1),
+)
+def test_labels_lie_where_a_dict_would_put_them(rows, background):
+    rows = [("A", 0, 1), *rows]
+    frame = pd.DataFrame(rows, columns=["gene", "one", "two"]).set_index("gene")
+    matched = match_labels(path_of("EDCBA"), frame, background=background, keep_constant=True)
+    for position in range(2):
+        expected = {}
+        for gene, *labels in rows:
+            if gene in background and not np.isnan(labels[position]):
+                expected[gene] = max(labels[position], expected.get(gene, -np.inf))
+        assert labeled(matched, position) == expected
+    assert matched.values.data.all()
+    assert len(np.unique(matched.backgrounds, axis=0)) == len(matched.backgrounds)
+
+
+def test_symbols_against_ensembl_ids_show_an_example_of_each():
+    with pytest.raises(gw.InputError, match=r"Yours look like 'ATM', 'TP53'.*'ENSG0000.*--mapping"):
+        match_labels(ENSEMBL, ["TP53", "ATM"])
+
+
+@pytest.mark.parametrize("typed", [["tp53", "ATM"], ["tp53", "atm"], ["Tp53", "ATM"]])
+def test_a_few_genes_in_another_case_are_matched_and_reported(typed):
+    matched = match_labels(HUMAN, typed)
+    assert positives(matched) == {"TP53", "ATM"}
+    assert "in another letter case" in said(matched.notes)
+    assert matched.annotations.loc["TP53", "input_id"] == typed[0]
+
+
+def test_versions_are_ignored_on_either_side_but_not_in_symbols():
+    matched = match_labels(ENSEMBL, ["ENSG00000141510.17", "ENSG00000149311"])
+    assert positives(matched) == {"ENSG00000141510", "ENSG00000149311.5"}
+    assert "ENSG00000141510.17 → ENSG00000141510" in said(matched.notes)
+    assert match_labels(HUMAN, ["ATM", "AC027237.2"]).not_found == ("AC027237.2",)
+
+
+def test_an_ambiguous_name_is_not_guessed():
+    matched = match_labels(path_of(["dl", "Dl", "wg"]), ["DL", "wg"])
+    assert positives(matched) == {"wg"}
+    assert "more than one match in the network: DL" in said(matched.notes)
+
+
+@pytest.mark.parametrize(
+    ("network", "genes", "taxon"),
+    [
+        (HUMAN, ["Trp53", "Atm", "Brca1", "C3"], 10090),
+        (HUMAN, ["Trp53"], 10090),
+        (HUMAN, ["ENSMUSG00000059552"], 10090),
+        (ENSEMBL, ["ENSMUSG00000059552"], 10090),
+        (path_of(["Trp53", "Atm", "Mdm2"]), ["TP53", "ATM"], 9606),
+        (path_of([f"SOX{at}" for at in range(20)]), [f"sox{at}" for at in range(12)], 7955),
+    ],
+)
+def test_another_species_is_refused_with_its_network(network, genes, taxon):
+    with pytest.raises(gw.InputError, match=f"string:{taxon}"):
+        match_labels(network, genes)
+
+
+def test_two_ids_for_one_gene_are_merged_and_both_shown():
+    table = pd.DataFrame(
+        {"logFC": [0.1, 3.0, 0.2], "padj": [0.9, 0.01, 0.8]}, index=["7157", "P04637", "472"]
+    )
+    mapping = {7157: "TP53", "P04637": "TP53", 472: "ATM"}
+    for rows in (table, table[::-1]):
+        matched = match_labels(HUMAN, rows, mapping=mapping)
+        assert labeled(matched) == {"TP53": 1, "ATM": 0}
+        assert matched.annotations.loc["TP53"].tolist() == ["7157;P04637", 3.0, 0.01]
+        assert "Kept the largest label of 1 gene given more than once: TP53" in said(matched.notes)
+
+
+def test_mapping_tables_either_way_round_and_with_other_columns(file):
+    path = file("symbol,length,entrez\nTP53,472,7157\nATM,99,472\nMDM2,5,4\nC3,6,4\n")
+    frame = pd.read_csv(path)
+    for mapping in (path, frame, frame.set_index("entrez")["symbol"], frame.set_index("symbol")):
+        matched = match_labels(HUMAN, [7157, 472, 4, "BRCA1"], mapping=mapping)
+        assert positives(matched) == {"TP53", "ATM", "BRCA1"}
+        assert matched.not_found == ("4",)
+    orthologs = match_labels(HUMAN, ["Trp53", "Atm"], mapping={"Trp53": "TP53", "Atm": "ATM"})
+    assert positives(orthologs) == {"TP53", "ATM"}
+    with pytest.raises(gw.InputError, match="No column of the mapping table"):
+        match_labels(HUMAN, ["ATM"], mapping={"a": "b"})
+
+
+def test_the_column_that_fits_the_network_is_taken():
+    table = pd.DataFrame(
+        {"symbol": ["TP53", "ATM"], "entrez": [7157, 472], "padj": [0.01, 0.9]},
+        index=["ENSG00000141510", "ENSG00000149311"],
+    )
+    for network, gene in [(HUMAN, "TP53"), (ENSEMBL, "ENSG00000141510")]:
+        assert positives(match_labels(network, table)) == {gene}
+    assert positives(match_labels(path_of(["7157", "472", "0", "1"]), table)) == {"7157"}
+
+
+def test_missing_genes_and_dates_are_named_and_the_rest_used():
+    matched = match_labels(HUMAN, ["TP53", "ATM", "MDM2", "XYZ", "1-Mar", "Sep-04", "2021-09-04"])
+    assert positives(matched) == {"TP53", "ATM", "MDM2"}
+    assert matched.not_found == ("1-Mar", "2021-09-04", "Sep-04", "XYZ")
+    assert "into dates; restore the names: 1-Mar, 2021-09-04, Sep-04." in said(matched.notes)
+
+
+def test_a_positive_outside_the_background_is_left_out_and_named(file):
+    matched = match_labels(HUMAN, ["TP53", "ATM"], background=file("TP53\nMDM2\nXYZ\n"))
+    assert labeled(matched) == {"TP53": 1, "MDM2": 0}
+    assert "outside the background: ATM" in said(matched.notes)
+
+
+@pytest.mark.parametrize(
+    ("labels", "reason"),
+    [
+        ({"A": 1, "B": 0}, "every positive is isolated"),
+        ({"B": 0, "C": 0}, "all labels are 0"),
+        ({"B": 1, "C": 1}, "the same label"),
+        ({"B": 2.5, "C": 2.5}, "the same label"),
+        ({"X": 1, "C": 0}, "no positive is in the network"),
+    ],
+)
+def test_a_hopeless_set_is_an_error_alone_and_skipped_in_a_batch(labels, reason):
+    network = gw.threshold(gw.as_network([("A", "B", 0.1), ("B", "C", 0.9)]), 0.5)
+    with pytest.raises(gw.InputError, match=reason):
+        match_labels(network, labels)
+    batch = {"bad": labels, "good": {"A": 0, "B": 1, "C": 0}}
+    matched = match_labels(network, batch)
+    assert matched.sets.tolist() == ["good"]
+    assert matched.backgrounds.tolist() == [[True] * 3]
+    assert reason in matched.skipped["bad"]
+    assert len(match_labels(network, batch, keep_constant=True).sets) == 2
+
+
+def test_match_genes_answers_for_each_identifier():
+    positions, notes = match_genes(HUMAN, ["ATM", "XYZ", "ATM"], role="strata")
+    assert positions.tolist() == [1, -1, 1]
+    assert "1 of the 2 genes of the strata" in said(notes)
+    assert match_genes(HUMAN, pd.Series({"ATM": True, "TP53": False}))[0].tolist() == [1]
+    for genes, message in [
+        ([], "no gene in the background"),
+        (["XYZ"], "of the background"),
+        (5, "list"),
+    ]:
+        with pytest.raises(gw.InputError, match=message):
+            match_genes(HUMAN, genes)
