@@ -66,6 +66,17 @@ def test_versions_are_ignored_on_either_side_but_not_in_symbols():
     assert match_labels(HUMAN, ["ATM", "AC027237.2"]).not_found == ("AC027237.2",)
 
 
+def test_a_name_that_databases_write_in_either_case_is_no_other_species():
+    assert positives(match_labels(path_of(["C9ORF72", "SOD1"]), ["C9orf72"])) == {"C9ORF72"}
+
+
+def test_row_numbers_are_not_taken_for_entrez_ids():
+    values = pd.Series(np.linspace(0, 1, 30))
+    with pytest.raises(gw.InputError, match="numbers of rows"):
+        match_labels(path_of(range(0, 90, 3)), values)
+    assert not match_labels(path_of(range(30)), values).not_found
+
+
 def test_an_ambiguous_name_is_not_guessed():
     matched = match_labels(path_of(["dl", "Dl", "wg"]), ["DL", "wg"])
     assert positives(matched) == {"wg"}

@@ -58,6 +58,8 @@ def test_edges_merge_as_a_dict_would(rows):
         ("# Nodes: 3\n# FromNodeId\tToNodeId\nA\tB\nB\tC", PATH),
         (",A,B,C\nB,0.5,0,0.9\nA,0,0.5,0\nC,0,0.9,0", WEIGHTED),
         ("gene1,gene2\ngene1,gene3", {("gene1", "gene2"): 1, ("gene1", "gene3"): 1}),
+        ("gene1,gene2\ngene3,gene4", {("gene1", "gene2"): 1, ("gene3", "gene4"): 1}),
+        ("this that\n" + "A B\nB C\n" * 3, PATH),
         ("TF\tSET\nTF\tID", {("SET", "TF"): 1, ("ID", "TF"): 1}),
         ("7157\t001\nNA\tnan", {("001", "7157"): 1, ("NA", "nan"): 1}),
         ("1 2 3\n2 4 5", {("1", "2"): 3, ("2", "4"): 5}),
@@ -311,6 +313,7 @@ def test_thresholds_and_components():
     assert "Dropped 2 genes outside the largest component: D, E" in said(largest.notes)
     with pytest.raises(gw.InputError, match="the largest is 2"):
         gw.threshold(network, 700)
+    assert edges_of(gw.threshold(largest, 700)) == {("B", "C"): 0.9}
 
 
 def test_shuffled_rows_give_the_same_network():

@@ -272,7 +272,11 @@ def network_from_table(table: Table, plan: Plan, options: EdgeOptions) -> Networ
     reading = f"genes from {table.title(plan.ends[0])} and {table.title(plan.ends[1])}"
     if weights is not None and plan.weight is not None:
         reading += f", weights from {table.title(plan.weight)}"
-    layout = plan.name if table.named or plan.parse else f"{plan.name} without a header"
+    layout = (
+        plan.name
+        if table.named or plan.parse
+        else f"{plan.name} with no header, unless --network-header"
+    )
     return dataclasses.replace(
         network,
         aliases=aliases,

@@ -14,6 +14,8 @@ from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
 from genewake.io.cells import identifiers
 
+_LEAST_STRING_SCORE = 150
+
 
 def network_from_edges(
     genes: Iterable[Any], sources: ArrayLike, targets: ArrayLike, weights: ArrayLike | None = None
@@ -88,7 +90,10 @@ def threshold(network: Network, min_weight: float) -> Network:
     Network of 3 genes and 1 edge
     """
     least = require_between("The minimum weight", min_weight, 0, np.inf, closed=True)
-    if network.from_string and least > 1:
+    weights = network.adjacency.data
+    # An edge list made from STRING has lost its header, but not its scale.
+    like_string = least >= _LEAST_STRING_SCORE and (weights <= 1).all() and (weights < 1).any()
+    if least > 1 and (network.from_string or like_string):
         least /= 1000
     adjacency = network.adjacency.copy()
     adjacency.data[adjacency.data < least] = 0
@@ -96,7 +101,7 @@ def threshold(network: Network, min_weight: float) -> Network:
     if network.adjacency.nnz and not adjacency.nnz:
         msg = (
             f"No edge has a weight of {least:g} or more; the largest is "
-            f"{network.adjacency.data.max():g}. Lower --min-weight."
+            f"{weights.max():g}. Lower --min-weight."
         )
         raise InputError(msg)
     dropped = counted((network.adjacency.nnz - adjacency.nnz) // 2, "edge")

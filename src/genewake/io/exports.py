@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
+from genewake.core.ranking import Ranking
 from genewake.core.summary import Result
 from genewake.io.edges import subnetwork
 from genewake.io.networks import as_network
@@ -50,7 +51,7 @@ def _edges(table: pd.DataFrame) -> list[tuple[str, str, dict[str, Any]]]:
 
 def drawing_of(result: Any, top: int | None) -> Drawing:
     """Return what there is to draw of a ranking, a posterior or any network."""
-    if isinstance(result, Result) and hasattr(result, "candidates") and hasattr(result, "scores"):
+    if isinstance(result, Ranking):
         return _around_top_genes(result, top or DEFAULT_TOP)
     if isinstance(result, Result) and hasattr(result, "edges"):
         edges = result.edges.iloc[:top]
@@ -68,7 +69,7 @@ def heaviest(edges: pd.DataFrame, top: int | None) -> pd.DataFrame:
     return edges if top is None else edges.nlargest(top, "weight")
 
 
-def _around_top_genes(ranking: Any, top: int) -> Drawing:
+def _around_top_genes(ranking: Ranking, top: int) -> Drawing:
     """Take each set's best candidates, and the positives that they touch."""
     network, labels = ranking.network, ranking.labels
     best = ranking.table(top=top).groupby("set", sort=False, observed=True)

@@ -101,12 +101,20 @@ class _Top:
         for at in self._wide:
             row = self._text[at]
             if is_header(row[:1] if self._numbers[at] > self._words[at] else row):
-                later = [other for other in self._text[at + 1 :] if other != row]
-                pairs = (pair for other in later for pair in zip(other, row, strict=False))
-                recurring = {own for cell, own in pairs if cell == own}
-                if is_header([cell for cell in row if cell not in recurring]):
+                # Above gene3 and gene4, gene1 and gene2 are genes.
+                later = (other[:20] for other in self._text[at + 1 :] if other != row)
+                forms = {re.sub(r"\d+", "0", cell) for other in later for cell in other} - {"0", ""}
+                own = [cell for cell in row if re.sub(r"\d+", "0", cell) not in forms]
+                if is_header(own) and not self._follows_data(at):
                     found.append(at)
         return self._fullest(found)
+
+    def _follows_data(self, at: int) -> bool:
+        """Whether two rows of the same make lead straight up to this one, as titles do not."""
+        if at < 2 or self.line(at) != self.line(at - 2) + 2:
+            return False
+        above = self._text[at - 2 : at]
+        return all(len(row) == self.usual and not re.search("[ :]", row[0]) for row in above)
 
     def worded_header(self) -> int | None:
         """Find words above the numbers. A lone phrase is a title, and a gene recurs below."""
@@ -122,7 +130,15 @@ class _Top:
             lone = len(row) == 1 and self.usual > 1
             if (adjoins and " " not in row[0] and self.usual == 2) if lone else self._words[at]:
                 found.append(at)
-        return self._fullest(found)
+        return self._fullest(found) if found or not self._starts_in_lower_case() else 0
+
+    def _starts_in_lower_case(self) -> bool:
+        """Whether words stand above several columns of symbols, which are all capitals."""
+        first, *others = self._text
+        if len(first) != self.usual or len(first) < 2 or len(others) < 5:
+            return False
+        capitals = all(cell == cell.upper() for row in others for cell in row[:2])
+        return capitals and all(cell != cell.upper() for cell in first)
 
     def has_numbered_columns(self) -> bool:
         """Whether whole numbers, such as time points or Entrez ids, head the columns."""

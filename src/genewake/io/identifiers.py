@@ -35,6 +35,8 @@ _SPECIES_OF_PREFIX = {
     "FBgn": ("fruit fly", 7227),
     "WBGene": ("C. elegans", 6239),
 }
+# The case of names such as C3 and C9orf72 says nothing of the species.
+_ALIKE = re.compile(r"(?i)[a-z]\d+|c(\d+|[xy])orf\d+")
 # More lower-case names than anyone types by hand are a species' convention, as in zebrafish.
 _MOST_TYPED = 9
 
@@ -177,16 +179,32 @@ def require_fit(network: Network, match: Match, role: str) -> None:
         )
         raise InputError(msg)
 
-    recased = match.ids[match.found_by.get(_BY_CASE, [])]
-    if not len(recased):
+    if len(found) < 0.9 * len(match.ids) and _are_row_numbers(match.ids):
+        msg = (
+            f"The genes of the {role} are named {', '.join(match.ids[:3])} and so on, like the "
+            "numbers of rows. Put the genes' names in the index, or in a column called gene."
+        )
+        raise InputError(msg)
+    _require_same_species(network, match, role)
+
+
+def _are_row_numbers(ids: np.ndarray) -> bool:
+    if len(ids) <= _MOST_TYPED or ids[0] not in ("0", "1"):
+        return False
+    return all(name == str(number) for number, name in enumerate(ids, int(ids[0])))
+
+
+def _require_same_species(network: Network, match: Match, role: str) -> None:
+    rows = [row for row in match.found_by.get(_BY_CASE, ()) if not _ALIKE.fullmatch(match.ids[row])]
+    if not rows:
         return
-    # A name such as C3 is spelled alike in every species, so it tells nothing.
-    telling = sum(sum(map(str.isalpha, name)) != 1 for name in found)
+    recased = match.ids[rows]
+    telling = sum(not _ALIKE.fullmatch(name) for name in match.ids[match.positions >= 0])
     lower = sum(name.islower() for name in recased) > len(recased) / 2
     if len(recased) >= 0.9 * telling and not (lower and len(recased) <= _MOST_TYPED):
         upper = sum(name.isupper() for name in recased) > len(recased) / 2
         species = ("zebrafish", 7955) if lower else ("human", 9606) if upper else ("mouse", 10090)
-        theirs = network.genes[match.positions[match.found_by[_BY_CASE][0]]]
+        theirs = network.genes[match.positions[rows[0]]]
         msg = (
             f"The genes of the {role} match the network only in another letter case "
             f"({recased[0]!r} for {theirs!r}), which points to another species. "

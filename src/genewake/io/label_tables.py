@@ -54,7 +54,7 @@ def is_header(cells: list[str]) -> bool:
     return {"source", "target"} <= set(map(heading, cells))
 
 
-def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
+def _id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
     """Return the columns that may name the genes, the likeliest first."""
     if gene_column is not None:
         return [table.position(gene_column, "--gene-column")]
@@ -67,7 +67,7 @@ def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
         real = ~np.isin(names, ("", "NA"))
         names = names[real]
         distinct = len(names) > 0.7 * min(np.count_nonzero(real[codes]), _MOST_GENES)
-        if not len(names) or (column and set(names) <= {"0", "1"}):
+        if not len(names) or (column and set(names) <= {"-1", "0", "1"}):
             continue
         if named and (kind != WHOLE or heads_genes(name)):
             headed.append(column)
@@ -77,6 +77,7 @@ def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
         elif distinct and 2 * sum(" " in one for one in names) <= len(names):
             others.append(column)
     found = sorted(headed, key=lambda at: not heads_genes(table.header[at])) + others
+    numbered.sort(key=lambda at: not table.header[at])
     found = found or numbered[:1] or [at for at in [0] if table.kind(at) == TEXT]
     if not found:
         msg = (
@@ -88,16 +89,12 @@ def id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
 
 
 def _classify(table: Table, options: TableOptions) -> _Columns:
-    ids = id_columns(table, options.gene_column)
+    ids = _id_columns(table, options.gene_column)
     places = table.find(_POSITION)
     skipped = {*ids, *(places if len(places) > 1 else ())}
-    kinds = {
-        column: table.kind(column)
-        for column, name in enumerate(table.header)
-        if column not in skipped
-        and (column or name)
-        and not (table.named and heads_genes(name) and table.kind(column) == TEXT)
-    }
+    # A first column without a name holds the numbers of the rows.
+    others = [at for at, name in enumerate(table.header) if at not in skipped and (at or name)]
+    kinds = {column: table.kind(column) for column in others}
     numbers = [at for at, kind in kinds.items() if kind in (WHOLE, FRACTION)]
     if isinstance(table.lines, pd.Index):
         # In a DataFrame, a column of NaN is a set with no labels, to be skipped by name.
@@ -107,20 +104,17 @@ def _classify(table: Table, options: TableOptions) -> _Columns:
 
 def labels_from_table(table: Table, default_name: str, options: TableOptions) -> Labels:
     """Read a table as the user says, or else as its columns suggest."""
-    by_member = options.reading in (None, "sets") and options.column is None
-    if by_member and (long := _long_table(table, options)) is not None:
+    if options.column is not None:
+        return _one_column(table, options)
+    if options.reading in (None, "sets") and (long := _long_table(table, options)) is not None:
         return long
-    if not table.named and options.column is None and (typed := _bare_lists(table, options)):
-        sets, lists, kind = typed
-        require_no_criteria(table.name, options.criteria)
-        return labels_from_lists(sets or [default_name], lists, f"{table.name} ({kind})")
+    if not table.named and (bare := _bare_lists(table, default_name, options)) is not None:
+        return bare
 
     columns = _classify(table, options)
-    contrasts = []
-    if options.reading != "sets" and table.named and options.column is None:
-        contrasts = result_tables.find_contrasts(table, default_name)
-    if options.column is not None:
-        return _one_column(table, columns, options)
+    contrasts = (
+        [] if options.reading == "sets" else result_tables.find_contrasts(table, default_name)
+    )
     if options.reading == "results" and not contrasts:
         msg = (
             f"{table.name} has no column of p-values or FDRs among {table.header[:12]}. Name one "
@@ -165,7 +159,7 @@ def _long_table(table: Table, options: TableOptions) -> Labels | None:
     if options.gene_column is not None or not genes:
         # Beside a column of genes, "source" says where each was found.
         sets = [at for at in sets if heading(table.header[at]) != "source"]
-        genes = [at for at in id_columns(table, options.gene_column) if at not in sets]
+        genes = [at for at in _id_columns(table, options.gene_column) if at not in sets]
         if sets and genes and options.reading is None and sets[0] > genes[0]:
             sets = sets if len(table.coded(genes[0])[1]) < len(table) else []
     weight = next(iter(table.find("weight|mor")), None)
@@ -188,41 +182,37 @@ def _members(
     return labels_from_members(names, set_of, table.text(genes), f"{reading})", weights)
 
 
-def _bare_lists(
-    table: Table, options: TableOptions
-) -> tuple[list[str], list[list[str]], str] | None:
+def _look_like_genes(names: list[str]) -> bool:
+    """Whether names seldom repeat, as classes do, or hold spaces, as descriptions do."""
+    return len(set(names)) > 0.7 * len(names) and 2 * sum(" " in name for name in names) <= len(
+        names
+    )
+
+
+def _bare_lists(table: Table, name: str, options: TableOptions) -> Labels | None:
     """Read cells that are all genes: a list however it is wrapped, or a set in each column."""
-    columns = [table.text(at) for at in range(len(table.header))]
-    columns = [column for column in columns if any(column)]
-    kinds = {table.kind(at) for at in range(len(table.header))} - {BLANK}
+    everything = range(len(table.header))
+    columns = [cells for at in everything if (cells := list(filter(None, table.text(at))))]
+    kinds = set(map(table.kind, everything)) - {BLANK}
     if options.gene_column is not None or options.reading == "results" or FRACTION in kinds:
         return None
+    genes_only = kinds == {TEXT} and all(map(_look_like_genes, columns))
+    sets, reading = [name], "a list"
     if options.reading == "sets":
-        if kinds != {TEXT} or any(
-            len(set(column)) < len(column) / 2 and all(column) for column in columns
-        ):
+        if not genes_only:
             return None
-        lists = [list(filter(None, column[1:])) for column in columns]
-        return [column[0] for column in columns], lists, "a set in each column"
-    if len(table) > 1 and len(columns) > 1:
-        forms = set()
-        for column in columns:
-            names = list(filter(None, column))
-            if len(set(names)) < 0.8 * len(names) or 2 * sum(" " in name for name in names) > len(
-                names
-            ):
+        sets, lists = [cells[0] for cells in columns], [cells[1:] for cells in columns]
+        reading = "a set in each column"
+    else:
+        if len(table) > 1 and len(columns) > 1:
+            # Symbols beside accessions are the same genes twice.
+            accessions = {bool(re.search(r"\d{6}", cells[-1])) for cells in columns}
+            if not genes_only or len(accessions) > 1:
                 return None
-            forms.add(2 * sum(bool(re.search(r"\d{6}", name)) for name in names) > len(names))
-        if len(forms) > 1 or kinds != {TEXT}:
-            return None
-    cells = [cell for row in zip(*columns, strict=True) for cell in row if cell]
-    genes = [gene for cell in cells for gene in re.split(r"[,;]\s*", cell) if gene]
-    several = len(table) > 1 and len(columns) > 1
-    return (
-        [],
-        [genes],
-        "a list; --labels-as sets reads a set from each column" if several else "a list",
-    )
+            reading += "; --labels-as sets reads a set from each column"
+        lists = [[gene for cells in columns for cell in cells for gene in re.split("[,;]", cell)]]
+    require_no_criteria(table.name, options.criteria)
+    return labels_from_lists(sets, lists, f"{table.name} ({reading})")
 
 
 def _results(
@@ -236,7 +226,10 @@ def _results(
     if hits:
         reading = f"a list of {positives}" + (f" that pass {rule}" if rule else "")
         if options.reading is None:
-            reading += ", since all its p-values are small (--labels-as results overrides that)"
+            reading += (
+                ", since all its p-values are small (--fdr filters it, and --labels-as results "
+                "makes it the background)"
+            )
     else:
         measured = int(np.any([~np.isnan(labels) for labels in values], axis=0).sum())
         reading = (
@@ -251,7 +244,7 @@ def _results(
     )
 
 
-def _one_column(table: Table, columns: _Columns, options: TableOptions) -> Labels:
+def _one_column(table: Table, options: TableOptions) -> Labels:
     if options.criteria.fdr is not None or options.criteria.min_lfc:
         msg = "--column uses every gene's value, so leave out --fdr and --min-lfc."
         raise InputError(msg)
@@ -262,7 +255,7 @@ def _one_column(table: Table, columns: _Columns, options: TableOptions) -> Label
     reading = f"continuous labels: {words}{table.title(column)}"
     if "absolute" in words:
         reading += " (--direction up or down keeps the sign)"
-    ids = [at for at in columns.ids if at != column] or columns.ids
+    ids = _id_columns(table, options.gene_column)
     labels = _by_row(table, ids, [table.header[column]], [values], reading)
     try:
         carried = result_tables.annotations(

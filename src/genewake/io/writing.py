@@ -14,6 +14,7 @@ import pandas as pd
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.network import Network
+from genewake.core.ranking import Ranking
 from genewake.io import delimited
 from genewake.io.atomic import atomic_write
 from genewake.io.sources import FilePath
@@ -97,7 +98,7 @@ def _tables(result: Any, top: int | None) -> Iterable[pd.DataFrame]:
         return [heaviest(result.edges, top)]
     if isinstance(result, pd.DataFrame | pd.Series):
         table = pd.DataFrame(result)
-    elif hasattr(result, "tables"):
+    elif isinstance(result, Ranking):
         return result.tables(top=top)
     else:
         table = result.edges if hasattr(result, "edges") else getattr(result, "table", None)
