@@ -29,7 +29,7 @@ class Diagnosis(Result):
     aligned : bool
         Whether the genes sought, over all sets, lie where that bias favors them.
     alignment, p_value : float
-        The mean of the sets' ``alignment``, and their combined test.
+        The mean of the sets' ``alignment``, weighted by the root of their sizes, and its test.
     proxy : bool
         Whether the known positives stood in for the genes sought.
     table : pandas.DataFrame

@@ -23,9 +23,10 @@ class Evaluation(Result):
     Attributes
     ----------
     table : pandas.DataFrame
-        A row for each ranking: ``set``, ``method``, ``kernel``, ``stratum``, ``repeat``, ``fold``,
-        the numbers of ``positives`` sought and of ``candidates``, and the metrics ``auroc``,
-        ``auprc``, ``partial_auroc`` and ``hits``. Against a truth, repeat and fold are 1.
+        A row for each ranking: ``set``, ``ranker``, ``method``, ``kernel``, ``stratum``,
+        ``repeat``, ``fold``, the numbers of ``positives`` sought and of ``candidates``, and the
+        metrics ``auroc``, ``auprc``, ``partial_auroc`` and ``hits``. Against a truth, repeat and
+        fold are 1.
     performance : pandas.DataFrame
         ``ranker``, ``method``, ``kernel``, ``stratum``, ``metric``, the ``mean`` over ``sets``,
         and its interval from ``low`` to ``high``.

@@ -5,6 +5,10 @@ from .graphs import proteome_growth_graph as proteome_growth_graph
 from .graphs import random_graph as random_graph
 from .graphs import static_graph as static_graph
 from .paths import average_path_length as average_path_length
+from .signals import Signals as Signals
+from .signals import biased_signals as biased_signals
+from .signals import pathway_signals as pathway_signals
+from .signals import unbiased_signals as unbiased_signals
 from .trees import barabasi_albert_tree as barabasi_albert_tree
 from .trees import burda_tree as burda_tree
 from .trees import star_tree as star_tree

@@ -1,0 +1,92 @@
+"""The command ``genewake diagnose``."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from genewake.cli.inputs import LabelOptions, NetworkOptions
+from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.rank import _table_or_name
+
+
+@Parameter(name="*", group="Genes sought")
+@dataclass(frozen=True, kw_only=True)
+class TruthOptions:
+    """What a ranking should find, and among which genes.
+
+    Parameters
+    ----------
+    truth
+        A file of the genes sought: one list, or sets named as those of the labels. By default,
+        the known positives stand in.
+    candidates
+        A file of the only genes to rank.
+    """
+
+    truth: Path | None = None
+    candidates: Path | None = None
+
+    def read(self, labels: list[str], reading: LabelOptions) -> dict[str, Any]:
+        """Return the labels and all else that is known of genes, as arguments of a verb."""
+        from genewake import io
+
+        return {
+            "labels": reading.read(labels),
+            "background": reading.read_background(),
+            "mapping": reading.read_mapping(),
+            "truth": None if self.truth is None else io.read_labels(self.truth),
+            "candidates": None if self.candidates is None else io.read_genes(self.candidates),
+        }
+
+
+def diagnose(
+    labels: Annotated[list[str], Parameter(required=True)],
+    /,
+    *,
+    network: NetworkOptions,
+    kernel: str | None = None,
+    thresholds: Annotated[list[float] | None, Parameter(consume_multiple=True)] = None,
+    top: int = 100,
+    alpha: float = 0.05,
+    sought: TruthOptions = TruthOptions(),
+    reading: LabelOptions | None = None,
+    output: OutputOptions | None = None,
+    run: RunOptions | None = None,
+) -> None:
+    """Measure the network's bias, and say whether to normalize.
+
+    The table has a row for each set. The advice and its evidence go to standard error.
+
+    Parameters
+    ----------
+    labels
+        Files of labels, or the names of genes.
+    kernel
+        The kernel, as in rank. By default, regularized_laplacian.
+    thresholds
+        Edge weights at which to measure the bias again, without the lighter edges. By default,
+        the median weight and the 80th percentile.
+    top
+        The number of best candidates on which raw and z are compared.
+    alpha
+        The error rate of claims that the bias favors the genes sought.
+    """
+    import genewake as gw
+
+    output, run = output or OutputOptions(), run or RunOptions()
+    output.check()
+    genes = (sought or TruthOptions()).read(labels, reading or LabelOptions())
+    with run.executor() as executor:
+        diagnosis = gw.diagnose(
+            network.read(),
+            **genes,
+            kernel=_table_or_name(kernel),
+            thresholds=thresholds,
+            top=top,
+            alpha=alpha,
+            rng=run.seed,
+            executor=executor,
+        )
+    output.deliver(diagnosis)

@@ -1,0 +1,102 @@
+"""The command ``genewake evaluate``."""
+
+import re
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from genewake.cli.diagnose import TruthOptions
+from genewake.cli.inputs import LabelOptions, NetworkOptions
+from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.rank import _strata_or_name, _table_or_name
+
+# A comma separates names, unless it stands among a kernel's parameters.
+_SEPARATOR = re.compile(r",(?![^(]*\))")
+
+
+def evaluate(
+    labels: Annotated[list[str], Parameter(required=True)],
+    /,
+    *,
+    network: NetworkOptions,
+    methods: Annotated[list[str] | None, Parameter(alias="--method", consume_multiple=True)] = None,
+    kernels: Annotated[list[str] | None, Parameter(alias="--kernel", consume_multiple=True)] = None,
+    no_baselines: Annotated[bool, Parameter(show_default=False)] = False,
+    strata: str | None = None,
+    rank_positives: Annotated[bool, Parameter(show_default=False)] = False,
+    folds: int = 5,
+    repeats: int = 3,
+    top: int = 100,
+    max_fpr: float = 0.1,
+    null: str = "uniform",
+    permutations: int = 10_000,
+    variance: str = "auto",
+    sought: TruthOptions | None = None,
+    reading: LabelOptions | None = None,
+    output: OutputOptions | None = None,
+    run: RunOptions | None = None,
+) -> None:
+    """Compare methods and kernels, against a truth or by cross-validation.
+
+    The table has a row for each set, method, kernel, stratum and fold. The means go to standard
+    error.
+
+    Parameters
+    ----------
+    labels
+        Files of labels, or the names of genes.
+    methods
+        The scores to compare, as in rank. By default: auto raw z.
+    kernels
+        The kernels to compare, such as heat "regularized_laplacian(sigma2=5)".
+    no_baselines
+        Leave out pagerank and random.
+    strata
+        Also measure within groups of genes: degree, labeled, or a table of genes and their group.
+    rank_positives
+        Against a truth, rank the known positives too.
+    folds
+        The number of folds into which each set's positives are dealt, without a truth.
+    repeats
+        How often they are dealt.
+    top
+        The number of best candidates in which to count hits.
+    max_fpr
+        The false positive rate at which the partial AUROC ends.
+    null
+        Where labels are permuted, as in rank.
+    permutations
+        The number of permutations for mc and ber_p.
+    variance
+        Whether z-scores may estimate the null variance, as in rank.
+    """
+    import genewake as gw
+
+    output, run = output or OutputOptions(), run or RunOptions()
+    output.check()
+    arguments = (sought or TruthOptions()).read(labels, reading or LabelOptions())
+    if methods is not None:
+        arguments["methods"] = _names(methods)
+    with run.executor() as executor:
+        evaluation = gw.evaluate(
+            network.read(),
+            **arguments,
+            kernels=[_table_or_name(name) for name in _names(kernels or [])],
+            strata=strata and _strata_or_name(strata),
+            baselines=not no_baselines,
+            rank_positives=rank_positives,
+            folds=folds,
+            repeats=repeats,
+            top=top,
+            max_fpr=max_fpr,
+            null=_strata_or_name(null),
+            permutations=permutations,
+            variance=variance,
+            rng=run.seed,
+            executor=executor,
+        )
+    output.deliver(evaluation)
+
+
+def _names(arguments: list[str]) -> list[str]:
+    return [name for name in _SEPARATOR.split(",".join(arguments)) if name]
