@@ -1,0 +1,129 @@
+"""``genewake infer``."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Group, Parameter
+
+from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.core.errors import ConvergenceWarning, InputError
+
+_READING = Parameter(group=Group("Expression", sort_key=1))
+_KNOWLEDGE = Parameter(group=Group("Model and prior knowledge", sort_key=2))
+_CHAINS = Parameter(group=Group("Chains", sort_key=3))
+
+
+def infer(
+    expression: Path,
+    /,
+    *,
+    genes_in: Annotated[Literal["rows", "columns"] | None, _READING] = None,
+    sheet: Annotated[str | None, _READING] = None,
+    layer: Annotated[str | None, _READING] = None,
+    counts: Annotated[bool | None, _READING, Parameter(negative="--no-counts")] = None,
+    covariates: Annotated[Path | None, _READING] = None,
+    rank_normal: Annotated[bool | None, _READING, Parameter(negative="--no-rank-normal")] = None,
+    most_variable: Annotated[int | None, _READING] = None,
+    model: Annotated[str, _KNOWLEDGE] = "auto",
+    prior: Annotated[str, _KNOWLEDGE] = "adaptive",
+    regulators: Annotated[Path | None, _KNOWLEDGE] = None,
+    known: Annotated[str | None, _KNOWLEDGE] = None,
+    steps: Annotated[float | None, _CHAINS] = None,
+    burn_in: Annotated[float | None, _CHAINS] = None,
+    chains: Annotated[int, _CHAINS] = 4,
+    checkpoint: Annotated[Path | None, _CHAINS] = None,
+    save: Annotated[Path | None, Parameter(group="Output")] = None,
+    outputs: OutputOptions = OutputOptions(),
+    run: RunOptions = RunOptions(),
+) -> None:
+    """Infer a network from expression, with a probability for each edge.
+
+    Parameters
+    ----------
+    expression
+        A table, a workbook, GCT, a GEO series matrix or .h5ad; on a log scale or as raw counts.
+    genes_in
+        Where the genes are, if the file does not settle that.
+    sheet
+        The sheet, if the expression is in a workbook.
+    layer
+        The layer of an .h5ad file.
+    counts
+        Whether the values are raw counts. By default that is judged from them.
+    covariates
+        A table with a row for each sample, whose columns (batch, sex) are regressed out.
+    rank_normal
+        Whether to use the normal scores of each gene's ranks. By default, chosen with the model.
+    most_variable
+        Keep only so many genes, and the regulators.
+    model
+        auto, decomposable or general, perhaps with parameters, as in "decomposable(tau=4)".
+    prior
+        adaptive, random, static, poisson_growth or proteome_growth. A parameter that is given, as
+        in "static(gamma=2.5)", is fixed; the others are learned.
+    regulators
+        A file of genes. Every edge then has one of them at an end.
+    known
+        A network, as a file or string[:TAXON], whose edges get higher odds by a learned amount.
+    steps
+        The steps of each chain, such as 5e6. By default they run until they agree, within a budget.
+    burn_in
+        The steps that each chain makes first, and does not count.
+    chains
+        The number of chains.
+    checkpoint
+        The file or folder that keeps a long run until it ends; the same command resumes it. By
+        default, the folder of the output.
+    save
+        Save the whole posterior, for genewake rank --network and for Python.
+    """
+    from genewake import io
+
+    outputs.check()
+    if save is not None:
+        io.check_writable(save)
+    _refuse_clashes([expression, covariates, regulators], [outputs.output, outputs.report, save])
+    table = io.read_expression(expression, genes_in=genes_in, sheet=sheet, layer=layer)
+
+    from genewake.verbs.infer import infer as infer_network
+
+    with run.executor() as executor, warnings.catch_warnings():
+        # The summary gives the verdict.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        posterior = infer_network(
+            table,
+            model=model,
+            prior=prior,
+            covariates=covariates,
+            counts=counts,
+            rank_normal=rank_normal,
+            most_variable=most_variable,
+            regulators=regulators,
+            known=known,
+            steps=steps,  # type: ignore[arg-type]
+            burn_in=burn_in,  # type: ignore[arg-type]
+            chains=chains,
+            rng=run.seed,
+            checkpoint=checkpoint or _folder_for_checkpoint(save or outputs.output),
+            executor=executor,
+        )
+    if save is not None:
+        io.write_posterior(posterior, save)
+    outputs.deliver(posterior)
+
+
+def _refuse_clashes(sources: list[Path | None], destinations: list[Path | None]) -> None:
+    taken = {path.resolve() for path in sources if path}
+    for path in filter(None, destinations):
+        if path.resolve() in taken:
+            msg = f"{path} is named twice, and would be overwritten. Give each output its own file."
+            raise InputError(msg)
+        taken.add(path.resolve())
+
+
+def _folder_for_checkpoint(output: Path | None) -> Path | None:
+    beside = output is not None and not str(output).startswith("/dev/")
+    folder = output.expanduser().parent if output and beside else Path.cwd()
+    return folder if os.access(folder, os.W_OK) else None

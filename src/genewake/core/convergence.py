@@ -1,0 +1,67 @@
+"""Whether the chains of a sampler have agreed."""
+
+from dataclasses import dataclass
+
+from genewake.core.record import counted
+
+#: Chains stop early once no edge's probability has a larger standard error than this.
+SETTLED_ERROR = 0.008
+#: They count as agreed within this typical standard error, and this R-hat.
+AGREED_ERROR = 0.025
+AGREED_R_HAT = 1.1
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """How long the chains ran, and how well they agree. One chain is compared half with half.
+
+    Attributes
+    ----------
+    chains, steps, burn_in : int
+        Each chain made `burn_in` steps, and then the `steps` that count.
+    budget : int or None
+        The most steps that a chain could have made, or None if their number was given.
+    edge_error, largest_edge_error : float
+        The standard error of a pooled probability, from the spread between the chains: its root
+        mean square over the pairs that some chain gives 0.1 or more, and its maximum.
+    correlation : float
+        The mean correlation between two chains' probabilities, over all pairs.
+    r_hat, effective_draws : float
+        The largest split R-hat and the smallest effective sample size among the traces.
+    acceptance : float
+        The share of steps that changed the graph.
+    """
+
+    chains: int
+    steps: int
+    burn_in: int
+    budget: int | None
+    edge_error: float
+    largest_edge_error: float
+    correlation: float
+    r_hat: float
+    effective_draws: float
+    acceptance: float
+
+    @property
+    def converged(self) -> bool:
+        """Whether the typical error is at most 0.025, and every R-hat at most 1.1."""
+        return self.edge_error <= AGREED_ERROR and self.r_hat <= AGREED_R_HAT
+
+    @property
+    def verdict(self) -> str:
+        """The outcome in plain words."""
+        who = "The chain's two halves" if self.chains == 1 else f"The {self.chains} chains"
+        spent = ", the whole budget" if self.steps == self.budget else ""
+        facts = (
+            f"after {counted(self.steps, 'step')}{' each' * (self.chains > 1)}{spent}: a "
+            f"probability's standard error is typically {self.edge_error:.3f} and at most "
+            f"{self.largest_edge_error:.3f}, their probabilities correlate at "
+            f"{self.correlation:.3f}, and R-hat is at most {self.r_hat:.2f}."
+        )
+        if self.converged:
+            return f"{who} agree {facts}"
+        return (
+            f"{who} have not agreed {facts} The probabilities are pooled, and only rough. "
+            "More steps, more chains or fewer genes would sharpen them."
+        )

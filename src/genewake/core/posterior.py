@@ -1,0 +1,138 @@
+"""What is known about a network after seeing expression."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.convergence import Convergence
+from genewake.core.errors import InputError, require_between, require_count
+from genewake.core.network import Network
+from genewake.core.record import Note, Record, counted, some_of
+from genewake.core.summary import Result, Summary
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Posterior(Result):
+    """A posterior over networks, from :func:`genewake.infer` or :func:`genewake.read_posterior`.
+
+    Attributes
+    ----------
+    genes : pandas.Index
+        The genes, sorted.
+    samples : int
+    edges : pandas.DataFrame
+        ``source``, ``target``, ``probability`` and the signed ``partial_correlation`` that the
+        edge has if it is there. Best first, for the pairs of at least `least_probability`.
+    least_probability : float
+    degrees : pandas.DataFrame
+        By gene: ``expected_degree``, its 95% interval ``low`` to ``high``, and
+        ``hub_probability``. A hub has more neighbors than any gene would have, 19 times in 20, in
+        a random graph with as many edges; and at least 5.
+    degree_distribution : pandas.DataFrame
+        By degree: the mean ``share`` of genes, its interval ``low`` to ``high``, and the share
+        under the prior's ``fitted`` law (NaN for proteome growth, which has no formula).
+    parameters : pandas.DataFrame
+        By name, for the number of ``edges``, the ``largest_degree``, the ``log_likelihood``,
+        ``tau``, the prior's parameters and, if the prior has one, the ``degree_exponent``:
+        ``mean``, its 95% interval ``low`` to ``high``, ``r_hat``, ``effective_draws`` (both NaN
+        for what never varied), and whether it was ``fixed``.
+    traces : pandas.DataFrame
+        ``chain``, ``step``, and a column for each row of `parameters`.
+    graphs : sequence of numpy.ndarray
+        A few hundred sampled graphs, each as edges by two positions in `genes`.
+    convergence : Convergence
+        Its ``converged`` and ``verdict`` say whether the chains have agreed.
+    model, prior : str
+        Their names, which :func:`genewake.infer` takes back.
+    choice : str
+        Which model was used, and why.
+    known_odds : float or None
+        The learned factor on the prior odds of a known network's edges.
+    record : Record
+    """
+
+    genes: pd.Index
+    samples: int
+    edges: pd.DataFrame
+    least_probability: float
+    degrees: pd.DataFrame
+    degree_distribution: pd.DataFrame
+    parameters: pd.DataFrame
+    traces: pd.DataFrame
+    graphs: Sequence[np.ndarray]
+    convergence: Convergence
+    model: str
+    prior: str
+    choice: str
+    known_odds: float | None
+    record: Record
+
+    @property
+    def hubs(self) -> pd.DataFrame:
+        """The rows of `degrees` whose genes are more likely hubs than not, largest first."""
+        likely = self.degrees[self.degrees["hub_probability"] > 0.5]
+        return likely.sort_values("expected_degree", ascending=False, kind="stable")
+
+    def select(
+        self, *, top: int | None = None, probability: float | None = None, fdr: float | None = None
+    ) -> pd.DataFrame:
+        """Return the best rows of `edges`, by one rule at most.
+
+        Parameters
+        ----------
+        top : int, optional
+            So many edges, or all that are listed.
+        probability : float, optional
+            The edges that are at least this probable.
+        fdr : float, optional
+            As many edges as keep the expected share of false ones, the mean of 1 − probability,
+            within this bound.
+        """
+        if sum(rule is not None for rule in (top, probability, fdr)) > 1:
+            msg = "Choose the edges by one of top, probability and fdr, not by several."
+            raise InputError(msg)
+        chances = self.edges["probability"].to_numpy()
+        count = len(chances)
+        if top is not None:
+            count = require_count("top", top, least=0)
+        elif probability is not None:
+            count = np.sum(
+                chances >= require_between("probability", probability, 0, 1, closed=True)
+            )
+        elif fdr is not None:
+            allowed = require_between("fdr", fdr, 0, 1, closed=True) * np.arange(1, count + 1)
+            count = np.sum(np.cumsum(1 - chances) <= allowed)
+        return self.edges.iloc[:count]
+
+    def network(
+        self, *, top: int | None = None, probability: float | None = None, fdr: float | None = None
+    ) -> Network:
+        """Return all genes and the edges of :meth:`select`, weighted by their probabilities."""
+        edges = self.select(top=top, probability=probability, fdr=fdr)
+        ends = tuple(self.genes.get_indexer(edges[end]) for end in ("source", "target"))
+        half = sparse.csr_array((edges["probability"], ends), shape=(len(self.genes),) * 2)
+        note = Note(f"Took {counted(len(edges), 'edge')} of a posterior, weighted by probability")
+        return Network(self.genes, half + half.T, notes=(note,))
+
+    def summary(self) -> Summary:
+        """Return the posterior in brief."""
+        edges, hubs = self.parameters.loc["edges"], self.hubs.index
+        sentences = [
+            self.choice,
+            self.convergence.verdict,
+            f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
+            f"{edges['high']:,.0f}), of which {len(self.select(fdr=0.1)):,} can be named at 10% FDR."
+            f" The table lists {counted(len(self.edges), 'pair')} with a probability of "
+            f"{self.least_probability:g} or more.",
+            f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub.",
+        ]
+        if self.known_odds is not None:
+            sentences.append(f"Known edges got {self.known_odds:,.1f} times the prior odds.")
+        title = (
+            f"Posterior over networks of {counted(len(self.genes), 'gene')}, from "
+            f"{counted(self.samples, 'sample')}, under the prior {self.prior}"
+        )
+        return Summary(title, sentences, self.edges.head(10))

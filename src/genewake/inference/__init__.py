@@ -1,0 +1,1 @@
+"""Likelihoods, priors, the sampler and the summaries of its draws."""

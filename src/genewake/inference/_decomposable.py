@@ -1,0 +1,215 @@
+"""The hyper-inverse Wishart likelihood of a decomposable graph, with no junction tree."""
+
+import math
+
+import numpy as np
+
+from genewake.inference._graph import Graph
+from genewake.inference._likelihood import Likelihood
+from genewake.inference.scatter import Scatter
+
+# Bounds the scratch matrix. A clique this large would have 130,000 edges.
+LARGEST_CLIQUE = 512
+
+
+class DecomposableLikelihood(Likelihood):
+    """Scores an edge given the common neighbors of its genes."""
+
+    #: The genes in hand, and the Cholesky factor of their part of S + τI, row after row.
+    members: np.ndarray
+    factor: np.ndarray
+    component: np.ndarray
+    components: int
+    #: Searches mark a gene with a number that no earlier search used.
+    marks: np.ndarray
+    mark: int
+    queue: np.ndarray
+    #: Stacks of genes by their number of visited neighbors, for `rescore`.
+    visited_neighbors: np.ndarray
+    top: np.ndarray
+    stacked: np.ndarray
+    below: np.ndarray
+
+    def __init__(self, graph: Graph, scatter: Scatter, delta: float, tau: float) -> None:
+        super().__init__(graph, scatter, delta, tau)
+        size = graph.size
+        self.members = np.empty(size + 2, np.int64)
+        self.factor = np.empty(min(size, LARGEST_CLIQUE) ** 2)
+        self.component = np.arange(size)
+        self.components = size
+        self.marks = np.zeros(size, np.int64)
+        self.queue = np.empty(2 * size, np.int64)
+        self.visited_neighbors = np.empty(size, np.int64)
+        self.top = np.empty(size + 1, np.int64)
+        self.stacked = np.empty(len(graph.neighbors), np.int64)
+        self.below = np.empty(len(graph.neighbors), np.int64)
+
+    def birth_gain(self, i: int, j: int) -> float:
+        if self.component[i] != self.component[j]:
+            return self._gain(i, j, 0)
+        shared = self._gather_shared(i, j, i)
+        return self._gain(i, j, shared) if shared else -math.inf
+
+    def death_gain(self, edge: int) -> float:
+        i, j = self.graph.gene_of[2 * edge], self.graph.gene_of[2 * edge + 1]
+        shared = self._gather_shared(i, j, i)
+        for a in range(1, shared):
+            for b in range(a):
+                if not self.graph.linked(self.members[a], self.members[b]):
+                    return -math.inf
+        return -self._gain(i, j, shared)
+
+    def rewire_gain(self, stub: int, k: int) -> float:
+        i, j = self.graph.gene_of[stub], self.graph.gene_of[stub ^ 1]
+        loss = self.death_gain(stub >> 1)
+        return loss if loss == -math.inf else loss + self._gain(i, k, self._gather_shared(i, k, j))
+
+    def can_link(self, i: int, j: int) -> bool:
+        """Whether the common neighbors separate the two genes."""
+        if self.component[i] != self.component[j]:
+            return True
+        shared = self._gather_shared(i, j, i)
+        if shared == 0:
+            return False
+        graph = self.graph
+        self.mark += 1
+        for a in range(shared):
+            self.marks[self.members[a]] = self.mark
+        # A shortest way around would close a cycle with any common neighbor, and the chords of
+        # that cycle could only end there. So the way lies among that gene's neighbors.
+        pivot = self.members[0]
+        if graph.degree[i] > graph.degree[j]:
+            i, j = j, i
+        self.queue[0], self.marks[i] = i, self.mark
+        head, tail = 0, 1
+        while head < tail:
+            gene = self.queue[head]
+            head += 1
+            for place in range(graph.degree[gene]):
+                other = graph.neighbor(gene, place)
+                if self.marks[other] != self.mark and graph.linked(pivot, other):
+                    if graph.linked(j, other):
+                        return False
+                    self.queue[tail], self.marks[other] = other, self.mark
+                    tail += 1
+        return True
+
+    def linking(self, i: int, j: int) -> None:
+        if self.component[i] != self.component[j]:
+            self._relabel_smaller_side(i, j, self.component[j], self.component[i])
+
+    def unlinking(self, edge: int) -> None:
+        i, j = self.graph.gene_of[2 * edge], self.graph.gene_of[2 * edge + 1]
+        # In a decomposable graph, an edge that lies in no triangle is a bridge.
+        if self._gather_shared(i, j, i) == 0:
+            self._relabel_smaller_side(i, j, self.components, self.components)
+            self.components += 1
+
+    def rescore(self) -> float:
+        """Visit the genes by maximum cardinality, so that visited neighbors are complete."""
+        graph = self.graph
+        for gene in range(graph.size):
+            self.visited_neighbors[gene], self.top[gene + 1] = 0, -1
+            self.stacked[gene], self.below[gene] = gene, gene - 1
+        self.top[0], entries = graph.size - 1, graph.size
+        total, level = 0.0, 0
+        while level >= 0:
+            entry = self.top[level]
+            if entry < 0:
+                level -= 1
+                continue
+            gene, self.top[level] = self.stacked[entry], self.below[entry]
+            if self.visited_neighbors[gene] != level:
+                continue
+            self.visited_neighbors[gene], given = -1, 0
+            for place in range(graph.degree[gene]):
+                other = graph.neighbor(gene, place)
+                raised = self.visited_neighbors[other] + 1
+                if raised == 0:
+                    self.members[given] = other
+                    given += 1
+                else:
+                    self.visited_neighbors[other] = raised
+                    self.stacked[entries], self.below[entries] = other, self.top[raised]
+                    self.top[raised] = entries
+                    entries += 1
+            self.members[given] = gene
+            self._factorize(given + 1)
+            log_determinant = 0.0
+            for a in range(given):
+                log_determinant -= 2 * math.log(self.factor[a * (given + 2)])
+            total += self.evidence(given, log_determinant, self.factor[given * (given + 2)] ** -2)
+            level += 1
+        return total
+
+    def _gather_shared(self, i: int, j: int, without: int) -> int:
+        """Put the common neighbors, other than `without`, in `members`, and count them."""
+        graph = self.graph
+        if graph.degree[i] > graph.degree[j]:
+            i, j = j, i
+        shared = place = 0
+        while place < graph.degree[i]:
+            other = graph.neighbor(i, place)
+            self.members[shared] = other
+            shared += graph.linked(j, other) & (other != without)
+            place += 1
+        return shared
+
+    def _gain(self, i: int, j: int, shared: int) -> float:
+        own = self.freedom + self.tau
+        if shared == 0:
+            return self.pair_gain(0, own * own, self.product(i, j))
+        if shared == 1:
+            with_i, with_j = self.product(i, self.members[0]), self.product(j, self.members[0])
+            variances = (own - with_i * with_i / own) * (own - with_j * with_j / own)
+            return self.pair_gain(1, variances, self.product(i, j) - with_i * with_j / own)
+        width = shared + 2
+        if width > LARGEST_CLIQUE:
+            return -math.inf
+        self.members[shared], self.members[shared + 1] = i, j
+        self._factorize(width)
+        last = width * width - 1
+        spread_i, spread_j = 1 / self.factor[last - width - 1], 1 / self.factor[last]
+        along = self.factor[last - 1]
+        variances = spread_i * spread_i * (spread_j * spread_j + along * along)
+        return self.pair_gain(shared, variances, spread_i * along)
+
+    def _factorize(self, width: int) -> None:
+        """Factor the first `width` members. The diagonal holds reciprocals."""
+        factor = self.factor
+        for a in range(width):
+            remainder = self.freedom + self.tau
+            for b in range(a):
+                entry = self.product(self.members[a], self.members[b])
+                c = 0
+                while c < b:
+                    entry -= factor[a * width + c] * factor[b * width + c]
+                    c += 1
+                entry *= factor[b * width + b]
+                factor[a * width + b] = entry
+                remainder -= entry * entry
+            factor[a * width + a] = 1 / math.sqrt(remainder)
+
+    def _relabel_smaller_side(self, i: int, j: int, label_i: int, label_j: int) -> None:
+        """Search from both ends of a bridge in step, and relabel the side that ends first."""
+        graph, queue = self.graph, self.queue
+        self.mark += 1
+        self.marks[i] = self.marks[j] = self.mark
+        queue[0], queue[graph.size] = i, j
+        # The side whose turn it is, and the other: start, head and tail in the queue; work done.
+        side = (0, 0, 1, graph.degree[i])
+        waiting = (graph.size, graph.size, graph.size + 1, graph.degree[j])
+        while side[1] < side[2]:
+            if side[3] > waiting[3]:
+                side, waiting = waiting, side
+            first, head, tail, work = side
+            gene = queue[head]
+            for place in range(graph.degree[gene]):
+                other = graph.neighbor(gene, place)
+                if self.marks[other] != self.mark:
+                    queue[tail], self.marks[other] = other, self.mark
+                    tail += 1
+                    work += graph.degree[other]
+            side = (first, head + 1, tail, work)
+        for entry in range(side[0], side[2]):
+            self.component[queue[entry]] = label_j if side[0] else label_i

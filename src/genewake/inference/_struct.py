@@ -1,0 +1,136 @@
+"""Objects that compiled code takes by reference.
+
+The sampler's state is some fifty arrays. Numba copies a tuple of them into every call, which
+costs more than a step does, and it cannot cache a ``jitclass``. A :class:`Struct` is one pointer.
+"""
+
+import functools
+import inspect
+from typing import Any
+
+import numba
+import numpy as np
+from numba import extending, types
+from numba.core import cgutils
+from numba.core.typing.templates import AttributeTemplate
+
+# Methods allocate nothing, so they need no reference counts, and only compiled code calls them.
+_METHOD_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+}
+_method_names = {"__init__"}
+
+
+class Struct:
+    """A base for classes whose annotated fields and whose methods compiled code can use.
+
+    A field is an ``int``, a ``float``, another struct, or a flat array. Compiled code sees an
+    array as a pointer, with no length and no negative indices. A method is compiled when compiled
+    code first calls it, once for each concrete class. Across all classes, methods of one name take
+    the same number of arguments, and no field shares its name with a method.
+    """
+
+    _kinds: dict[str, Any]
+    _cells: np.ndarray
+    _address: int
+
+    def __init_subclass__(cls) -> None:
+        cls._kinds = getattr(cls, "_kinds", {}) | inspect.get_annotations(cls)
+        for name, member in vars(cls).items():
+            if inspect.isfunction(member) and name not in _method_names:
+                _register_method(name, inspect.signature(member))
+        for cell, (name, kind) in enumerate(cls._kinds.items()):
+            setattr(cls, name, _field(name, cell, kind))
+
+    def __new__(cls, *_: Any, **__: Any) -> Any:
+        self = super().__new__(cls)
+        self._cells = np.zeros(len(cls._kinds), np.int64)
+        self._address = self._cells.ctypes.data
+        return self
+
+    @functools.cached_property
+    def _numba_type_(self) -> "_StructType":
+        fields = {name: _type_of(getattr(self, name)) for name in self._kinds}
+        return _StructType(type(self), fields)
+
+
+def _field(name: str, cell: int, kind: Any) -> property:
+    """Keep a number in its cell; of anything else keep the address there, and the object alive."""
+
+    def read(self: Struct) -> Any:
+        return self._cells.view(kind).item(cell) if kind in (int, float) else vars(self)[name]
+
+    def write(self: Struct, value: Any) -> None:
+        if kind in (int, float):
+            self._cells.view(kind)[cell] = value
+        elif isinstance(value, Struct):
+            vars(self)[name] = value
+            self._cells[cell] = value._address
+        else:
+            vars(self)[name] = value = np.ascontiguousarray(value)
+            self._cells[cell] = value.ctypes.data
+
+    return property(read, write)
+
+
+def _type_of(value: Any) -> types.Type:
+    if isinstance(value, np.ndarray):
+        return types.CPointer(numba.from_dtype(value.dtype))
+    return numba.typeof(value)
+
+
+class _StructType(types.Type):
+    def __init__(self, owner: type, fields: dict[str, types.Type]) -> None:
+        self.owner = owner
+        self.fields = fields
+        nested = [field.name for field in fields.values() if isinstance(field, _StructType)]
+        super().__init__(f"{owner.__name__}({','.join(nested)})")
+
+
+extending.register_model(_StructType)(extending.models.OpaqueModel)
+
+
+def _register_method(name: str, signature: inspect.Signature) -> None:
+    def choose(struct: _StructType, *arguments: Any) -> Any:
+        return getattr(struct.owner, name)
+
+    choose.__signature__ = signature  # type: ignore[attr-defined]
+    extending.overload_method(_StructType, name, strict=False, jit_options=_METHOD_OPTIONS)(choose)
+    _method_names.add(name)
+
+
+@extending.infer_getattr
+class _Fields(AttributeTemplate):
+    key = _StructType
+
+    def generic_resolve(self, struct: _StructType, name: str) -> types.Type | None:
+        return struct.fields.get(name)
+
+
+def _cell_of(context: Any, builder: Any, struct: _StructType, address: Any, name: str) -> Any:
+    pointer = context.get_value_type(struct.fields[name]).as_pointer()
+    return cgutils.pointer_add(builder, address, 8 * list(struct.fields).index(name), pointer)
+
+
+@extending.lower_getattr_generic(_StructType)
+def _load(context: Any, builder: Any, struct: _StructType, address: Any, name: str) -> Any:
+    return builder.load(_cell_of(context, builder, struct, address, name))
+
+
+@extending.lower_setattr_generic(_StructType)
+def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    struct, given = signature.args
+    value = context.cast(builder, arguments[1], given, struct.fields[name])
+    builder.store(value, _cell_of(context, builder, struct, arguments[0], name))
+
+
+@extending.unbox(_StructType)
+def _unbox(struct: _StructType, instance: Any, unboxing: Any) -> extending.NativeValue:
+    number = unboxing.pyapi.object_getattr_string(instance, "_address")
+    address = unboxing.pyapi.long_as_voidptr(number)
+    unboxing.pyapi.decref(number)
+    return extending.NativeValue(address)

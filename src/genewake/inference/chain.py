@@ -1,0 +1,110 @@
+"""One leg of one chain, as a pure task: a state goes in, and a state and its draws come out."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from genewake.inference.proposals import Proposals
+from genewake.inference.schedule import Rhythm
+from genewake.inference.target import Target
+
+#: What a trace holds before the parameters of the prior.
+TRACED = ("edges", "largest_degree", "log_likelihood", "tau")
+
+
+class State(NamedTuple):
+    """Where a chain stands. `history` holds the order of the genes, and what each copied."""
+
+    edges: np.ndarray
+    values: np.ndarray
+    history: np.ndarray
+    tau: float
+
+
+@dataclass(frozen=True)
+class Leg:
+    """The steps from `start` to `stop`, with a trace and a graph at multiples of the strides."""
+
+    target: Target
+    proposals: Proposals
+    rhythm: Rhythm
+    state: State
+    start: int
+    stop: int
+    trace_stride: int
+    graph_stride: int
+    seed: tuple[int, ...]
+
+
+class Draws(NamedTuple):
+    """What a leg gives. `lived` counts the steps for which each pair was an edge."""
+
+    state: State
+    lived: sparse.csr_array
+    trace: np.ndarray
+    graphs: list[np.ndarray]
+    accepted: int
+
+
+def walk(leg: Leg) -> Draws:
+    """Run a leg."""
+    from genewake.inference import _sampler
+
+    rng = np.random.Generator(np.random.SFC64(leg.seed))
+    sampler = lay_out(leg, leg.state, leg.start)
+    lives, trace, graphs, accepted = [], [], [], 0
+    stride = min(leg.trace_stride, leg.graph_stride)
+    while (now := sampler.now) < leg.stop:
+        if sampler.graph.crowded:
+            lives.append(_lives_so_far(sampler))
+            accepted += sampler.accepted
+            sampler = lay_out(leg, state_of(sampler), now)
+        _sampler.run(sampler, min(leg.stop, (now // stride + 1) * stride), rng)
+        if sampler.now % leg.trace_stride == 0:
+            graph, model = sampler.graph, sampler.model
+            traced = graph.count, graph.degree.max(), model.score, model.tau
+            trace.append([*traced, *sampler.prior.values])
+        if sampler.now % leg.graph_stride == 0:
+            graphs.append(sampler.graph.edges)
+    return Draws(
+        state_of(sampler),
+        sum(lives, _lives_so_far(sampler)),
+        np.reshape(trace, (-1, len(TRACED) + len(leg.state.values))),
+        graphs,
+        accepted + sampler.accepted,
+    )
+
+
+def lay_out(leg: Leg, state: State, now: int) -> Any:
+    """Build the compiled sampler for a state."""
+    from genewake.inference import _graph, _pairs, _sampler
+
+    target = leg.target
+    graph = _graph.Graph(target.genes, state.edges)
+    model = target.model._compiled()(graph, target.scatter, target.model.delta, state.tau)
+    prior = target.prior._compiled()(
+        graph, state.values, target.prior.ranges, state.history, target.pairs
+    )
+    sampler = _sampler.Sampler(model, prior, _pairs.Pairs(leg.proposals), leg.rhythm, now)
+    _sampler.load(sampler, state.edges.astype(np.int64))
+    return sampler
+
+
+def state_of(sampler: Any) -> State:
+    """Copy the state out of a compiled sampler."""
+    prior = sampler.prior
+    history = np.array([prior.order, prior.copied], np.int32)
+    return State(sampler.graph.edges, prior.values.copy(), history, sampler.model.tau)
+
+
+def _lives_so_far(sampler: Any) -> sparse.csr_array:
+    pairs, graph = sampler.pairs, sampler.graph
+    shape = graph.size, graph.size
+    ended = np.divmod(pairs.unlisted_keys[: pairs.unlisted], graph.size)
+    genes = np.concatenate([ended, np.sort(graph.edges, axis=1).T], axis=1).astype(np.int32)
+    ages = sampler.now - sampler.born[: graph.count]
+    steps = np.concatenate([pairs.unlisted_lived[: pairs.unlisted], ages])
+    listed = (pairs.lived, pairs.rows[:, 1], pairs.first_slot.astype(np.int32))
+    return sparse.csr_array(listed, shape) + sparse.csr_array((steps, tuple(genes)), shape)

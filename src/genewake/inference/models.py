@@ -1,0 +1,108 @@
+"""Likelihoods: how well a graph explains the expression.
+
+Give one to :func:`genewake.infer` as ``model``, or its name, as in ``"decomposable(tau=4)"``.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from genewake.core.errors import InputError, require_between
+from genewake.core.naming import from_name, to_name
+
+__all__ = ["Decomposable", "General"]
+
+TAU_BOUNDS = (0.01, 100.0)
+
+
+@dataclass(frozen=True)
+class Model:
+    """What the models share: an inverse Wishart prior with δ degrees of freedom and scale τI."""
+
+    delta: float = 3.0
+    tau: float | None = None
+    power: float = 1.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "delta", require_between("delta", self.delta, 0, 1e6))
+        power = require_between("power", self.power, 0, 1, closed=True)
+        object.__setattr__(self, "power", power)
+        if self.tau is not None:
+            tau = require_between("tau", self.tau, 1e-4, 1e6, closed=True)
+            object.__setattr__(self, "tau", tau)
+
+    @property
+    def name(self) -> str:
+        """The text that stands for this model."""
+        return to_name(self, MODELS)
+
+    def _compiled(self) -> Any:
+        """Return the class that the sampler uses. Only this loads Numba."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Decomposable(Model):
+    """The exact marginal likelihood of a graph in which every long cycle has a chord.
+
+    With n degrees of freedom, S = XᵀX and h(δ, Φ) = \\|Φ/2\\|^((δ+a−1)/2) / Γ_a((δ+a−1)/2), a
+    complete set A of a genes has m(A) = (2π)^(−na/2) h(δ, τI) / h(δ + n, τI + S_AA). The likelihood
+    is the product of m over the cliques, divided by that over the separators (Jones et al. 2005).
+
+    Parameters
+    ----------
+    delta : float
+        The degrees of freedom of the hyper-inverse Wishart prior.
+    tau : float, optional
+        Its scale. If left out, it is learned, with log τ uniform from 0.01 to 100.
+    power : float
+        The likelihood is raised to this power. Below 1 it tempers the posterior.
+
+    Examples
+    --------
+    >>> Decomposable(tau=4).name
+    'decomposable(tau=4)'
+    """
+
+    def _compiled(self) -> Any:
+        from genewake.inference._decomposable import DecomposableLikelihood
+
+        return DecomposableLikelihood
+
+
+@dataclass(frozen=True)
+class General(Model):
+    """A marginal pseudo-likelihood for any graph, cycles included.
+
+    Each gene j is regressed on its neighbors N under a conjugate ridge prior, which gives
+    m(N + j) / m(N), with m as in :class:`Decomposable`. The score is the square root of the product
+    over the genes, because each edge enters two regressions. An edge that stands alone then has
+    the same evidence in both models. After Leppä-aho et al. (2017).
+
+    Parameters
+    ----------
+    delta, tau, power
+        As in :class:`Decomposable`.
+
+    Examples
+    --------
+    >>> General().name
+    'general'
+    """
+
+    def _compiled(self) -> Any:
+        from genewake.inference._general import GeneralLikelihood
+
+        return GeneralLikelihood
+
+
+MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": General}
+
+
+def as_model(model: Model | str) -> Model:
+    """Return the model that is given or named."""
+    if isinstance(model, str):
+        return from_name("model", model, MODELS)
+    if type(model) not in MODELS.values():
+        msg = f"The model must be a name or an object such as models.General(), not {model!r}."
+        raise InputError(msg)
+    return model

@@ -1,0 +1,76 @@
+"""From expression to the matrix of sums of products, which is all that a model sees."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+# Beyond this many genes S outgrows the cache, and a product is as quick to compute as to fetch.
+MOST_GENES_WITH_A_MATRIX = 2_500
+ENTRIES_IN_A_BLOCK = 4_000_000
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """S = XᵀX for standardized genes, whose diagonal is the number of degrees of freedom.
+
+    Attributes
+    ----------
+    values : numpy.ndarray
+        Genes by samples. It has no columns if `matrix` is there.
+    matrix : numpy.ndarray or None
+        S itself, unless it is too large.
+    """
+
+    values: np.ndarray
+    matrix: np.ndarray | None
+    freedom: int
+
+    @classmethod
+    def of(cls, residuals: np.ndarray, freedom: int) -> "Scatter":
+        """Standardize centered values, given as samples by genes."""
+        scale = np.sqrt(freedom) / np.linalg.norm(residuals, axis=0)
+        values = np.ascontiguousarray((residuals * scale).T)
+        genes, samples = values.shape
+        if genes > max(MOST_GENES_WITH_A_MATRIX, 8 * samples):
+            return cls(values, None, freedom)
+        return cls(np.empty((genes, 0)), values @ values.T, freedom)
+
+    @property
+    def genes(self) -> int:
+        """The number of genes."""
+        return len(self.values)
+
+    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Return the part of S in these rows and columns."""
+        if self.matrix is None:
+            return self.values[rows] @ self.values[columns].T
+        return self.matrix[rows[:, None], columns]
+
+    def blocks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        """Split genes into blocks whose rows of S take little memory."""
+        yield from np.array_split(rows, -(-len(rows) * self.genes // ENTRIES_IN_A_BLOCK))
+
+    def correlations(self, rows: np.ndarray) -> np.ndarray:
+        """Return the correlations of some genes with all."""
+        products = self.values[rows] @ self.values.T if self.matrix is None else self.matrix[rows]
+        products /= self.freedom
+        return products
+
+
+def rank_normal_scores(values: np.ndarray) -> np.ndarray:
+    """Replace each column by the normal quantiles of its ranks, with ties averaged."""
+    from scipy.stats import rankdata
+
+    return special.ndtri(rankdata(values, axis=0) / (len(values) + 1))
+
+
+def regress_out(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return the residuals on an intercept and `design`, and their degrees of freedom."""
+    centered = values - values.mean(axis=0)
+    design = design - design.mean(axis=0)
+    lengths = np.linalg.norm(design, axis=0)
+    basis, singular, _ = np.linalg.svd(design / np.where(lengths, lengths, 1), full_matrices=False)
+    basis = basis[:, singular > 1e-8]
+    return centered - basis @ (basis.T @ centered), len(values) - 1 - basis.shape[1]

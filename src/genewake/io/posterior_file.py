@@ -1,0 +1,92 @@
+"""The saved posterior. docs/posterior-format.md describes it."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.convergence import Convergence
+from genewake.core.errors import InputError
+from genewake.core.posterior import Posterior
+from genewake.core.record import Note, Record
+from genewake.io.archive import Archive, pack, unpack
+from genewake.io.sources import FilePath
+
+_FORMAT = Archive("genewake posterior", version=1)
+_PLAIN = ("samples", "least_probability", "model", "prior", "choice", "known_odds")
+_TABLES = ("edges", "degrees", "degree_distribution", "parameters", "traces")
+_GENE_COLUMNS = ("source", "target")
+
+
+def is_posterior_file(path: FilePath) -> bool:
+    """Whether a file begins like a saved posterior, whatever its name."""
+    return _FORMAT.holds(path)
+
+
+def write_posterior(posterior: Posterior, path: FilePath) -> None:
+    """Save all of a posterior, so that this and any later release can open it."""
+    if not isinstance(posterior, Posterior):
+        msg = f"Only a posterior can be saved in this format, not a {type(posterior).__name__}."
+        raise InputError(msg)
+    arrays = dict(zip(("graphs/edges", "graphs/sizes"), pack(list(posterior.graphs)), strict=True))
+    for table in _TABLES:
+        for name, column in getattr(posterior, table).items():
+            arrays[f"{table}/{name}"] = (
+                posterior.genes.get_indexer(column).astype(np.int32)
+                if name in _GENE_COLUMNS
+                else column.to_numpy()
+            )
+    convergence = dataclasses.asdict(posterior.convergence)
+    header = {
+        **{name: getattr(posterior, name) for name in _PLAIN},
+        # JSON has no NaN or infinity.
+        "convergence": {
+            name: value if value is None or np.isfinite(value) else str(value)
+            for name, value in convergence.items()
+        },
+        "record": dataclasses.asdict(posterior.record),
+        "parameters": list(posterior.parameters.index),
+        "genes": list(posterior.genes),
+    }
+    _FORMAT.write(path, header, arrays)
+
+
+def read_posterior(path: FilePath) -> Posterior:
+    """Open a posterior that ``genewake infer --save`` or :func:`write_posterior` wrote.
+
+    Examples
+    --------
+    >>> import genewake as gw
+    >>> tree = gw.simulation.star_tree(5)
+    >>> path = getfixture("tmp_path") / "star.posterior"
+    >>> write_posterior(gw.infer(gw.simulation.tree_expression(tree, samples=200)), path)
+    >>> read_posterior(path).network(probability=0.5)
+    Network of 5 genes and 4 edges
+    """
+    with _FORMAT.read(path) as (header, arrays):
+        genes = pd.Index(header["genes"], name="gene")
+        tables: dict[str, Any] = {table: {} for table in (*_TABLES, "graphs")}
+        for member, array in arrays.items():
+            table, _, name = member.partition("/")
+            tables[table][name] = genes[array] if name in _GENE_COLUMNS else array
+        record = header["record"]
+        notes = tuple(Note(note["message"], tuple(note["names"])) for note in record["notes"])
+        convergence: dict[str, Any] = {
+            name: float(value) if isinstance(value, str) else value
+            for name, value in header["convergence"].items()
+        }
+        return Posterior(
+            genes=genes,
+            edges=pd.DataFrame(tables["edges"]),
+            degrees=pd.DataFrame(tables["degrees"], index=genes),
+            degree_distribution=pd.DataFrame(tables["degree_distribution"]).rename_axis("degree"),
+            parameters=pd.DataFrame(
+                tables["parameters"], index=pd.Index(header["parameters"], name="parameter")
+            ),
+            traces=pd.DataFrame(tables["traces"]),
+            graphs=tuple(unpack(**tables["graphs"])),
+            convergence=Convergence(**convergence),
+            record=Record(record["settings"], record["seed"], notes, record["version"]),
+            **{name: header[name] for name in _PLAIN},
+        )

@@ -1,0 +1,200 @@
+"""From expression to a posterior over networks."""
+
+import os
+import warnings
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewake import io
+from genewake.core.errors import ConvergenceWarning, InputError, choose, require_count
+from genewake.core.memory import require_memory
+from genewake.core.posterior import Posterior
+from genewake.core.record import Record, Rng, seed_of
+from genewake.core.tasks import serial_blas
+from genewake.inference import summaries
+from genewake.inference.choice import choose_model
+from genewake.inference.models import MODELS, Model, as_model
+from genewake.inference.priors import Prior, as_prior
+from genewake.inference.run import Run, begin, convergence_of, finish
+from genewake.inference.schedule import Plan, plan_for
+from genewake.inference.snapshot import fingerprint
+from genewake.inference.target import Target
+from genewake.io.checkpoint_file import CheckpointFile
+from genewake.verbs import infer_inputs as inputs
+from genewake.verbs.infer_checkpoints import run_with_checkpoints
+
+MOST_GENES = 100_000
+MOST_CHAINS = 1_000
+BYTES_PER_GENE_AND_CHAIN = 15_000
+
+
+def infer(
+    expression: Any,
+    *,
+    model: Model | str = "auto",
+    prior: Prior | str = "adaptive",
+    covariates: Any = None,
+    counts: bool | None = None,
+    rank_normal: bool | None = None,
+    most_variable: int | None = None,
+    regulators: Any = None,
+    known: Any = None,
+    steps: int | None = None,
+    burn_in: int | None = None,
+    chains: int = 4,
+    rng: Rng = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    executor: Executor | None = None,
+) -> Posterior:
+    """Infer which genes depend on each other directly, and how sure that is.
+
+    The model is Gaussian and graphical: two genes have no edge if they are independent given the
+    others. Markov chains sample P(G, θ | X) ∝ P(X | G) P(G | θ) P(θ) over the graphs G and the
+    prior's parameters θ (Sheridan et al. 2009).
+
+    Parameters
+    ----------
+    expression : DataFrame, array, AnnData or path
+        Samples by genes, on a log scale or as raw counts.
+    model : str or a model from :mod:`genewake.models`
+        By default it is chosen from the data, and ``posterior.choice`` says how.
+    prior : str or a prior from :mod:`genewake.priors`
+    covariates : DataFrame, Series or path, optional
+        By sample: batch, sex and the like, to regress out. Text and whole numbers that repeat
+        name groups; other numbers enter linearly.
+    counts : bool, optional
+        Whether the values are raw counts, if that is not to be judged from them.
+    rank_normal : bool, optional
+        Whether to replace each gene's values by the normal scores of their ranks. By default that
+        is part of choosing the model, and is not done if `model` is given.
+    most_variable : int, optional
+        Keep only so many genes, and the regulators.
+    regulators : list of genes or path, optional
+        Allow only the edges that have one of these at an end.
+    known : anything that :func:`genewake.as_network` takes, optional
+        A network whose edges get higher prior odds, by as much as the data bear out.
+    steps, burn_in : int, optional
+        For each chain. By default the chains run until they agree, within a budget that grows with
+        the number of genes.
+    chains : int
+    rng : int or numpy.random.Generator, optional
+    checkpoint : path, optional
+        A file, or a folder for one, that keeps the run until it ends. The same call resumes it.
+    executor : concurrent.futures.Executor, optional
+        Where the chains run; by default, on a thread for each core.
+
+    Returns
+    -------
+    Posterior
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the chains have not agreed.
+
+    Examples
+    --------
+    >>> import genewake as gw
+    >>> expression = gw.simulation.tree_expression(gw.simulation.star_tree(12), samples=100)
+    >>> posterior = infer(expression)
+    >>> posterior.network(probability=0.5), len(posterior.hubs)
+    (Network of 12 genes and 11 edges, 1)
+    """
+    seed, prior = seed_of(rng), as_prior(prior)
+    given_model = _given_model(model)
+    lengths = _checked_lengths(chains, burn_in, steps)
+    table, notes = io.as_expression(expression, counts=counts)
+    # Sorted genes make the result the same whatever the order of the columns.
+    table = table.iloc[:, np.argsort(table.columns.to_numpy(object))]
+    design, design_notes = inputs.design_of(covariates, table.index)
+    with serial_blas():
+        residuals, freedom, adjusting_notes = inputs.adjust(table, design)
+        is_regulator, regulator_notes = inputs.find_regulators(regulators, residuals.columns)
+        kept, variance_notes = inputs.most_variable(residuals, most_variable, is_regulator)
+        residuals = residuals.loc[:, kept]
+        genes = residuals.columns
+        _require_room(len(genes), lengths["chains"])
+        is_regulator = np.ones(len(genes), bool) if is_regulator is None else is_regulator[kept]
+        known_pairs, known_notes = inputs.find_known_pairs(known, genes, is_regulator)
+        notes += (*design_notes, *adjusting_notes, *regulator_notes, *variance_notes, *known_notes)
+
+        chosen = choose_model(residuals.to_numpy(), design, freedom, given_model, rank_normal)
+        target = Target(chosen.scatter, chosen.model, prior, is_regulator, known_pairs)
+        plan = plan_for(len(genes), **lengths, seed=seed)
+        if checkpoint is None:
+            file, run = None, finish(target, plan, begin(target, plan), executor=executor)
+        else:
+            marks = table[genes].to_numpy(), design, np.array(chosen.rank_normal)
+            file = CheckpointFile(checkpoint, fingerprint(target, plan, *marks))
+            run, resuming_notes = run_with_checkpoints(target, plan, file, executor)
+            notes += tuple(resuming_notes)
+        settings = {
+            "model": chosen.model.name,
+            "prior": prior.name,
+            "counts": counts,
+            "rank_normal": chosen.rank_normal,
+            "most_variable": None if most_variable is None else int(most_variable),
+            "degrees_of_freedom": freedom,
+            **lengths,
+        }
+        record = Record(settings, seed, notes)
+        posterior = _posterior_of(target, plan, run, genes, len(table), chosen.sentence, record)
+    if file is not None:
+        file.remove()
+    if not posterior.convergence.converged:
+        warnings.warn(posterior.convergence.verdict, ConvergenceWarning, stacklevel=2)
+    return posterior
+
+
+def _given_model(model: Model | str) -> Model | None:
+    if isinstance(model, str) and choose("model", model.split("(")[0], ["auto", *MODELS]) == "auto":
+        return None
+    return as_model(model)
+
+
+def _checked_lengths(chains: int, burn_in: int | None, steps: int | None) -> dict[str, Any]:
+    if require_count("chains", chains) > MOST_CHAINS:
+        msg = f"chains can be at most {MOST_CHAINS:,}, not {chains:,}. Make them longer instead."
+        raise InputError(msg)
+    return {
+        "chains": int(chains),
+        "burn_in": None if burn_in is None else require_count("burn_in", burn_in, least=0),
+        "steps": None if steps is None else require_count("steps", steps),
+    }
+
+
+def _require_room(genes: int, chains: int) -> None:
+    way_out = "Keep the most variable genes, with most_variable or --most-variable."
+    if genes > MOST_GENES:
+        msg = f"A network can have at most {MOST_GENES:,} genes, not {genes:,}. {way_out}"
+        raise InputError(msg)
+    needed = (chains + 2) * (BYTES_PER_GENE_AND_CHAIN * genes) + min(chains, 4) * genes**2 / 8
+    require_memory(needed, job=f"Inference on {genes:,} genes", way_out=way_out)
+
+
+def _posterior_of(
+    target: Target, plan: Plan, run: Run, genes: pd.Index, samples: int, choice: str, record: Record
+) -> Posterior:
+    traces, parameters = summaries.trace_tables(target, run.tally)
+    degrees, distribution = summaries.degree_tables(target, run.tally, genes)
+    other_boost, known_boost = run.proposals.boosts
+    return Posterior(
+        genes=genes,
+        samples=samples,
+        edges=summaries.edge_table(target, run.tally, genes),
+        least_probability=summaries.LEAST_PROBABILITY,
+        degrees=degrees,
+        degree_distribution=distribution,
+        parameters=parameters,
+        traces=traces,
+        graphs=tuple(graph for chain in run.tally.graphs for graph in chain),
+        convergence=convergence_of(target, plan, run),
+        model=target.model.name,
+        prior=target.prior.name,
+        choice=choice,
+        known_odds=known_boost / other_boost if len(target.known) else None,
+        record=record,
+    )

@@ -1,0 +1,170 @@
+"""Turn what the user gives `infer` into arrays, and account for what is left out."""
+
+import os
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewake import io
+from genewake.core.errors import InputError, require_count
+from genewake.core.record import Note, counted, some_of
+from genewake.inference.scatter import regress_out
+from genewake.inference.target import keys_of
+from genewake.io.cells import identifiers
+
+LEAST_FREEDOM = 2
+# What is left of a gene that the covariates explain is rounding error.
+EXPLAINED = 1e-7
+
+
+def design_of(covariates: Any, samples: pd.Index) -> tuple[np.ndarray, list[Note]]:
+    """Return a column for each numeric covariate and for each level of the others."""
+    if covariates is None:
+        return np.empty((len(samples), 0)), []
+    table = _by_sample(covariates, samples)
+    columns, described = [], []
+    for name, column in table.items():
+        numeric = pd.api.types.is_numeric_dtype(column)
+        missing = ~np.isfinite(column.astype(float)) if numeric else column.isna() | (column == "")
+        if missing.any():
+            msg = (
+                f"The covariate {name} has no value for {some_of(samples[missing.to_numpy()])}. "
+                "Fill it in, or remove those samples."
+            )
+            raise InputError(msg)
+        if numeric and not _numbers_groups(column):
+            columns.append(column.to_numpy(float)[:, None])
+            described.append(f"{name} (a number)")
+        else:
+            codes, levels = pd.factorize(column)
+            columns.append(codes[:, None] == np.arange(len(levels)))
+            described.append(f"{name} ({counted(len(levels), 'group')})")
+    note = Note(f"Regressed out {counted(len(columns), 'covariate')}", tuple(described))
+    return np.hstack(columns, dtype=float), [note]
+
+
+def _numbers_groups(column: pd.Series) -> bool:
+    """Whether whole numbers repeat so often that they may name batches.
+
+    Groups remove a linear trend too, so this reading is the safe one: it costs only a few degrees
+    of freedom, where the other would leave a batch effect in.
+    """
+    return bool((column.astype(float) % 1 == 0).all()) and 3 * column.nunique() <= len(column)
+
+
+def _by_sample(covariates: Any, samples: pd.Index) -> pd.DataFrame:
+    if isinstance(covariates, str | os.PathLike):
+        covariates = io.read_sample_table(covariates)
+    if isinstance(covariates, pd.Series):
+        covariates = covariates.to_frame(covariates.name or "covariate")
+    try:
+        table = pd.DataFrame(covariates)
+    except (TypeError, ValueError) as error:
+        msg = f"The covariates must be a table with a row for each sample, or its file ({error})."
+        raise InputError(msg) from None
+    if table.shape[1] == 0:
+        msg = "The covariates have no column. Give at least one, or leave them out."
+        raise InputError(msg)
+    names = pd.Index(identifiers(samples))
+    unnamed = table.index.equals(pd.RangeIndex(len(table)))
+    for position in range(table.shape[1] if unnamed and table.shape[1] > 1 else 0):
+        column = table.iloc[:, position]
+        if not pd.api.types.is_numeric_dtype(column) and names.isin(identifiers(column)).all():
+            table, unnamed = table.set_index(table.columns[position]), False
+            break
+    rows = pd.Index(identifiers(table.index))
+    if rows.equals(names):
+        return table
+    if rows.is_unique and names.isin(rows).all():
+        return table.iloc[rows.get_indexer(names)]
+    if unnamed and len(table) == len(samples):
+        return table
+    if unnamed:
+        fault = f"have {counted(len(table), 'row')} for {counted(len(samples), 'sample')}"
+    elif rows.has_duplicates:
+        fault = f"name these samples twice: {some_of(rows[rows.duplicated()].unique())}"
+    else:
+        fault = (
+            f"lack the samples {some_of(names[~names.isin(rows)], limit=4)}; "
+            f"theirs are named like {some_of(rows[:2])}"
+        )
+    msg = f"The covariates {fault}. Give one row for each sample, under the same name."
+    raise InputError(msg)
+
+
+def adjust(table: pd.DataFrame, design: np.ndarray) -> tuple[pd.DataFrame, int, list[Note]]:
+    """Return the residuals of the genes that still vary, and their degrees of freedom."""
+    residuals, freedom = regress_out(table.to_numpy(), design)
+    if freedom < LEAST_FREEDOM:
+        msg = (
+            f"The covariates leave {freedom} of the {len(table)} samples' degrees of freedom, and "
+            f"a network needs {LEAST_FREEDOM}. Leave out those that differ for nearly every sample."
+        )
+        raise InputError(msg)
+    kept = np.ptp(residuals, axis=0) > EXPLAINED * np.ptp(table.to_numpy(), axis=0)
+    if kept.sum() < 2:
+        msg = f"The covariates explain all but {counted(int(kept.sum()), 'gene')}. Use fewer."
+        raise InputError(msg)
+    message = f"Set aside {counted(int((~kept).sum()), 'gene')} that the covariates fully explain"
+    notes = [] if kept.all() else [Note(message, tuple(table.columns[~kept]))]
+    return pd.DataFrame(residuals[:, kept], columns=table.columns[kept]), freedom, notes
+
+
+def most_variable(
+    residuals: pd.DataFrame, count: int | None, is_regulator: np.ndarray | None
+) -> tuple[np.ndarray, list[Note]]:
+    """Mark the `count` genes of the largest variance, and the regulators."""
+    kept = np.ones(residuals.shape[1], bool)
+    if count is not None:
+        order = np.argsort(-residuals.var().to_numpy(), kind="stable")
+        kept[order[require_count("most_variable", count, least=2) :]] = False
+    if is_regulator is not None:
+        kept |= is_regulator
+    if kept.all():
+        return kept, []
+    message = (
+        f"Kept the {count:,} most variable genes{' and the regulators' * (is_regulator is not None)}"
+        f", and set aside {int((~kept).sum()):,}"
+    )
+    return kept, [Note(message, tuple(residuals.columns[~kept]))]
+
+
+def find_regulators(regulators: Any, genes: pd.Index) -> tuple[np.ndarray | None, list[Note]]:
+    """Mark the genes that are regulators."""
+    if regulators is None:
+        return None, []
+    positions, notes = _match(genes, regulators, "list of regulators")
+    is_regulator = np.isin(np.arange(len(genes)), positions)
+    note = Note(f"Every edge has one of {counted(int(is_regulator.sum()), 'regulator')} at an end")
+    return is_regulator, [*notes, note]
+
+
+def find_known_pairs(
+    known: Any, genes: pd.Index, is_regulator: np.ndarray
+) -> tuple[np.ndarray, list[Note]]:
+    """Return the keys of the known network's edges that may be edges here."""
+    if known is None:
+        return np.empty(0, np.int64), []
+    network = io.as_network(known)
+    try:
+        positions, _ = io.match_genes(network, genes, role="expression")
+    except InputError as error:
+        msg = f"The known network does not fit the expression. {error}"
+        raise InputError(msg) from None
+    found = np.flatnonzero(positions >= 0)
+    links = network.adjacency[positions[found]][:, positions[found]].tocoo()
+    first, second = found[links.row], found[links.col]
+    usable = (first < second) & (is_regulator[first] | is_regulator[second])
+    keys = np.sort(keys_of(first[usable], second[usable], len(genes)))
+    message = (
+        f"Used the {len(keys):,} of the known network's {network.adjacency.nnz // 2:,} edges that "
+        "can be edges here, each alike"
+    )
+    absent = tuple(genes[positions < 0])
+    lacking = [Note(f"The known network lacks {counted(len(absent), 'gene')}", absent)]
+    return keys, [*network.notes, Note(message), *lacking * bool(absent)]
+
+
+def _match(genes: pd.Index, wanted: Any, role: str) -> tuple[np.ndarray, tuple[Note, ...]]:
+    return io.match_genes(io.network_from_edges(genes, [], []), wanted, role=role)
