@@ -112,9 +112,16 @@ def test_auto_is_what_rank_chooses():
 
 def test_a_posterior_is_averaged_as_in_rank():
     tree = gw.simulation.uniform_tree(12)
-    expression = gw.simulation.tree_expression(tree, samples=20)
-    posterior = gw.infer(expression, prior="random", steps=20_000, chains=1)
-    posterior = dataclasses.replace(posterior, graphs=posterior.graphs[:8])
+    pairs = np.column_stack(np.triu(tree.adjacency.toarray()).nonzero())
+    # Ranking reads no more of a posterior than this, which saves compiling the sampler.
+    posterior = gw.Posterior(
+        **{field.name: None for field in dataclasses.fields(gw.Posterior)}
+        | {
+            "genes": tree.genes,
+            "edges": tree.edges.rename(columns={"weight": "probability"}),
+            "graphs": [pairs, pairs[3:], pairs[:-3]],
+        }
+    )
     known, true = list(tree.genes[:3]), list(tree.genes[3:6])
     scores = gw.rank(posterior, known, method="z").scores.iloc[:, 0]
     found = gw.evaluate(posterior, known, true, methods="z").table[METRICS].iloc[0]

@@ -63,7 +63,8 @@ def diagnose(
     Parameters
     ----------
     network, labels, kernel, background, mapping
-        As in :func:`genewake.rank`. The kernel is by default the regularized Laplacian.
+        As in :func:`genewake.rank`. The kernel is by default the regularized Laplacian, and a
+        posterior counts as one network, with its probabilities as weights.
     truth : optional
         Examples of the genes sought, in any form that labels take: a set for each set of `labels`,
         paired by name, or one for all. Without it, the known positives stand in.

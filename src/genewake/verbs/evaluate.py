@@ -99,7 +99,12 @@ def evaluate(
     allowed, notes = allowed_genes(plain, candidates, mapping)
     groups, strata_notes = as_strata(plain, matched, strata, mapping)
 
-    settings: dict[str, Any] = {"top": top, "max_fpr": max_fpr, "null": null_name(null)}
+    settings: dict[str, Any] = {
+        "top": top,
+        "max_fpr": max_fpr,
+        "null": null_name(null),
+        "variance": variance,
+    }
     if truth is None:
         folds, repeats = _check_folds(folds, repeats, rank_positives)
         settings |= {"folds": folds, "repeats": repeats}
