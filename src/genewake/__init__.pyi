@@ -1,6 +1,7 @@
 from . import evaluation as evaluation
 from . import io as io
 from . import kernels as kernels
+from . import plot as plot
 from . import simulation as simulation
 from .core.diagnosis import Diagnosis as Diagnosis
 from .core.errors import ConvergenceWarning as ConvergenceWarning
@@ -23,6 +24,7 @@ from .io import threshold as threshold
 from .io import to_igraph as to_igraph
 from .io import to_networkx as to_networkx
 from .io import write as write
+from .report import report as report
 from .verbs.diagnose import diagnose as diagnose
 from .verbs.evaluate import evaluate as evaluate
 from .verbs.explain import explain as explain

@@ -1,0 +1,54 @@
+"""The figures of the reports, one by one.
+
+Each takes a result, and matplotlib axes as ``ax`` or else makes its own, and returns the axes.
+Fonts follow your matplotlib settings. :func:`points`, :func:`lines`, :func:`boxes` and
+:func:`intervals` draw any tidy table in the same style.
+
+Examples
+--------
+>>> import genewake as gw
+>>> from matplotlib.figure import Figure
+>>> ranking = gw.rank([("A", "B"), ("B", "C"), ("C", "D")], ["A"], method="raw")
+>>> ax = gw.plot.neighborhood(ranking, ax=Figure().add_subplot())
+>>> [text.get_text() for text in ax.texts[:4]]
+['B', 'C', 'D', 'A']
+"""
+
+from genewake.report.drawing.charts import boxes, intervals, lines, points
+from genewake.report.figures.bias import (
+    gain_by_alignment,
+    rank_by_bias,
+    reference_by_degree,
+    reference_by_label,
+)
+from genewake.report.figures.evaluation import (
+    curves,
+    marginal_means,
+    paired_differences,
+    performance,
+)
+from genewake.report.figures.posterior import degree_distribution, hubs, network, trace
+from genewake.report.figures.ranking import neighborhood, rank_intervals, rank_shift, top_degrees
+
+__all__ = [
+    "boxes",
+    "curves",
+    "degree_distribution",
+    "gain_by_alignment",
+    "hubs",
+    "intervals",
+    "lines",
+    "marginal_means",
+    "neighborhood",
+    "network",
+    "paired_differences",
+    "performance",
+    "points",
+    "rank_by_bias",
+    "rank_intervals",
+    "rank_shift",
+    "reference_by_degree",
+    "reference_by_label",
+    "top_degrees",
+    "trace",
+]

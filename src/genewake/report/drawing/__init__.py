@@ -1,0 +1,1 @@
+"""How to draw, whatever the result: colors, charts of tidy tables, and scenes of genes."""

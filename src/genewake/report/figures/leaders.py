@@ -1,0 +1,102 @@
+"""The best candidates of a ranking, set by set, in the form that tables and pictures need."""
+
+import dataclasses
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.ranking import Ranking, given_as_positive
+from genewake.core.record import some_of
+from genewake.evaluation.trials import take_sets
+from genewake.verbs.explain import explain
+
+CONTRIBUTORS = 4
+
+
+class Term(NamedTuple):
+    """A labeled gene, by its position in the network, and its share of a candidate's raw score."""
+
+    gene: int
+    share: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Leaders:
+    """The `top` candidates of each set. Sets and genes go by position."""
+
+    ranking: Ranking
+    top: int
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The name of every gene."""
+        return self.ranking.labels.genes.tolist()
+
+    @property
+    def on_posterior(self) -> bool:
+        """Whether the network's weights are the probabilities of its edges."""
+        return "graphs" in self.ranking.record.settings
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """Each gene's number of neighbors; on a posterior, the number expected, rounded."""
+        network = self.ranking.network
+        if self.on_posterior:
+            return np.rint(network.adjacency.sum(axis=1)).astype(int)
+        return network.degrees.to_numpy()
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The ranking's own table."""
+        return self.ranking.table(top=self.top)
+
+    @cached_property
+    def best(self) -> list[np.ndarray]:
+        """For each set, its best candidates in order."""
+        return self._by_set(self.table)
+
+    @cached_property
+    def best_by_raw(self) -> list[np.ndarray]:
+        """For each set, the candidates that the raw score would put first."""
+        by_raw = dataclasses.replace(self.ranking, scores=self.ranking.raw, details={})
+        return self._by_set(by_raw.table(top=self.top))
+
+    @cached_property
+    def terms(self) -> dict[tuple[int, int], list[Term]]:
+        """For each set and best candidate that a label reaches, what adds most to its score."""
+        labels = self.ranking.labels
+        found = explain(self.ranking, top=self.top, contributors=CONTRIBUTORS)
+        genes, positives = (labels.genes.get_indexer(found[end]) for end in ("gene", "positive"))
+        columns = labels.sets.get_indexer(found["set"]), genes, positives, found["share"]
+        terms: dict[tuple[int, int], list[Term]] = {}
+        for position, gene, *term in zip(*(column.tolist() for column in columns), strict=True):
+            terms.setdefault((position, gene), []).append(Term(*term))
+        return terms
+
+    def candidates(self, position: int) -> np.ndarray:
+        """Return a mask of one set's candidates."""
+        return ~given_as_positive(self.ranking.labels, slice(position, position + 1))[:, 0]
+
+    def _by_set(self, table: pd.DataFrame) -> list[np.ndarray]:
+        labels = self.ranking.labels
+        counts = np.bincount(labels.sets.get_indexer(table["set"]), minlength=len(labels.sets))
+        return np.split(labels.genes.get_indexer(table["gene"]), np.cumsum(counts)[:-1])
+
+
+def one_set(ranking: Ranking, name: Any) -> Ranking:
+    """Narrow a ranking to the set of that name, or to its first set."""
+    sets = ranking.labels.sets
+    if name is not None and name not in sets:
+        msg = f"The ranking has no set {name!r}. Its sets are: {some_of(sets)}."
+        raise InputError(msg)
+    kept = np.array([0 if name is None else sets.get_loc(name)])
+    return dataclasses.replace(
+        ranking,
+        scores=ranking.scores.iloc[:, kept],
+        raw=ranking.raw.iloc[:, kept],
+        labels=take_sets(ranking.labels, kept),
+        details={key: frame.iloc[:, kept] for key, frame in ranking.details.items()},
+    )

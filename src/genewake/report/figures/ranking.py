@@ -1,0 +1,127 @@
+"""The figures of a ranking."""
+
+import numpy as np
+import pandas as pd
+from matplotlib import ticker
+from matplotlib.axes import Axes
+
+from genewake.core.errors import InputError, require_count
+from genewake.core.ranking import Ranking
+from genewake.report.drawing import charts
+from genewake.report.drawing.scene_axes import draw_scene
+from genewake.report.figures.kinds import require_result
+from genewake.report.figures.leaders import Leaders, one_set
+from genewake.report.figures.ranking_scenes import (
+    CANDIDATES_SHOWN,
+    neighborhood_scene,
+    rank_shift_scene,
+)
+
+MOST_CANDIDATES_DRAWN = 40
+
+
+def neighborhood(
+    ranking: Ranking,
+    *,
+    set_name: str | None = None,
+    top: int = CANDIDATES_SHOWN,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the best candidates, linked to the positives that contribute most to their scores.
+
+    A link's width is the positive's share of the candidate's raw score, as in
+    :func:`genewake.explain`. Of the other edges among these genes, each gene's heaviest is drawn.
+
+    Parameters
+    ----------
+    ranking : Ranking
+    set_name : str, optional
+        The first set by default.
+    top : int
+        The number of candidates, up to 40.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw; by default, on a new figure.
+    """
+    leaders = _leaders(ranking, set_name, top)
+    scene = neighborhood_scene(leaders, 0, top=leaders.top)
+    if scene is None:
+        msg = "No positive is connected to any of the best candidates, so there is nothing to draw."
+        raise InputError(msg)
+    return draw_scene(scene, ax)
+
+
+def rank_shift(
+    ranking: Ranking,
+    *,
+    set_name: str | None = None,
+    top: int = CANDIDATES_SHOWN,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw raw against normalized rank, for the best candidates by either score.
+
+    Below the `top` places, ranks are on a logarithmic scale. The parameters are those of
+    :func:`neighborhood`.
+    """
+    leaders = _leaders(ranking, set_name, top)
+    return draw_scene(rank_shift_scene(leaders, 0, top=leaders.top), ax)
+
+
+def rank_intervals(
+    ranking: Ranking,
+    *,
+    set_name: str | None = None,
+    top: int = CANDIDATES_SHOWN,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the best candidates' ranks, with their 90% intervals over a posterior's graphs.
+
+    The parameters are those of :func:`neighborhood`.
+    """
+    table = _leaders(ranking, set_name, top).table
+    if "rank_low" not in table:
+        msg = "Only a ranking on a posterior has intervals. Give one to rank as the network."
+        raise InputError(msg)
+    table = table.rename(columns={"rank_low": "low", "rank_high": "high"})
+    ax = charts.intervals(table, value="rank", by="gene", ax=ax)
+    charts.count_axis(ax, table["high"].max(), least=1)
+    return charts.dress(ax, x="Rank among the candidates", grid="x")
+
+
+def top_degrees(ranking: Ranking, *, top: int = 50, ax: Axes | None = None) -> Axes:
+    """Draw the degrees of the best candidates, by the score and by raw, beside those of all genes.
+
+    Each curve is the share of genes with at least a given degree, so hubs push it to the right.
+    The `top` candidates of all sets are pooled.
+    """
+    require_result(ranking, Ranking)
+    return draw_top_degrees(Leaders(ranking, require_count("top", top)), ax=ax)
+
+
+def draw_top_degrees(leaders: Leaders, *, ax: Axes | None = None) -> Axes:
+    """Do what :func:`top_degrees` does, with candidates that are already picked."""
+    groups = {
+        "all genes": leaders.degrees,
+        "raw": leaders.degrees[np.concatenate(leaders.best_by_raw)],
+        leaders.ranking.record.settings["method"]: leaders.degrees[np.concatenate(leaders.best)],
+    }
+    curves = []
+    for name, degrees in groups.items():
+        steps, counts = np.unique(degrees, return_counts=True)
+        shares = np.append(counts[::-1].cumsum()[::-1] / len(degrees), 0)
+        corners = {"degree": np.append(0, steps.repeat(2)), "share": shares.repeat(2)[:-1]}
+        curves.append(pd.DataFrame(corners).assign(genes=name))
+    ax = charts.lines(pd.concat(curves), x="degree", y="share", hue="genes", ax=ax)
+    charts.count_axis(ax, leaders.degrees.max())
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
+    return charts.dress(ax, x="Degree", y="Genes with at least this degree")
+
+
+def _leaders(ranking: Ranking, set_name: str | None, top: int) -> Leaders:
+    require_result(ranking, Ranking)
+    if require_count("top", top) > MOST_CANDIDATES_DRAWN:
+        msg = (
+            f"At most {MOST_CANDIDATES_DRAWN} candidates can be read in one figure, not {top:,}. "
+            "For more, write the ranking as .graphml and open it in Cytoscape."
+        )
+        raise InputError(msg)
+    return Leaders(one_set(ranking, set_name), int(top))

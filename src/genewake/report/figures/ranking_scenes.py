@@ -1,0 +1,130 @@
+"""The two pictures that each set of a ranking has."""
+
+import math
+
+import numpy as np
+
+from genewake.report.drawing.layout import Edge, graph_scene
+from genewake.report.drawing.scene import WIDTH, Link, Node, Scene, pill
+from genewake.report.figures.leaders import Leaders
+
+CANDIDATES_SHOWN = 15
+LINKS_A_CANDIDATE = 3
+MOST_CONTRIBUTORS = 20
+# On a posterior, a less probable edge is drawn as no edge.
+LEAST_PROBABILITY = 0.5
+
+_NETWORK_HEIGHT = 400
+_ROW = 20
+_FIRST_ROW = 32
+_TAIL = 95
+_AXES = (WIDTH / 2 - 62, WIDTH / 2 + 62)
+
+
+def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | None:
+    """Link the best candidates to the genes that they owe most, if a label reaches any of them."""
+    best = leaders.best[position][:top].tolist()
+    reached = [gene for gene in best if (position, gene) in leaders.terms]
+    if not reached:
+        return None
+    shares = _main_shares(leaders, position, reached)
+    sources = list(dict.fromkeys(source for _, source in shares if source not in reached))
+    genes = reached + sources
+    weights = leaders.ranking.network.adjacency[genes][:, genes].toarray()
+    weights[weights < LEAST_PROBABILITY * leaders.on_posterior] = 0
+
+    direct = {pair: weights[genes.index(pair[0]), genes.index(pair[1])] > 0 for pair in shares}
+    # Every edge of a complex would be a hairball, so each gene adds only its heaviest.
+    heaviest = {
+        tuple(sorted((gene, genes[row.argmax()])))
+        for gene, row in zip(genes, weights, strict=True)
+        if row.any()
+    }
+    others = sorted(heaviest - {tuple(sorted(pair)) for pair in shares})
+    edges = [Edge(first, second, "gray", 0.9) for first, second in others] + [
+        Edge(*pair, "orange" if direct[pair] else "indirect", 0.6 + 3.2 * share)
+        for pair, share in shares.items()
+    ]
+    nodes = [
+        pill(leaders.names[gene], "dark" if gene in reached else "warm", gene) for gene in genes
+    ]
+    scene = graph_scene(nodes, edges, WIDTH, _NETWORK_HEIGHT)
+    binary = leaders.ranking.labels.binary[position]
+    used = {edge.stroke for edge in edges} | {node.paint for node in nodes}
+    key = {
+        "dark": "candidate",
+        "warm": "positive" if binary else "labeled gene",
+        "gray": "other edge",
+        "orange": "contributes, as a neighbor",
+        "indirect": "contributes from afar",
+    }
+    scene.add_key(entry for entry in key.items() if entry[0] in used)
+    return scene
+
+
+def _main_shares(leaders: Leaders, position: int, genes: list[int]) -> dict[tuple[int, int], float]:
+    """Take every candidate's first contributor, then the next ones while there is room."""
+    shares, sources = {}, set()
+    for depth in range(LINKS_A_CANDIDATE):
+        for gene in genes:
+            terms = [term for term in leaders.terms[position, gene] if term.gene != gene]
+            if depth >= len(terms):
+                continue
+            source, share = terms[depth]
+            fits = source in sources or len(sources) < MOST_CONTRIBUTORS
+            if depth == 0 or (fits and share >= terms[0].share / 4):
+                sources.add(source)
+                shares[gene, source] = share
+    return shares
+
+
+def rank_shift_scene(leaders: Leaders, position: int, *, top: int) -> Scene:
+    """Set the best by the raw score beside the best by the ranking's own, and join their ranks."""
+    ranking, among = leaders.ranking, leaders.candidates(position)
+    lists = [best[position][:top].tolist() for best in (leaders.best_by_raw, leaders.best)]
+    scores = [frame.to_numpy()[:, position] for frame in (ranking.raw, ranking.scores)]
+    rows, count = len(lists[0]), int(among.sum())
+    last_row = _FIRST_ROW + _ROW * (rows - 1)
+
+    def rank_of(gene: int, side: int) -> int:
+        if gene in lists[side]:
+            return lists[side].index(gene) + 1
+        own = scores[side][gene]
+        ahead = count - 1 if np.isnan(own) else np.count_nonzero(among & (scores[side] > own))
+        return max(int(ahead), rows) + 1
+
+    def height(rank: int) -> float:
+        if rank <= rows:
+            return _FIRST_ROW + _ROW * (rank - 1)
+        return last_row + 12 + _TAIL * math.log(rank / rows) / math.log(count / rows)
+
+    scene = Scene(WIDTH, height(count) + 14)
+    ranks = {gene: (rank_of(gene, 0), rank_of(gene, 1)) for gene in lists[0] + lists[1]}
+    method = ranking.record.settings["method"]
+    for side, (outward, score) in enumerate([(-1, "raw"), (1, method)]):
+        axis, edge = _AXES[side], WIDTH / 2 + outward * (WIDTH / 2 - 2)
+        inner, outer = ("end", "start")[side], ("start", "end")[side]
+        scene.links.append(Link((axis, _FIRST_ROW - 8), (axis, height(count)), "gray", 0.8))
+        scene.nodes += [Node(axis, 10, f"rank by {score}", "head"), Node(edge, 10, "degree", outer)]
+        for gene in lists[side]:
+            y, name = height(ranks[gene][side]), leaders.names[gene]
+            tip = f"{name}: rank {ranks[gene][0]:,} by raw, and {ranks[gene][1]:,} by {method}"
+            node = pill(name, "dark" if gene in lists[1] else "pale", gene, tip=tip, letters=15)
+            scene.nodes += [
+                node._replace(x=axis + outward * (node.width / 2 + 3), y=y),
+                Node(edge, y, f"{leaders.degrees[gene]:,}", outer),
+            ]
+        ticks = [10**power for power in range(2, 8) if 2 * rows < 10**power < count / 2.5]
+        for tick in [*ticks, count] if count > rows else ():
+            y = height(tick)
+            scene.links.append(Link((axis, y), (axis + 4 * outward, y), "gray", 0.8))
+            scene.nodes.append(Node(axis + 7 * outward, y, f"{tick:,}", inner))
+
+    kinds = {}
+    for gene, (before, after) in ranks.items():
+        kinds[gene] = "broken" if after > rows else "blue" if before > rows else "gray"
+        ends = (_AXES[0], height(before)), (_AXES[1], height(after))
+        scene.links.append(Link(*ends, kinds[gene], 1.2, (gene,)))
+    key = {"blue": "rises", "broken": "falls", "gray": f"among the best {rows} by both"}
+    scene.add_key(entry for entry in key.items() if entry[0] in kinds.values())
+    return scene

@@ -1,0 +1,37 @@
+"""The works that methods paragraphs cite."""
+
+from genewake.report.page import Methods
+
+# By the words with which a paragraph cites each.
+WORKS = {
+    "Erten et al. 2011": "Erten S, Bebek G, Ewing RM, Koyutürk M (2011). DADA: degree-aware "
+    "algorithms for network-based disease gene prioritization. BioData Mining 4:19.",
+    "Jones et al. 2005": "Jones B, Carvalho C, Dobra A, Hans C, Carter C, West M (2005). "
+    "Experiments in stochastic computation for high-dimensional graphical models. Statistical "
+    "Science 20:388–400.",
+    "Lee et al. 2005": "Lee D-S, Goh K-I, Kahng B, Kim D (2005). Scale-free random graphs and "
+    "Potts model. Pramana 64:1149–1159.",
+    "Leppä-aho et al. 2017": "Leppä-aho J, Pensar J, Roos T, Corander J (2017). Learning Gaussian "
+    "graphical models with fractional marginal pseudo-likelihood.",
+    "Picart-Armada et al. 2017": "Picart-Armada S, Thompson WK, Buil A, Perera-Lluna A (2017). "
+    "diffuStats: an R package to compute diffusion-based scores on biological networks. "
+    "Bioinformatics 34:533–534.",
+    "Picart-Armada et al. 2020": "Picart-Armada S, Thompson WK, Buil A, Perera-Lluna A (2020). "
+    "The effect of statistical normalisation on network propagation scores.",
+    "Sheridan et al. 2008": "Sheridan P, Yagahara Y, Shimodaira H (2008). A preferential "
+    "attachment model with Poisson growth for scale-free networks. Annals of the Institute of "
+    "Statistical Mathematics 60.",
+    "Sheridan et al. 2009": "Sheridan P, Kamimura T, Shimodaira H (2009). On scale-free prior "
+    "distributions and their applicability in large-scale network inference with Gaussian "
+    "graphical models.",
+    "Solé et al. 2002": "Solé RV, Pastor-Satorras R, Smith E, Kepler TB (2002). A model of "
+    "large-scale proteome evolution. Advances in Complex Systems 5:43–54.",
+    "Smola and Kondor 2003": "Smola AJ, Kondor R (2003). Kernels and regularization on graphs. In "
+    "Learning Theory and Kernel Machines, 144–158. Springer.",
+}
+
+
+def cited(*sentences: str) -> Methods:
+    """Join the sentences that are not empty, and list the works that they name."""
+    text = " ".join(filter(None, sentences))
+    return Methods(text, sorted(work for words, work in WORKS.items() if words in text))

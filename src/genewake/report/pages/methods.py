@@ -1,0 +1,219 @@
+"""Methods paragraphs that state the settings of a result, with the works that they cite."""
+
+import dataclasses
+from typing import Any
+
+from genewake.core.diagnosis import Diagnosis
+from genewake.core.evaluation import NO_KERNEL, Evaluation
+from genewake.core.posterior import Posterior
+from genewake.core.ranking import Ranking
+from genewake.core.record import counted
+from genewake.inference import models, priors
+from genewake.propagation import kernels
+from genewake.report.page import Methods, in_words
+from genewake.report.pages.citations import cited
+
+_KERNELS = {
+    kernels.RegularizedLaplacian: "the regularized Laplacian kernel (σ²L + aI)⁻¹, with "
+    "σ² = {sigma2:g}, a = {add_diag:g} and the {laplacian} Laplacian L (Smola and Kondor 2003)",
+    kernels.Heat: "the heat kernel exp(−σ²L/2), with σ² = {sigma2:g} and the {laplacian} "
+    "Laplacian L (Smola and Kondor 2003)",
+    kernels.PStep: "the p-step kernel (aI − L)^p, with a = {a:g}, p = {p:g} and the normalized "
+    "Laplacian L (Smola and Kondor 2003)",
+    kernels.InverseCosine: "the inverse cosine kernel cos(πL/4) of the normalized Laplacian L "
+    "(Smola and Kondor 2003)",
+    kernels.CommuteTime: "the commute-time kernel, the pseudo-inverse of the {laplacian} Laplacian",
+    kernels.RandomWalk: "a random walk with a restart probability of {restart:g}",
+}
+_MODELS = {
+    models.Decomposable: "Graphs were limited to decomposable ones, and scored by their marginal "
+    "likelihood under a hyper-inverse Wishart prior (Jones et al. 2005)",
+    models.General: "Graphs of any shape were scored by a marginal pseudo-likelihood (after "
+    "Leppä-aho et al. 2017), with a conjugate ridge prior on each gene's regression",
+}
+_PRIORS = {
+    priors.Adaptive: "a law of degrees that mixes a Poisson law and a power law",
+    priors.Random: "the Erdős–Rényi random graph",
+    priors.Static: "the static scale-free model (Lee et al. 2005)",
+    priors.PoissonGrowth: "the Poisson growth model (Sheridan et al. 2008)",
+    priors.ProteomeGrowth: "the proteome growth model (Solé et al. 2002)",
+}
+_NULLS = {
+    "uniform": "among the labeled genes",
+    "degree": "among labeled genes of like degree (after Erten et al. 2011)",
+    "strata": "within given strata of the labeled genes",
+}
+
+
+def ranking_methods(ranking: Ranking) -> Methods:
+    """Describe the network, the labels, the kernel, the score and the null model."""
+    settings, labels = ranking.record.settings, ranking.labels
+    method, genes = settings["method"], counted(len(labels.genes), "gene")
+    if "graphs" in settings:
+        network = (
+            f"each of {settings['graphs']:,} unweighted networks of {genes}, sampled from a "
+            "posterior distribution"
+        )
+    else:
+        weights = ranking.network.adjacency.data
+        edges = "edge" if (weights == 1).all() else "weighted edge"
+        network = f"a network of {genes} and {counted(len(weights) // 2, edges)}"
+    source = "" if method == "z_held" else " (Picart-Armada et al. 2017)"
+    null, permutations = "", settings["permutations"]
+    if permutations or method.startswith("z"):
+        times = f", {permutations:,} times" if permutations else ""
+        null = (
+            f"The null model permutes the labels {_NULLS[settings['null']]}{times} "
+            "(Picart-Armada et al. 2020)."
+        )
+    return cited(
+        f"Genes were ranked by network propagation with genewake {ranking.record.version}, on "
+        f"{network}.",
+        _labels(ranking),
+        f"Labels were propagated by {_kernel(ranking.kernel)}.",
+        f"The score was {method}{source}: {ranking.meaning}.",
+        null,
+        {
+            "exact": "Its means and variances were computed exactly.",
+            "estimate": "Its means were computed exactly, and its variances by random probes.",
+        }.get(settings.get("variance", ""), ""),
+        "A candidate's p-value counts the permutations of the other genes' labels that score at "
+        "least as high, and was adjusted over each set's candidates by the Benjamini–Hochberg "
+        "method." * (ranking.p_values is not None),
+        "Scores were averaged over the networks, an undefined score counting as 0."
+        * ("graphs" in settings),
+        _choice(ranking),
+    )
+
+
+def diagnosis_methods(diagnosis: Diagnosis) -> Methods:
+    """Describe the references, and how the advice follows from them."""
+    settings = diagnosis.record.settings
+    kernel = settings["kernel"]
+    sought = (
+        "The known positives stood in for the genes sought, and were ranked with their own labels "
+        "held out."
+        if diagnosis.proxy
+        else "The genes sought were given apart from the labels."
+    )
+    return cited(
+        f"The bias of network propagation was assessed with genewake {diagnosis.record.version} "
+        f"(after Picart-Armada et al. 2020), for {counted(len(diagnosis.table), 'gene set')} and "
+        f"{_kernel(None if kernel == 'matrix' else kernels.as_kernel(kernel))}.",
+        "For each gene, the mean reference b and the variance reference log₁₀ v give the mean and "
+        "the variance of its raw score when the labels are permuted among the labeled genes.",
+        "The bias was taken to lie in the mean if b varied among the candidates, and otherwise in "
+        "the variance if v did.",
+        sought,
+        "Their alignment with the bias, the probability that it favors one of them over another "
+        f"gene, was tested at a two-sided level of {settings['alpha']:g}"
+        + ", with the Benjamini–Hochberg adjustment over sets" * (len(diagnosis.table) > 1)
+        + ".",
+        "The raw score and the z-score (Picart-Armada et al. 2017) were compared by the area "
+        "under the ROC curve (AUROC).",
+    )
+
+
+def evaluation_methods(evaluation: Evaluation) -> Methods:
+    """Describe the protocol, the metrics and the tests."""
+    settings, rankers = evaluation.record.settings, evaluation.performance
+    propagated = rankers[rankers["kernel"] != NO_KERNEL]
+    scores = list(propagated["method"].unique())
+    named = [name for name in propagated["kernel"].unique() if name != "auto"]
+    described = [_kernel(None if name == "matrix" else kernels.as_kernel(name)) for name in named]
+    protocol = "against a given truth"
+    if evaluation.cross_validated:
+        protocol = (
+            f"by {counted(settings['repeats'], 'repeat')} of {settings['folds']}-fold "
+            "cross-validation, in which held-out positives were labeled as negatives"
+        )
+    return cited(
+        f"Network propagation was benchmarked with genewake {evaluation.record.version} (after "
+        f"Picart-Armada et al. 2020) on {counted(evaluation.table['set'].nunique(), 'gene set')}, "
+        f"{protocol}.",
+        f"Genes were scored by {in_words(scores)} (Picart-Armada et al. 2017)"
+        + f", with {'; and '.join(described)}" * bool(described)
+        + ".",
+        "The method auto chose its score, and its kernel unless one was given, from the input "
+        "labels alone." * ("auto" in scores),
+        f"Normalized scores permute the labels {_NULLS[settings['null']]}."
+        * (settings["null"] != "uniform"),
+        "PageRank (damping 0.85) and a random order were the baselines."
+        * (len(propagated) < len(rankers)),
+        "Rankings were measured by the areas under the ROC curve (AUROC) and the Davis–Goadrich "
+        "interpolated precision–recall curve (AUPRC), the partial AUROC up to a false positive "
+        f"rate of {settings['max_fpr']:g}, and the hits in the top {settings['top']:,}.",
+        "Folds were averaged within each set." * evaluation.cross_validated,
+        "Rankers were compared by Wilcoxon signed-rank tests paired by set, with Hodges–Lehmann "
+        "intervals and the Benjamini–Hochberg adjustment." * (not evaluation.comparisons.empty),
+        "Marginal means come from a quasibinomial model with a logit link."
+        * (not evaluation.marginal_means.empty),
+    )
+
+
+def posterior_methods(posterior: Posterior) -> Methods:
+    """Describe the data, the model, the prior and the chains."""
+    settings, chains = posterior.record.settings, posterior.convergence
+    model, prior = models.as_model(posterior.model), priors.as_prior(posterior.prior)
+    tau = "learned from the data" if model.tau is None else f"= {model.tau:g}"
+    given = dataclasses.asdict(prior)
+    fixed = [f"{name} = {value:g}" for name, value in given.items() if value is not None]
+    parameters = [f"{in_words(fixed)} fixed"] if fixed else []
+    if len(fixed) < len(given):
+        parameters.append(f"its {'other ' if fixed else ''}parameters learned")
+    regressed = posterior.samples - 1 - settings["degrees_of_freedom"]
+    return cited(
+        f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
+        f"{counted(posterior.samples, 'sample')} with genewake {posterior.record.version}, as a "
+        "Bayesian Gaussian graphical model (after Sheridan et al. 2009).",
+        f"Covariates were regressed out, at a cost of {counted(regressed, 'degree')} of freedom."
+        * (regressed > 0),
+        "Only the most variable genes were kept." * (settings["most_variable"] is not None),
+        "Each gene's values were replaced by the normal scores of their ranks."
+        if settings["rank_normal"]
+        else "Each gene was standardized.",
+        f"{_MODELS[type(model)]}, with δ = {model.delta:g} and τ {tau}.",
+        f"The likelihood was raised to the power {model.power:g}." * (model.power != 1),
+        f"The prior over graphs was {_PRIORS[type(prior)]}, with {' and '.join(parameters)}.",
+        f"The prior odds of known edges were multiplied by {posterior.known_odds:.3g}, a factor "
+        "learned from the data."
+        if posterior.known_odds is not None
+        else "",
+        f"The posterior was sampled by {counted(chains.chains, 'Markov chain')} of "
+        f"{counted(chains.steps, 'step')}, after a burn-in of {chains.burn_in:,}.",
+        f"The largest split R-hat was {chains.r_hat:.2f}, and the typical standard error of an "
+        f"edge's probability {chains.edge_error:.3f}"
+        + ("." if chains.converged else ", so the sampler had not converged."),
+    )
+
+
+def _kernel(kernel: Any) -> str:
+    if type(kernel) not in _KERNELS:
+        return "a kernel given as a matrix"
+    laplacian = "normalized" if getattr(kernel, "normalized", True) else "unnormalized"
+    return _KERNELS[type(kernel)].format(laplacian=laplacian, **dataclasses.asdict(kernel))
+
+
+def _labels(ranking: Ranking) -> str:
+    labels = ranking.labels
+    sizes, many = labels.backgrounds.sum(axis=1), len(labels.sets) > 1
+    background = f"{sizes.min():,}" + f" to {sizes.max():,}" * int(sizes.max() > sizes.min())
+    each = f"For each of {len(labels.sets):,} sets, the" if many else "The"
+    if not labels.binary.all():
+        return f"{each} input was a value for each of {background} labeled genes."
+    positives = "its genes" if many else counted(labels.values.nnz, "gene")
+    others = (
+        "all other genes" if labels.backgrounds.all() else f"the rest of {background} labeled genes"
+    )
+    return f"{each} input had {positives} as positives, and {others} as negatives."
+
+
+def _choice(ranking: Ranking) -> str:
+    if ranking.choice is None or ranking.choice.evidence.empty:
+        return ""
+    evidence = ranking.choice.evidence
+    chosen = "The score and kernel were" if evidence["kernel"].nunique() > 1 else "The score was"
+    return (
+        f"{chosen} chosen from {len(evidence)} options by how well they recovered held-out "
+        "positives, a default being kept unless another option was clearly better."
+    )

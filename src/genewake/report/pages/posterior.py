@@ -1,0 +1,145 @@
+"""The report of an inferred network."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from genewake.core.posterior import Posterior
+from genewake.core.record import counted
+from genewake.report.drawing.charts import PANEL
+from genewake.report.figures import posterior as figures
+from genewake.report.figures.posterior_scene import edges_to_draw, network_scene
+from genewake.report.page import Block, Chart, Page, Picture, Section, Table, columns_of, in_words
+from genewake.report.pages.methods import posterior_methods
+
+FDR = 0.1
+MOST_EDGES_LISTED = 2000
+MOST_GENES_LISTED = 200
+_TRACED = ("edges", "log_likelihood", "largest_degree", "degree_exponent", "tau")
+_TRACES = 4
+
+
+def posterior_page(posterior: Posterior) -> Page:
+    """Lay out the network, its hubs, the parameters, and whether the chains can be trusted."""
+    named, hubs = len(posterior.select(fdr=FDR)), posterior.hubs.index
+    converged = posterior.convergence.converged
+    edges = posterior.parameters.loc["edges"]
+    answer = [
+        f"In all, the network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
+        f"{edges['high']:,.0f}). An edge joins two genes that depend on each other directly, "
+        "given all the others; it does not say which acts on which.",
+        "The sampler has converged, so another run would give nearly the same probabilities."
+        if converged
+        else "The sampler has not converged, so these probabilities are only rough.",
+    ]
+    around = ""
+    if len(hubs):
+        more = [f"{len(hubs) - 3:,} more"] if len(hubs) > 3 else []
+        around = f", around the hub{'s' * (len(hubs) > 1)} {in_words([*hubs[:3], *more])}"
+    return Page(
+        "Inferred network",
+        f"{counted(named, 'edge')} at {FDR:.0%} FDR{around}"
+        if named
+        else f"No edge can be named at {FDR:.0%} FDR",
+        answer,
+        [
+            (f"{len(posterior.genes):,}", "genes"),
+            (f"{posterior.samples:,}", "samples"),
+            (f"{named:,}", f"edges at {FDR:.0%} FDR"),
+            (f"{len(hubs):,}", "likely hubs"),
+            ("yes" if converged else "no", "converged"),
+        ],
+        [
+            Section("The network", list(_network(posterior))),
+            Section("Hubs and degrees", list(_degrees(posterior))),
+            Section("Parameters", [posterior.choice, _parameters(posterior)]),
+            Section("Convergence", [posterior.convergence.verdict, *_traces(posterior)]),
+        ],
+        posterior.record,
+        posterior_methods(posterior),
+    )
+
+
+def _network(posterior: Posterior) -> Iterator[Block]:
+    edges = posterior.edges
+    if edges.empty:
+        yield f"No pair of genes has a probability of {posterior.least_probability:g} or more."
+        return
+    drawn = edges_to_draw(posterior)
+    if drawn.index.equals(edges.index[: len(drawn)]):
+        least = drawn["probability"].min()
+        caption = f"The {counted(len(drawn), 'most probable edge')}, down to {least:.2f}."
+    else:
+        caption = (
+            "The whole network is too large to read. These are the best connected genes, with "
+            f"{len(drawn):,} of their most probable edges."
+        )
+    title = "The most probable edges"
+    yield Picture("network", title, caption, network_scene(posterior, drawn))
+    listed = edges.head(MOST_EDGES_LISTED)
+    columns = {"Rank": range(1, len(listed) + 1)} | columns_of(
+        listed,
+        source="Gene",
+        target="Partner",
+        probability="Probability",
+        partial_correlation="Partial correlation",
+    )
+    caption = (
+        f"{len(listed):,} of the {counted(len(edges), 'pair')} with a probability of "
+        f"{posterior.least_probability:g} or more. The partial correlation is the one that the "
+        "edge has if it is there."
+    )
+    yield Table("Edges", caption, columns)
+
+
+def _degrees(posterior: Posterior) -> Iterator[Block]:
+    hubs = "Circles are likely hubs." if len(posterior.hubs) else "None is likely to be a hub."
+    caption = f"The expected number of neighbors, with its 95% interval. {hubs}"
+    yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
+    caption = "With 95% intervals. On these logarithmic axes, a power law is a straight line."
+    draw = partial(figures.degree_distribution, posterior)
+    yield Chart("degree_distribution", "The distribution of degrees", caption, draw)
+    genes = posterior.degrees.nlargest(MOST_GENES_LISTED, "expected_degree")
+    columns = columns_of(
+        genes.reset_index(names="gene").round({"hub_probability": 3}),
+        gene="Gene",
+        expected_degree="Expected degree",
+        low="From",
+        high="To",
+        hub_probability="P(hub)",
+    )
+    caption = (
+        "A hub has at least 5 neighbors, and more than any gene would have, 19 times in 20, in a "
+        "random graph with as many edges."
+    )
+    yield Table(f"The {len(genes):,} best connected genes", caption, columns)
+
+
+def _parameters(posterior: Posterior) -> Table:
+    table = posterior.parameters.rename(figures.PARAMETER_NAMES).reset_index(names="name")
+    columns = columns_of(
+        table.assign(kind=np.where(table["fixed"], "fixed", "learned")),
+        name="Parameter",
+        mean="Mean",
+        low="From",
+        high="To",
+        r_hat="R-hat",
+        effective_draws="Effective draws",
+        kind="Kind",
+    )
+    caption = f"Under the model {posterior.model} and the prior {posterior.prior}; 95% intervals."
+    return Table("Posterior means", caption, columns)
+
+
+def _traces(posterior: Posterior) -> Iterator[Chart]:
+    traces = posterior.traces
+    varying = [name for name in _TRACED if name in traces and traces[name].nunique() > 1]
+    for name in varying[:_TRACES]:
+        caption = (
+            f"R-hat is {posterior.parameters.loc[name, 'r_hat']:.2f}. Chains that agree cover the "
+            "same range, with no trend."
+        )
+        title = f"Trace: {figures.PARAMETER_NAMES.get(name, name).lower()}"
+        draw = partial(figures.trace, posterior, parameter=name)
+        yield Chart(f"trace_{name}", title, caption, draw, (PANEL[0], 2.5))
