@@ -118,9 +118,7 @@ def main() -> None:
     processes = multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1)
     with tempfile.TemporaryDirectory() as name, processes:
         processes.apply(write_inputs, (Path(name), rows))
-        print(
-            f"STRING's links have {rows:,} rows.\n\n| Job | genewake | pandas |\n| --- | --- | --- |"
-        )
+        print(f"Links: {rows:,} rows.\n\n| Job | genewake | pandas |\n| --- | --- | --- |")
         for job in JOBS:
             results = (processes.apply(measure, (job, Path(name), ours)) for ours in (True, False))
             print(f"| {job} | {' | '.join(results)} |", flush=True)

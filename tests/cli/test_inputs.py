@@ -23,7 +23,7 @@ def files(tmp_path, monkeypatch):
 
 
 def parse(line):
-    def command(*, network: NetworkOptions, labels: LabelOptions = LabelOptions()):  # noqa: B008
+    def command(*, network: NetworkOptions, labels: LabelOptions = LabelOptions()):
         return network, labels
 
     app = App(default_command=command, result_action="return_value")
@@ -75,7 +75,8 @@ def test_mistakes(sources, options, message):
 def test_reading_plain_files_loads_no_optional_library():
     script = (
         "import sys, genewake as gw;"
-        "gw.io.match_labels(gw.read_network('edges.txt'), 'de.csv'); gw.write(gw.read_network('edges.txt'), 'o.cx2');"
+        "network = gw.read_network('edges.txt');"
+        "gw.io.match_labels(network, 'de.csv'); gw.write(network, 'o.cx2');"
         "print(*sys.modules)"
     )
     loaded = subprocess.run(

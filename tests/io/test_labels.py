@@ -19,6 +19,7 @@ DESEQ2 = pd.DataFrame(
     },
     index=["TP53", "ATM", "MYC", "FOS", "JUN"],
 )
+LONG = [f"G{number}" for number in range(30)]
 CALLED = THREE | {"JUN": 0}
 
 
@@ -61,6 +62,7 @@ def test_lists(file, content):
         ("7157, 672, 472, 4609", ["7157", "672", "472", "4609"]),
         ("SET\nTF\nGENE1", ["SET", "TF", "GENE1"]),
         ("TP53", ["TP53"]),
+        (",".join(LONG), LONG),
         ("ATM\nFOS\nDEGS\nMYC", ["ATM", "FOS", "DEGS", "MYC"]),
         ("TP53\n18S rRNA\nATM", ["TP53", "18S rRNA", "ATM"]),
         ("gene\tpadj\nA\t0.9\nB\tNA", ["A", "B"]),

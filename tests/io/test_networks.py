@@ -66,6 +66,7 @@ def test_edges_merge_as_a_dict_would(rows):
         ("u v\n1 2\n2 3", {("1", "2"): 1, ("2", "3"): 1}),
         ("1,2,0.5\n2,3,0.9", {("1", "2"): 0.5, ("2", "3"): 0.9}),
         ("source,target\n1.0,2\n2.0,3", {("1", "2"): 1, ("2", "3"): 1}),
+        ("source,target\n1e+05,2\n100000,3", {("100000", "2"): 1, ("100000", "3"): 1}),
         ("heat shock\tcell death\nA\tB", {("cell death", "heat shock"): 1, ("A", "B"): 1}),
     ],
 )

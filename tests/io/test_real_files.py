@@ -1,4 +1,4 @@
-"""Files as databases and tools write them, against a plain reading of each that knows its layout."""
+"""Files as databases and tools write them, against a plain reading that knows the layout."""
 
 import csv
 import gzip

@@ -119,6 +119,8 @@ SAVED = {
     "Excel's hint": lambda table: "sep=;\n" + text(table, ";"),
     "comments": lambda table: "# one\n#two, three\n" + text(table) + "# the end\n",
     "commented header": lambda table: "# " + text(table),
+    "title over a commented header": lambda table: "Table S1\n\n#" + text(table),
+    "groups over a commented header": lambda table: "Names\t\tValues\n#" + text(table),
     "code fence": lambda table: f"```\n{text(table)}```\n",
     "units": lambda table: text([table[0], ["", "", "(log)"], *table[1:]]),
     "total": lambda table: text([*table, ["Total", "", "9"]]),
@@ -131,6 +133,7 @@ SAVED = {
     "xz": lambda table: lzma.compress(text(table).encode(), preset=0),
     "zip": lambda table: archive(**{"a/table.tsv": text(table), "__MACOSX/._table.tsv": "\0"}),
     "workbook": workbook,
+    "workbook with a cover": lambda table: workbook([["Made for us"], ["on a Monday"]], table),
     "workbook with a title": lambda table: workbook([["Table S1"], [], *table]),
 }
 

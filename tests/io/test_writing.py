@@ -199,3 +199,26 @@ def test_a_full_standard_output_is_an_error(monkeypatch):
     monkeypatch.setattr(sys, "stdout", Full())
     with pytest.raises(gw.InputError, match="No space left"):
         gw.write(NETWORK)
+
+
+@pytest.mark.filterwarnings("ignore::genewake.ConvergenceWarning")
+def test_a_posterior_gives_its_probabilities_as_weights(tmp_path):
+    tree = gw.simulation.star_tree(5, rng=0)
+    posterior = gw.infer(
+        gw.simulation.tree_expression(tree, samples=30, rng=0), prior="random", steps=2000, chains=1
+    )
+    expected = {
+        tuple(sorted(pair)): probability
+        for *pair, probability in posterior.edges[["source", "target", "probability"]].to_numpy()
+    }
+    gw.io.write_posterior(posterior, tmp_path / "saved")
+    assert (
+        edges_of(gw.read_network(tmp_path / "saved"))
+        == edges_of(gw.as_network(posterior))
+        == expected
+    )
+    for name in ("edges.tsv", "edges.graphml", "edges.cx2"):
+        gw.write(posterior, tmp_path / name)
+        assert edges_of(gw.read_network(tmp_path / name)) == expected
+    [(_, _, attributes)] = gw.to_networkx(posterior, top=1).edges(data=True)
+    assert attributes["partial_correlation"] == posterior.edges["partial_correlation"][0]

@@ -1,5 +1,6 @@
 """What the cells of a table mean: headings, identifiers and numbers."""
 
+import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -16,7 +17,8 @@ PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 BLANK, WHOLE, FRACTION, TEXT = range(4)
 
 _NO_VALUE = r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
-_DIGITS = r"[-+−–－]?(\pN[\pN.,．]*|[.,]\d+|\d{1,3}([ '\xa0\x{202f}]\d{3})+(,\d+)?)(e[-+−]?\d+)?"
+_SPACED = r"\d{1,3}([ '\xa0\x{202f}]\d{3})+(,\d+)?"
+_DIGITS = rf"[-+−–－]?([\d０-９][\d０-９.,．]*|[.,]\d+|{_SPACED})(e[-+−]?\d+)?"
 _PLAIN_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d\d\d)+{1}$"
 _TRUTHS = {"1": "(?i)^(true|yes|wahr|vrai|positive)$", "0": "(?i)^(false|no|falsch|faux|negative)$"}
@@ -100,9 +102,13 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
 
 def kinds(cells: pa.Array) -> np.ndarray:
     """Class each cell as BLANK (which takes in NA), WHOLE, FRACTION or TEXT."""
+    with contextlib.suppress(pa.ArrowInvalid):
+        values = pc.cast(cells, pa.float64()).to_numpy()
+        whole = np.isfinite(values) & (np.floor(values) == values)
+        return np.where(whole, WHOLE, np.where(np.isnan(values), BLANK, FRACTION))
     patterns = {
         BLANK: _NO_VALUE,
-        WHOLE: r"^[-+]?\d+(\.0)?$",
+        WHOLE: r"^[-+]?\d+(\.0+)?$",
         FRACTION: rf"(?i)^({_DIGITS}|[-+]?inf)$",
     }
     return np.select(
@@ -113,7 +119,9 @@ def kinds(cells: pa.Array) -> np.ndarray:
 def prevailing_kind(cell_kinds: np.ndarray) -> np.ndarray:
     """Class each column by its cells. One stray word does not make text of numbers."""
     text, fractions, whole = ((cell_kinds == kind).sum(axis=0) for kind in (TEXT, FRACTION, WHOLE))
-    return np.select([text > fractions + whole, fractions > 0, whole > 0], [TEXT, FRACTION, WHOLE])
+    return np.where(
+        text > fractions + whole, TEXT, np.where(fractions, FRACTION, WHOLE * (whole > 0))
+    )
 
 
 def are_truths(cells: pa.Array) -> bool:

@@ -52,18 +52,12 @@ def network_from_edges(
 
     loops = first == second
     kept = ~loops & (values > 0)
-    pairs = (np.minimum(first, second).astype(np.int64) * size + np.maximum(first, second))[kept]
-    by_pair = np.argsort(pairs)
-    pairs = pairs[by_pair]
-    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
-    largest = np.maximum.reduceat(values[kept][by_pair], starts)
-    ends = tuple(end.astype(np.int32) for end in np.divmod(pairs[starts], max(size, 1)))
-    upper = sparse.csr_array((largest, ends), shape=(size, size))
+    upper = _heaviest_of_each_pair(first, second, values, kept, size)
     adjacency = sparse.csr_array(upper + upper.T)
     adjacency.sort_indices()
 
     notes = []
-    if repeats := len(pairs) - len(starts):
+    if repeats := int(kept.sum()) - upper.nnz:
         merged = counted(repeats, "repeated or reversed pair")
         notes.append(Note(f"Merged {merged}, keeping the largest weight and no direction"))
     if loops.any():
@@ -72,6 +66,24 @@ def network_from_edges(
     if zeros := int((~loops & ~kept).sum()):
         notes.append(Note(f"Dropped {counted(zeros, 'edge')} of weight 0"))
     return Network(index, adjacency, notes=tuple(notes))
+
+
+def _heaviest_of_each_pair(
+    first: np.ndarray, second: np.ndarray, weights: np.ndarray, kept: np.ndarray, size: int
+) -> sparse.csr_array:
+    """Return the upper triangle. Memory peaks here, so the keys are as narrow as they can be."""
+    pairs = np.minimum(first, second).astype(np.int32 if size**2 < 2**31 else np.int64)
+    pairs *= size
+    pairs += np.maximum(first, second)
+    pairs[~kept] = -1
+    order = np.argsort(pairs)[len(pairs) - np.count_nonzero(kept) :]
+    pairs, weights = pairs[order], weights[order]
+    del order
+    starts = np.flatnonzero(np.append(True, pairs[1:] != pairs[:-1])[: len(pairs)])
+    rows, columns = np.divmod(pairs[starts], max(size, 1))
+    bounds = np.searchsorted(rows, np.arange(size + 1)).astype(np.int32)
+    largest = np.maximum.reduceat(weights, starts)
+    return sparse.csr_array((largest, columns.astype(np.int32), bounds), shape=(size, size))
 
 
 def _positions(ends: ArrayLike) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
+from genewake.core.posterior import Posterior
 from genewake.core.ranking import Ranking
 from genewake.core.summary import Result
 from genewake.io.edges import subnetwork
@@ -53,9 +54,10 @@ def drawing_of(result: Any, top: int | None) -> Drawing:
     """Return what there is to draw of a ranking, a posterior or any network."""
     if isinstance(result, Ranking):
         return _around_top_genes(result, top or DEFAULT_TOP)
-    if isinstance(result, Result) and hasattr(result, "edges"):
+    if isinstance(result, Posterior):
         edges = result.edges.iloc[:top]
-        nodes: dict[str, dict[str, Any]] = {gene: {} for gene in getattr(result, "genes", ())}
+        degrees = result.degrees.set_index("gene") if "gene" in result.degrees else result.degrees
+        nodes = dict(zip(degrees.index, _records(degrees), strict=True))
         return Drawing(nodes, _edges(edges.assign(weight=edges["probability"])))
     if isinstance(result, Result):
         msg = f"A {type(result).__name__} holds no network. Write it as .tsv, .csv or .xlsx."

@@ -189,7 +189,7 @@ def _matrix(
             f"{reader.source.name}, {where}: {grid[position].as_py()[:60]!r} {fault}."
         )
 
-    blocks, index = [], []
+    blocks, index = list[np.ndarray](), list[str]()
     for block in reader.blocks():
         rows, skip = block[skip:], max(skip - len(block), 0)
         grid = rows.grid(columns)

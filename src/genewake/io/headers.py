@@ -44,11 +44,13 @@ def find_start(rows: Rows, is_header: HeaderTest, header: bool | None) -> Start:
     """
     comments = rows.comments()
     top = _Top(rows[~comments])
-    found = None if header is False else top.known_header(is_header)
-    if found is None and header is not False:
-        if names := _commented_header(rows[comments], top, is_header):
-            return Start(names, top.line(0), [])
-        found = top.worded_header()
+    found = None
+    if header is not False:
+        found = top.known_header(is_header)
+        start = _commented_header(rows[comments], top, is_header)
+        if start and (found is None or start.line > top.line(found) + 1):
+            return start
+        found = top.worded_header() if found is None else found
         if found is None and (header or top.has_numbered_columns()):
             found = top.first_full
     if found is None:
@@ -82,6 +84,9 @@ class _Top:
         in_numeric = self._kinds[:, np.isin(self._columns, (WHOLE, FRACTION))]
         self._words = np.count_nonzero(in_numeric == TEXT, axis=1)
         self._numbers = np.count_nonzero(np.isin(in_numeric, (WHOLE, FRACTION)), axis=1)
+
+    def __len__(self) -> int:
+        return len(self._text)
 
     def line(self, at: int) -> int:
         return int(self._rows.lines[at])
@@ -161,7 +166,7 @@ class _Top:
             return False
         row = self._text[at]
         bracketed = all(re.fullmatch(r"|-|\(.*\)|\[.*\]", cell) for cell in row)
-        return bool(self._words[at]) and (bracketed or row[0] == "")
+        return bracketed or (row[0] == "" and bool(self._words[at]))
 
     def names(self, at: int, data: int) -> list[str]:
         """Return the header, with an empty name for each column that it does not name."""
@@ -192,14 +197,16 @@ class _Top:
         return not (misplaced or (last and columns[len(names)] == FRACTION))
 
 
-def _commented_header(comments: Rows, top: _Top, is_header: HeaderTest) -> list[str] | None:
-    """Return the last comment above the data if it is a header, as STRING and BioGRID write."""
-    above = np.flatnonzero(comments.lines < top.line(0))
-    if not len(above):
-        return None
-    first, *others = comments.row(above[-1])
-    names = [first.lstrip("# "), *others] if first.lstrip("# ") else others
-    # A sentence has a space after its mark.
-    tight = len(names) == top.usual > 2 and re.match(r"#[^# ]", first)
-    fits = first.startswith("#") and len(names) >= top.usual
-    return names if fits and (tight or is_header(names)) else None
+def _commented_header(comments: Rows, top: _Top, is_header: HeaderTest) -> Start | None:
+    """Find a header among the comments, as STRING and BioGRID write it, even under a title."""
+    near = comments[comments.lines < top.line(min(top.first_full + 1, len(top) - 1))]
+    for at in reversed(range(len(near))[-_MOST_TITLES:]):
+        (first, *others), line = near.row(at), int(near.lines[at])
+        names = [first.lstrip("# "), *others] if first.lstrip("# ") else others
+        # A sentence has a space after its mark.
+        tight = len(names) == top.usual > 2 and re.match(r"#[^# ]", first)
+        leads = at == len(near) - 1 and line < top.line(top.first_full)
+        if first[0] == "#" and len(names) >= top.usual and ((tight and leads) or is_header(names)):
+            above = [row for row in range(len(top)) if top.line(row) < line]
+            return Start(names, line + 1, top.titles(above))
+    return None

@@ -66,7 +66,7 @@ def _id_columns(table: Table, gene_column: str | int | None = None) -> list[int]
         codes, names = table.coded(column)
         real = ~np.isin(names, ("", "NA"))
         names = names[real]
-        distinct = len(names) > 0.7 * min(np.count_nonzero(real[codes]), _MOST_GENES)
+        distinct = len(names) > 0.7 * min(int(real[codes].sum()), _MOST_GENES)
         if not len(names) or (column and set(names) <= {"-1", "0", "1"}):
             continue
         if named and (kind != WHOLE or heads_genes(name)):

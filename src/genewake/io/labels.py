@@ -28,6 +28,7 @@ from genewake.io.sources import FilePath, Source, open_source
 from genewake.io.tables import TableReader, table_of
 
 _LIST_NAME = "genes"
+_MOST_IN_A_ROW = 20
 _FILE_NAME = re.compile(r"(?i)[/\\]|\.(txt|[ct]sv|tab|gmt|rnk|grp|xlsx?|ods|gz|zip|out|list)$")
 
 
@@ -98,11 +99,16 @@ def _read_file(source: Source, options: TableOptions, header: bool | None) -> La
     if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
         require_no_criteria(source.name, options.criteria)
         return read_gmt(source)
-    table = TableReader(source, is_header=is_header, header=header).read()
+    reader = TableReader(source, is_header=is_header, header=header)
     name = _LIST_NAME if source.name == "-" or source.name.startswith("/dev/") else source.stem
+    if len(reader.first) == 1 and not reader.named and len(reader.header) > _MOST_IN_A_ROW:
+        require_no_criteria(source.name, options.criteria)
+        genes = [gene for rows in reader.blocks() for gene in rows.tails(0)[1].to_pylist()]
+        return labels_from_lists([name], [genes], f"{source.name} (a list on one line)")
+    table = reader.read()
     ranked = source.suffix == ".rnk" and options.reading is None and options.column is None
-    scores = [at for at in range(1, len(table.header)) if table.kind(at) in (WHOLE, FRACTION)]
-    if ranked and scores:
+    others = range(1, len(table.header)) if ranked else ()
+    if scores := [at for at in others if table.kind(at) in (WHOLE, FRACTION)]:
         options = dataclasses.replace(options, column=table.header[scores[-1]])
         return dataclasses.replace(labels_from_table(table, name, options), sets=pd.Index([name]))
     return labels_from_table(table, name, options)
@@ -197,7 +203,7 @@ def _checked(genes: list[Any], what: str) -> list[Any]:
     flags = kinds & {bool, np.bool_} or (len(numbers) > 2 and np.isin(numbers, (0, 1)).all())
     if flags or (numbers[np.isfinite(numbers)] % 1).any():
         msg = (
-            f"{what} holds values such as {genes[0]!r}, and no names of genes. Give the values as a "
+            f"{what} holds values such as {genes[0]!r}, and no names of genes. Give them as a "
             "Series by gene: pandas.Series(values, index=genes)."
         )
         raise InputError(msg)
@@ -237,7 +243,7 @@ def combine_labels(parts: Sequence[Labels]) -> Labels:
         return parts[0]
     masks = [part.labeled for part in parts if part.labeled is not None]
     if 0 < len(masks) < len(parts):
-        msg = "Gene lists and tables have different backgrounds. Rank each kind on its own."
+        msg = "Lists and tables have different backgrounds. Rank each kind on its own."
         raise InputError(msg)
     sets = [name for part in parts for name in part.sets]
     genes = np.concatenate([part.genes.to_numpy(dtype=object) for part in parts])

@@ -13,8 +13,8 @@ from scipy import sparse
 
 from genewake.core.errors import InputError, choose
 from genewake.core.network import Network
+from genewake.core.posterior import Posterior
 from genewake.core.record import Note, counted
-from genewake.core.summary import Result
 from genewake.io import graphs, string_db
 from genewake.io.cells import identifiers
 from genewake.io.edge_tables import EdgeOptions, Plan, names_ends, network_from_table, plan_edges
@@ -206,8 +206,8 @@ def as_network(
         return network
     if isinstance(network, str | os.PathLike):
         return read_network(network, weight_column=weight_column)
-    if isinstance(network, Result) and callable(edges := getattr(network, "network", None)):
-        return edges()
+    if isinstance(network, Posterior):
+        return network.network()
     options = EdgeOptions(weight_column=weight_column)
     if isinstance(network, tuple) and len(network) == 2 and getattr(network[0], "ndim", 0) == 2:
         network, genes = network

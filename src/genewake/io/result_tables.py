@@ -72,7 +72,7 @@ def _holds_probabilities(table: Table, column: int, *, certain: bool) -> bool:
     if certain and outside.any():
         msg = (
             f"{table.where(int(outside.argmax()))}: {values[outside][0]:g} in "
-            f"{table.title(column)} is not from 0 to 1. If the column holds scores, use it with --column."
+            f"{table.title(column)} is not from 0 to 1. If it is a score, use it with --column."
         )
         raise InputError(msg)
     return certain or (not outside.any() and table.kind(column) == FRACTION)

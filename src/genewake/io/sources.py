@@ -41,6 +41,7 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 _PACKED_SUFFIXES = (".gz", ".bgz", ".bz2", ".xz", ".zip")
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_MOST_COVER_ROWS = 30
 _NOT_DATA = {
     r"(?s).*?[\x00-\x08\x0e-\x19]": "a binary file (or UTF-16 without its byte-order mark)",
     r"(?i)\s*<(!doctype )?html": "a web page, as a failed download leaves",
@@ -79,8 +80,8 @@ def open_source(path: FilePath, *, sheet: str | None = None) -> Iterator[Source]
     try:
         with contextlib.ExitStack() as stack:
             stream: Any = sys.stdin.buffer if name == "-" else stack.enter_context(_open(name))
-            packed = os.fstat(stream.fileno()).st_size if stream.seekable() else 0
-            _require_within(name, packed, MAX_BYTES)
+            packed = stream if stream.seekable() else None
+            _require_within(name, os.fstat(stream.fileno()).st_size if packed else 0, MAX_BYTES)
             stream, inner = _unpacked(stream, name, sheet, notes, stack)
             blocks = _blocks(stack.enter_context(_decoded(stream, name)), name, packed)
             head = next(blocks, "").removeprefix("\ufeff")
@@ -174,12 +175,13 @@ def _sheet_as_text(stream: IO[bytes], name: str, sheet: str | None, notes: list[
             raise InputError(msg)
         wanted = names if sheet is None else [sheet]
         sheets = (workbook.get_sheet_by_name(one, load_merged_cells=False) for one in wanted)
-        chosen = next((found for found in sheets if found.height), None)
+        filled = [found for found in sheets if found.height]
     except CalamineError as error:
         msg = f"{name} is no workbook that can be read ({error}). Save it again, or as CSV."
         raise InputError(msg) from error
-    if chosen is None:
+    if not filled:
         return ""
+    chosen = next((found for found in filled if not _is_cover(found)), filled[0])
     if sheet is None and (others := tuple(other for other in names if other != chosen.name)):
         notes.append(Note(f"Read the sheet {chosen.name!r}; --sheet picks another", others))
     text = io.StringIO()
@@ -187,6 +189,14 @@ def _sheet_as_text(stream: IO[bytes], name: str, sheet: str | None, notes: list[
     # Each row ends in a tab, which settles the separator even for a single column.
     csv.writer(text, delimiter="\t", lineterminator="\t\n").writerows(rows)
     return text.getvalue()
+
+
+def _is_cover(sheet: Any) -> bool:
+    """Whether a sheet only describes the others, in a few sentences."""
+    if sheet.height > _MOST_COVER_ROWS:
+        return False
+    cells = [str(cell) for row in sheet.to_python() for cell in row if cell != ""]
+    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
 
 
 def _decoded(stream: Any, name: str) -> IO[str]:
@@ -205,7 +215,7 @@ def _decoded(stream: Any, name: str) -> IO[str]:
     return io.TextIOWrapper(buffered, encoding=match.encoding, errors="replace")
 
 
-def _blocks(text: IO[str], name: str, packed: int) -> Iterator[str]:
+def _blocks(text: IO[str], name: str, packed: IO[bytes] | None) -> Iterator[str]:
     size = 0
     while block := text.read(BLOCK):
         block += text.readline(MAX_LINE)
@@ -213,7 +223,7 @@ def _blocks(text: IO[str], name: str, packed: int) -> Iterator[str]:
             block += _rest_of_cell(text)
         size += len(block)
         _require_within(name, size, MAX_BYTES)
-        if packed and size > max(MAX_EXPANSION * packed, 16 * BLOCK):
+        if packed and size > max(MAX_EXPANSION * packed.tell(), 2 * BLOCK):
             msg = (
                 f"{name} unpacks to over {MAX_EXPANSION} times its size, which is the limit. "
                 "If it really holds data, unpack it yourself."

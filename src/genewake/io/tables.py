@@ -19,7 +19,11 @@ from genewake.io.rows import SPREADSHEET_ERROR, Rows, find_separator, read_rows
 from genewake.io.sources import FilePath, Source, open_source
 
 MAX_COLUMNS = 500_000
+# Expression is read as one block, and other tables column by column.
+MAX_SEPARATE_COLUMNS = 50_000
 _SAMPLED = 2000
+# pandas writes the Entrez id 7157 as 7157.0 when another is missing, and R writes 100000 as 1e+05.
+_ID_AS_FLOAT = r"^(\d{1,12}\.0|\d(\.\d+)?[eE]\+0\d)$"
 
 
 class Coded(NamedTuple):
@@ -53,6 +57,7 @@ class Table:
     ) -> None:
         self.name, self.header, self.named, self.lines = name, header, named, lines
         self._columns = columns
+        self._headings = list(map(cells.heading, header))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -69,8 +74,8 @@ class Table:
 
     def find(self, pattern: str) -> list[int]:
         """Return the columns whose heading, in lower case and without marks, fits `pattern`."""
-        headings = map(cells.heading, self.header)
-        return [at for at, name in enumerate(headings) if re.fullmatch(pattern, name)]
+        fits = re.compile(pattern).fullmatch
+        return [at for at, name in enumerate(self._headings) if fits(name)]
 
     def position(self, column: str | int, option: str) -> int:
         """Return the column that the user named, by its heading or its number from 1."""
@@ -93,10 +98,10 @@ class Table:
         if isinstance(held, np.ndarray):
             return cells.encode_identifiers(held)
         values = pc.if_else(cells.matches(held.values, SPREADSHEET_ERROR), "", held.values)
-        if pc.any(pc.ends_with(values, ".0")).as_py():
-            # One missing value makes pandas write Entrez ids as floats.
-            values = pc.replace_substring_regex(values, r"^(\d+)\.0$", r"\1")
-        return held.codes, values.to_numpy(zero_copy_only=False)
+        names = values.to_numpy(zero_copy_only=False)
+        floats = cells.matches(values, _ID_AS_FLOAT)
+        names[floats] = [cells.identifier(float(name)) for name in names[floats]]
+        return held.codes, names
 
     def text(self, column: int) -> np.ndarray:
         """Return a column as identifiers."""
@@ -190,9 +195,7 @@ class TableReader:
         first = next(self._blocks)
         if first.comments().all():
             raise self._no_rows()
-        if first.widths.max() > MAX_COLUMNS:
-            msg = f"{source.name} has {first.widths.max():,} columns; the limit is {MAX_COLUMNS:,}."
-            raise InputError(msg)
+        self._require_columns(first.widths.max(), MAX_COLUMNS)
         start = find_start(first[:5000], is_header, header)
         self.named = start.header is not None
         self._names = start.header or []
@@ -202,6 +205,11 @@ class TableReader:
             raise self._no_rows()
         numbers = [str(column + 1) for column in range(self.first.widths.max())]
         self.header = start.header or numbers
+
+    def _require_columns(self, count: int, limit: int) -> None:
+        if count > limit:
+            msg = f"{self.source.name} has {count:,} columns; the limit is {limit:,}. Split it."
+            raise InputError(msg)
 
     def _no_rows(self) -> InputError:
         return InputError(f"{self.source.name} holds no rows of data. Check the step that made it.")
@@ -249,6 +257,7 @@ class TableReader:
         return self._table(self.blocks(), wanted)
 
     def _table(self, blocks: Iterable[Rows], columns: Sequence[int]) -> Table:
+        self._require_columns(len(columns), MAX_SEPARATE_COLUMNS)
         parts: dict[int, list[pa.Array]] = {column: [] for column in columns}
         lines, size = [], 0
         for rows in blocks:
@@ -261,6 +270,8 @@ class TableReader:
         for column in columns:
             whole = pa.chunked_array(parts.pop(column)).unify_dictionaries().combine_chunks()
             coded[column] = Coded(whole.indices.to_numpy(), whole.dictionary)
+        # Arrow would keep the blocks' memory, which NumPy needs next and cannot reach.
+        pa.default_memory_pool().release_unused()
         return Table(self.source.name, self.header, coded, np.concatenate(lines), named=self.named)
 
 
