@@ -12,8 +12,8 @@ from .core.network import Network as Network
 from .core.posterior import Posterior as Posterior
 from .core.ranking import Ranking as Ranking
 from .core.version import __version__ as __version__
-from .inference import models as models
-from .inference import priors as priors
+from . import models as models
+from . import priors as priors
 from .io import as_network as as_network
 from .io import largest_component as largest_component
 from .io import read_expression as read_expression

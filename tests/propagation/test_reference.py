@@ -27,7 +27,9 @@ def test_small_network(shared, kernel):
 
     found = gw.null_moments(network, background=labels.index, kernel=kernel)
     for method in ["raw", "ml", "gm", "ber_s", "z"]:
-        found[method] = gw.rank(network, labels["binary"], method=method, kernel=kernel).scores["binary"]
+        found[method] = gw.rank(network, labels["binary"], method=method, kernel=kernel).scores[
+            "binary"
+        ]
     for method in ["raw", "z"]:
         ranking = gw.rank(network, labels["continuous"], method=method, kernel=kernel)
         found[f"{method}_continuous"] = ranking.scores["continuous"]

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from genewake.cli.inputs import LabelOptions, NetworkOptions
+from genewake.cli.named_files import table_or_name
 from genewake.cli.outputs import OutputOptions, RunOptions
-from genewake.cli.rank import _table_or_name
 
 
 @Parameter(name="*", group="Genes sought")
@@ -51,9 +51,9 @@ def diagnose(
     top: int = 100,
     alpha: float = 0.05,
     sought: TruthOptions = TruthOptions(),
-    reading: LabelOptions | None = None,
-    output: OutputOptions | None = None,
-    run: RunOptions | None = None,
+    reading: LabelOptions = LabelOptions(),
+    output: OutputOptions = OutputOptions(),
+    run: RunOptions = RunOptions(),
 ) -> None:
     """Measure the network's bias, and say whether to normalize.
 
@@ -75,14 +75,13 @@ def diagnose(
     """
     import genewake as gw
 
-    output, run = output or OutputOptions(), run or RunOptions()
-    output.check()
-    genes = (sought or TruthOptions()).read(labels, reading or LabelOptions())
+    output.check(labels, network, reading, sought, kernel)
+    genes = sought.read(labels, reading)
     with run.executor() as executor:
         diagnosis = gw.diagnose(
             network.read(),
             **genes,
-            kernel=_table_or_name(kernel),
+            kernel=table_or_name(kernel),
             thresholds=thresholds,
             top=top,
             alpha=alpha,

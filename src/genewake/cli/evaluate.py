@@ -7,8 +7,8 @@ from cyclopts import Parameter
 
 from genewake.cli.diagnose import TruthOptions
 from genewake.cli.inputs import LabelOptions, NetworkOptions
+from genewake.cli.named_files import strata_or_name, table_or_name
 from genewake.cli.outputs import OutputOptions, RunOptions
-from genewake.cli.rank import _strata_or_name, _table_or_name
 
 # A comma separates names, unless it stands among a kernel's parameters.
 _SEPARATOR = re.compile(r",(?![^(]*\))")
@@ -31,10 +31,10 @@ def evaluate(
     null: str = "uniform",
     permutations: int = 10_000,
     variance: str = "auto",
-    sought: TruthOptions | None = None,
-    reading: LabelOptions | None = None,
-    output: OutputOptions | None = None,
-    run: RunOptions | None = None,
+    sought: TruthOptions = TruthOptions(),
+    reading: LabelOptions = LabelOptions(),
+    output: OutputOptions = OutputOptions(),
+    run: RunOptions = RunOptions(),
 ) -> None:
     """Compare methods and kernels, against a truth or by cross-validation.
 
@@ -72,24 +72,23 @@ def evaluate(
     """
     import genewake as gw
 
-    output, run = output or OutputOptions(), run or RunOptions()
-    output.check()
-    arguments = (sought or TruthOptions()).read(labels, reading or LabelOptions())
+    output.check(labels, network, reading, sought, kernels, strata, null)
+    arguments = sought.read(labels, reading)
     if methods is not None:
         arguments["methods"] = _names(methods)
     with run.executor() as executor:
         evaluation = gw.evaluate(
             network.read(),
             **arguments,
-            kernels=[_table_or_name(name) for name in _names(kernels or [])],
-            strata=strata and _strata_or_name(strata),
+            kernels=[table_or_name(name) for name in _names(kernels or [])],
+            strata=strata and strata_or_name(strata),
             baselines=not no_baselines,
             rank_positives=rank_positives,
             folds=folds,
             repeats=repeats,
             top=top,
             max_fpr=max_fpr,
-            null=_strata_or_name(null),
+            null=strata_or_name(null),
             permutations=permutations,
             variance=variance,
             rng=run.seed,

@@ -195,7 +195,9 @@ def differentiate(
         for entry in range(pattern.column_starts[position], pattern.column_starts[position + 1]):
             slope = slopes.weights[entry] = work[pattern.rows[entry]]
             work[pattern.rows[entry]] = 0.0
-            slopes.multipliers[entry] = (slope - multipliers[entry] * pivot_slope) / pivots[position]
+            slopes.multipliers[entry] = (slope - multipliers[entry] * pivot_slope) / pivots[
+                position
+            ]
 
 
 @compiled

@@ -27,7 +27,9 @@ def turn_and_multiply(
     _, residual, direction, image = iterate
     kept = load(keep, 0)
     for row in range(len(diagonal)):
-        store(direction, row, load(residual, row) * (1 / diagonal[row]) + kept * load(direction, row))
+        store(
+            direction, row, load(residual, row) * (1 / diagonal[row]) + kept * load(direction, row)
+        )
     curvature = zero_row(direction)
     for row in range(len(diagonal)):
         own = load(direction, row)

@@ -17,7 +17,6 @@ from numba.extending import intrinsic, models, overload, register_model
 from genewake.core.compilation import compiled
 from genewake.propagation.operators import LANES
 
-
 _CACHE_LINE_FLOATS = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -85,6 +84,22 @@ def store(typing: Any, array: Any, row: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, row: Any) -> Any:
+    """Start to bring one row of a tile into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        integer, address = ir.IntType(32), ir.IntType(8).as_pointer()
+        start = builder.bitcast(_row_pointer(context, builder, signature, arguments), address)
+        kind = ir.FunctionType(ir.VoidType(), [address, integer, integer, integer])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address], kind)
+        read, nearest_cache, data = integer(0), integer(3), integer(1)
+        for line in range(0, 8 * LANES, 8 * _CACHE_LINE_FLOATS):
+            builder.call(hint, [builder.gep(start, [integer(line)]), read, nearest_cache, data])
+
+    return types.void(array, row), generate
+
+
+@intrinsic
 def zero_row(typing: Any, array: Any) -> Any:
     """Return a row of zeros, as wide as those of `array`."""
 
@@ -137,13 +152,17 @@ def row_product(
     starts: np.ndarray, indices: np.ndarray, values: np.ndarray, row: int, tile: np.ndarray
 ) -> Any:
     """Multiply one row of a sparse matrix with a tile or a vector."""
-    # Two sums, so that one addition need not wait for the last.
-    even, odd = zero_row(tile), zero_row(tile)
-    entry, stop = np.int64(starts[row]), np.int64(starts[row + 1])
-    while entry + 1 < stop:
-        even = even + values[np.uint64(entry)] * load(tile, indices[np.uint64(entry)])
-        odd = odd + values[np.uint64(entry + 1)] * load(tile, indices[np.uint64(entry + 1)])
-        entry += 2
-    if entry < stop:
-        even = even + values[entry] * load(tile, indices[entry])
-    return even + odd
+    total = zero_row(tile)
+    entry, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
+    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
+    # Four terms are summed apart, so that each addition need not wait for the last.
+    while entry + three < stop:
+        part = values[entry] * load(tile, indices[entry])
+        part = part + values[entry + one] * load(tile, indices[entry + one])
+        part = part + values[entry + two] * load(tile, indices[entry + two])
+        total = total + (part + values[entry + three] * load(tile, indices[entry + three]))
+        entry += two + two
+    while entry < stop:
+        total = total + values[entry] * load(tile, indices[entry])
+        entry += one
+    return total

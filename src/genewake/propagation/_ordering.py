@@ -11,9 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from genewake.core.compilation import compiled
-from genewake.propagation.sparse_rows import SparseRows
 
 NONE = -1
+
+
+class Edges(NamedTuple):
+    """Each gene's neighbors in the network, less some that are known to be eliminated."""
+
+    starts: np.ndarray
+    stops: np.ndarray
+    neighbors: np.ndarray
 
 
 class Buckets(NamedTuple):
@@ -60,7 +67,7 @@ def _leave(buckets: Buckets, gene: int) -> None:
 
 @compiled
 def eliminate_genes(
-    graph: SparseRows,
+    edges: Edges,
     buckets: Buckets,
     cliques: Cliques,
     order: np.ndarray,
@@ -81,7 +88,7 @@ def eliminate_genes(
         seen[order[step]] = eliminated
     if done == 0:
         for gene in range(size - 1, -1, -1):
-            _enter(buckets, gene, np.int64(graph.starts[gene + 1] - graph.starts[gene]))
+            _enter(buckets, gene, np.int64(edges.stops[gene] - edges.starts[gene]))
     evaluation = 0
     lowest = 0
     while done < size:
@@ -95,23 +102,29 @@ def eliminate_genes(
         gene = buckets.first[lowest]
         _leave(buckets, gene)
 
+        # Edges to eliminated genes and absorbed cliques are dropped on the way, or a gene that is
+        # counted again and again would take quadratic time.
         evaluation += 1
         seen[gene] = evaluation
         stop = start
-        for edge in range(graph.starts[gene], graph.starts[gene + 1]):
-            members[stop] = graph.indices[edge]
-            stop += seen[graph.indices[edge]] < evaluation
-            seen[graph.indices[edge]] = max(seen[graph.indices[edge]], evaluation)
-        entry = cliques.last_entry[gene]
+        for edge in range(edges.starts[gene], edges.stops[gene]):
+            other = edges.neighbors[edge]
+            if seen[other] < evaluation:
+                edges.neighbors[edges.starts[gene] + stop - start] = members[stop] = other
+                seen[other] = evaluation
+                stop += 1
+        edges.stops[gene] = edges.starts[gene] + stop - start
+        entry, cliques.last_entry[gene] = cliques.last_entry[gene], NONE
         while entry != NONE:
-            clique = cliques.owner[entry]
+            clique, earlier = cliques.owner[entry], cliques.earlier_entry[entry]
             if not cliques.absorbed[clique]:
+                cliques.earlier_entry[entry] = cliques.last_entry[gene]
+                cliques.last_entry[gene] = entry
                 for position in range(cliques.starts[clique], cliques.starts[clique + 1]):
-                    other = members[position]
-                    members[stop] = other
+                    other = members[stop] = members[position]
                     stop += seen[other] < evaluation
                     seen[other] = max(seen[other], evaluation)
-            entry = cliques.earlier_entry[entry]
+            entry = earlier
         degree = stop - start
         if degree > lowest:
             _enter(buckets, gene, degree)

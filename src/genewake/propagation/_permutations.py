@@ -5,7 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from genewake.core.compilation import compiled
-from genewake.propagation._lanes import load, store, zero_row
+from genewake.propagation._lanes import load, prefetch, store, zero_row
+from genewake.propagation.operators import LANES
+from genewake.propagation.sparse_rows import SparseRows
+
+TOGETHER = 10
+DRAWS_AHEAD = 16
 
 
 @compiled
@@ -26,83 +31,109 @@ def shuffle_heads(pool: np.ndarray, uniforms: np.ndarray, out: np.ndarray) -> No
 class Plan(NamedTuple):
     """How the running sums along one row of draws give the null scores of many sets.
 
-    A row holds a run of genes for each stratum. A *mark* is a stretch from the start of a run,
-    and a set's score is the sum over its marks, one in each stratum where it has positives.
+    `draws` has a row of `length` for each permutation, and then `DRAWS_AHEAD` of padding. A row
+    holds a run of genes for each stratum. A *mark* is a stretch from the start of a run, and a
+    set's score is the sum over its marks, one in each stratum where it has positives.
     """
 
     draws: np.ndarray
+    length: int
     mark_starts: np.ndarray
     mark_stops: np.ndarray
     set_starts: np.ndarray
     set_marks: np.ndarray
-    positive_starts: np.ndarray
-    positives: np.ndarray
 
 
 class Tally(NamedTuple):
-    """Sets by lanes: permutations that score as high, that draw the gene itself, and both."""
+    """Sets by lanes: the permutations that score as high, that draw the gene itself, and both.
 
+    A gene is drawn as one of a set's positives if its place comes before ``reach[lane, set]``.
+    """
+
+    thresholds: np.ndarray
+    reach: np.ndarray
     as_high: np.ndarray
     drawn: np.ndarray
     drawn_as_high: np.ndarray
 
 
 @compiled
-def count_as_high(
-    tile: np.ndarray,
-    first_gene: int,
-    plan: Plan,
-    tolerance: float,
-    thresholds: np.ndarray,
-    sums: np.ndarray,
-    tally: Tally,
+def set_thresholds(
+    tile: np.ndarray, positives: SparseRows, tolerance: float, thresholds: np.ndarray
 ) -> None:
-    """Fill `tally` for the rows of K in `tile`, which are those from `first_gene` on."""
-    draws, mark_starts, mark_stops, set_starts, set_marks, positive_starts, positives = plan
-    sets, lanes = thresholds.shape
-    for index in range(sets):
-        for lane in range(lanes):
-            score = size = 0.0
-            for entry in range(positive_starts[index], positive_starts[index + 1]):
-                score += tile[positives[entry], lane]
-                size += abs(tile[positives[entry], lane])
-            thresholds[index, lane] = score - tolerance * size
+    """Write each set's real scores, less the margin within which a null score is a tie."""
+    starts, genes, _ = positives
+    for index in range(len(thresholds)):
+        score, size = zero_row(tile), zero_row(tile)
+        for entry in range(starts[index], starts[index + 1]):
+            term = load(tile, genes[entry])
+            score = score + term
+            size = size + term * (2.0 * (term >= 0.0) - 1.0)
+        store(thresholds, index, score - tolerance * size)
 
-    own_places = np.empty(lanes, np.int64)
-    for permutation in range(len(draws)):
-        row = draws[permutation]
-        own_count = 0
-        place = np.uint64(0)
-        running = zero_row(tile)
-        for mark in range(len(mark_stops)):
-            if mark_starts[mark] == place:
-                running = zero_row(tile)
-            while place < mark_stops[mark]:
-                running = running + load(tile, row[place])
-                if np.uint64(row[place] - first_gene) < np.uint64(lanes):
-                    own_places[own_count] = place
-                    own_count += 1
-                place += np.uint64(1)
-            store(sums, mark, running)
 
-        for index in range(sets):
-            null = load(sums, set_marks[set_starts[index]])
-            for entry in range(set_starts[index] + 1, set_starts[index + 1]):
-                null = null + load(sums, set_marks[entry])
-            store(tally.as_high, index, load(tally.as_high, index) + (null >= load(thresholds, index)))
+@compiled
+def list_by_tile(draws: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+    """Sort the positions of `draws` by the tile of their gene, advancing each tile's end."""
+    for position in range(len(draws)):
+        tile = draws[position] // LANES
+        out[ends[tile]] = position
+        ends[tile] += 1
 
-        for own in range(own_count):
-            own_place = own_places[own]
-            lane = np.uint64(row[own_place] - first_gene)
-            for index in range(sets):
-                score = 0.0
-                drawn = False
-                for entry in range(set_starts[index], set_starts[index + 1]):
-                    mark = set_marks[entry]
-                    score += sums[mark, lane]
-                    drawn |= (mark_starts[mark] <= own_place) & (own_place < mark_stops[mark])
-                tally.drawn[index, lane] += drawn
-                tally.drawn_as_high[index, lane] += drawn & (score >= thresholds[index, lane])
+
+@compiled
+def count_as_high(
+    tile: np.ndarray, own_draws: np.ndarray, plan: Plan, sums: np.ndarray, tally: Tally
+) -> None:
+    """Fill `tally` for the rows of K in `tile`, whose own genes are drawn at `own_draws`.
+
+    `sums` has `TOGETHER` rows for each mark. That many permutations are summed before any is
+    compared, so that each set's counts are fetched less often.
+    """
+    draws, length, mark_starts, mark_stops, set_starts, set_marks = plan
+    thresholds, reach, as_high, drawn, drawn_as_high = tally
+    permutations, own = (len(draws) - DRAWS_AHEAD) // length, 0
+    for first in range(0, permutations, TOGETHER):
+        count = min(TOGETHER, permutations - first)
+        for turn in range(count):
+            row = (first + turn) * length
+            running = zero_row(tile)
+            position = np.uint64(row)
+            for mark in range(len(mark_stops)):
+                if row + mark_starts[mark] == position:
+                    running = zero_row(tile)
+                stop = np.uint64(row + mark_stops[mark])
+                while position < stop:
+                    prefetch(tile, draws[position + np.uint64(DRAWS_AHEAD)])
+                    running = running + load(tile, draws[position])
+                    position += np.uint64(1)
+                store(sums, mark * TOGETHER + turn, running)
+
+            while own < len(own_draws) and own_draws[own] < position:
+                place, lane = own_draws[own] - row, np.uint64(draws[own_draws[own]] % LANES)
+                own += 1
+                for index in range(len(thresholds)):
+                    if place < reach[lane, index]:
+                        score = 0.0
+                        for entry in range(set_starts[index], set_starts[index + 1]):
+                            score += sums[set_marks[entry] * TOGETHER + turn, lane]
+                        drawn[index, lane] += 1
+                        drawn_as_high[index, lane] += score >= thresholds[index, lane]
+
+        for index in range(len(thresholds)):
+            threshold, high = load(thresholds, index), load(as_high, index)
+            start, end = set_starts[index], set_starts[index + 1]
+            if end - start == 1:
+                only = set_marks[start] * TOGETHER
+                for turn in range(count):
+                    high = high + (load(sums, only + turn) >= threshold)
+            else:
+                for turn in range(count):
+                    null = zero_row(tile)
+                    for entry in range(start, end):
+                        null = null + load(sums, set_marks[entry] * TOGETHER + turn)
+                    high = high + (null >= threshold)
+            store(as_high, index, high)
 
 
 @compiled

@@ -32,7 +32,9 @@ class Factorization:
         self._by_row = SparseRows(pattern.row_starts, pattern.columns, multipliers[pattern.entries])
 
         self._core = np.zeros((ordering.core_size, ordering.core_size))
-        fill = partial(elimination.fill_core, pattern, upper, self._weights, multipliers, self._core)
+        fill = partial(
+            elimination.fill_core, pattern, upper, self._weights, multipliers, self._core
+        )
         run_tasks(lambda rows: fill(rows.start, rows.stop), core_blocks(len(self._core)))
         invert_core(self._core, excess[self._eliminated :])
 

@@ -13,8 +13,8 @@ from genewake.propagation.strata import UNLABELED, Strata
 
 # A row whose entries agree to 11 digits is flat: its spread is rounding, and counts as zero.
 FLAT = 1e-22
-# A spread found by subtraction has ten digits left at this share of its terms.
-DOUBTFUL = 1e-5
+# A spread found by subtraction has nine digits left at this share of its terms.
+DOUBTFUL = 1e-6
 
 
 class Moments(NamedTuple):
@@ -37,6 +37,10 @@ class Moments(NamedTuple):
     diagonal: np.ndarray
     held_spread: np.ndarray | None
     error: np.ndarray | None = None
+
+    def references(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return b and v, each summed over the strata."""
+        return self.sums.sum(axis=1), self.spreads.sum(axis=1)
 
 
 def exact_seconds(operator: Operator, nulls: Sequence[Strata]) -> float:
@@ -79,7 +83,7 @@ def _by_selected_inversion(operator: Operator, strata: Strata, held: bool) -> Mo
     spreads[:, sizes == 1] = 0.0
     doubtful = ((spreads < DOUBTFUL * terms) & (sizes > 1)).any(axis=1)
 
-    held_spread = None
+    held_spread, held_doubtful = None, np.zeros(operator.size, bool)
     if held:
         # An isolated gene's row is its own entry and zeros, and a pair leaves one other gene.
         linked = np.diff(operator.adjacency.indptr) > 0
@@ -88,13 +92,14 @@ def _by_selected_inversion(operator: Operator, strata: Strata, held: bool) -> Mo
         held_spread = np.zeros(operator.size)
         own_part = size / (size - 1) * (diagonal[genes] - sums[own] / size) ** 2
         held_spread[genes] = spreads[own] - own_part
-        doubtful[genes] |= held_spread[genes] < DOUBTFUL * terms[own]
+        held_doubtful[genes] = held_spread[genes] < DOUBTFUL * terms[own]
 
-    if doubtful.any():
-        (again,) = _by_rows(operator, [strata], np.flatnonzero(doubtful))
-        spreads[doubtful] = again.spreads
+    # Where the subtractions above have cancelled, the gene's own row gives the digits back.
+    if len(genes := np.flatnonzero(doubtful | held_doubtful)):
+        (again,) = _by_rows(operator, [strata], genes)
+        spreads[doubtful] = again.spreads[doubtful[genes]]
         if held_spread is not None:
-            held_spread[doubtful] = again.held_spread
+            held_spread[genes] = again.held_spread
     return Moments(sums, spreads, diagonal, held_spread)
 
 

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from genewake.core.errors import InputError, choose
 from genewake.core.memory import require_memory
 from genewake.propagation.moments import Moments, exact_moments, exact_seconds
 from genewake.propagation.operators import Operator
-from genewake.propagation.probes import estimated_moments
+from genewake.propagation.probes import estimate_seconds, estimated_moments
 from genewake.propagation.strata import Strata
 
 VARIANCES = ("auto", "exact", "estimate")
+# For comparing kernels, where an error of a few percent does no harm.
+QUICKEST = "quickest"
+# The number of probes is what takes about this long, within these bounds.
+PROBING_SECONDS = 5
+PROBES = (512, 2048)
+FEW_PROBES = 128
 # By the constants in `operators`, so about ten minutes on two cores.
 FEASIBLE_SECONDS = 600
 REFUSED_SECONDS = 24 * 3600
@@ -24,23 +28,25 @@ class NullModel:
 
     def __init__(self, operator: Operator) -> None:
         self.operator = operator
-        self._kept: dict[bytes, Moments] = {}
+        self._kept: dict[tuple[bytes, int, int], Moments] = {}
 
     def moments(
         self, nulls: Sequence[Strata], *, held: bool = False, variance: str = "auto", seed: int = 0
     ) -> Iterator[Moments]:
-        """Yield the moments under each null. `variance` is one of `VARIANCES`."""
-        if self._estimates(nulls[0], choose("variance", variance, VARIANCES)):
-            yield from (estimated_moments(self.operator, strata, seed=seed) for strata in nulls)
-            return
+        """Yield the moments under each null. `variance` is one of `VARIANCES`, or `QUICKEST`."""
+        probes = self._probes(nulls, variance)
         for some in self._passes(nulls):
-            keys = [strata.codes.tobytes() for strata in some]
+            keys = [(strata.codes.tobytes(), probes, seed if probes else 0) for strata in some]
             found = {
                 key: moments
                 for key in keys
                 if (moments := self._kept.get(key)) and not (held and moments.held_spread is None)
             }
-            if new := {key: null for key, null in zip(keys, some, strict=True) if key not in found}:
+            new = {key: strata for key, strata in zip(keys, some, strict=True) if key not in found}
+            if probes:
+                for key, strata in new.items():
+                    found[key] = estimated_moments(self.operator, strata, probes=probes, seed=seed)
+            elif new:
                 computed = exact_moments(self.operator, list(new.values()), held=held)
                 found.update(zip(new, computed, strict=True))
             if len(nulls) <= NULLS_KEPT:
@@ -48,24 +54,24 @@ class NullModel:
                 self._kept = dict(list({**self._kept, **found}.items())[-NULLS_KEPT:])
             yield from (found[key] for key in keys)
 
-    def references(
-        self, strata: Strata, *, variance: str = "auto", seed: int = 0
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return b and v, each summed over the strata."""
-        moments = next(self.moments([strata], variance=variance, seed=seed))
-        return moments.sums.sum(axis=1), moments.spreads.sum(axis=1)
-
-    def _estimates(self, strata: Strata, variance: str) -> bool:
+    def _probes(self, nulls: Sequence[Strata], variance: str) -> int:
+        """Return the number of probes to use, which is 0 for the exact moments."""
+        if variance == QUICKEST:
+            probing = estimate_seconds(self.operator, nulls, FEW_PROBES)
+            return FEW_PROBES if max(probing, 0.05) < exact_seconds(self.operator, nulls) else 0
+        variance = choose("variance", variance, VARIANCES)
+        affordable = PROBING_SECONDS / estimate_seconds(self.operator, nulls[:1], PROBES[0])
+        probes = min(max(int(affordable), 1) * PROBES[0], PROBES[1])
         if variance == "estimate":
-            return True
-        seconds = exact_seconds(self.operator, [strata])
+            return probes
+        seconds = exact_seconds(self.operator, nulls[:1])
         if variance == "exact" and seconds > REFUSED_SECONDS:
             msg = (
                 f"Exact null variances would take about {seconds / 86400:,.0f} days on this "
                 'network. Use variance="estimate" (--variance estimate).'
             )
             raise InputError(msg)
-        return variance == "auto" and seconds > FEASIBLE_SECONDS
+        return probes if variance == "auto" and seconds > FEASIBLE_SECONDS else 0
 
     def _passes(self, nulls: Sequence[Strata]) -> Iterator[Sequence[Strata]]:
         widest = max(strata.count for strata in nulls)

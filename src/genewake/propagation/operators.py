@@ -20,6 +20,7 @@ DENSE_SECONDS = 1.3e-11
 TILE_ROW_SECONDS = 1.5e-9
 SCATTERED_SECONDS = 1e-9
 STREAMED_SECONDS = 2e-10
+ROUGH_SHARE = 0.3
 
 _SECONDS_A_TASK = 0.1
 # A task on a cluster carries the operator with it, so there must be few.
@@ -55,16 +56,16 @@ class Operator(ABC):
         self.size: int = adjacency.shape[0]
         self.row_sum = row_sum
 
-    def apply(self, columns: Any) -> np.ndarray:
-        """Return K times dense or sparse columns."""
+    def apply(self, columns: Any, *, rough: bool = False) -> np.ndarray:
+        """Return K times dense or sparse columns. A `rough` product may have only four digits."""
         count = columns.shape[1]
-        self.expect_columns(count)
+        self.expect_columns(count * (ROUGH_SHARE if rough else 1))
         product = np.empty((self.size, count), order="F")
 
         def fill(some: slice) -> None:
             block = columns[:, some]
             dense = block.toarray() if sparse.issparse(block) else block
-            product[:, some] = self.multiply(dense.astype(float, copy=False))
+            product[:, some] = self.multiply(dense.astype(float, copy=False), rough=rough)
 
         run_tasks(fill, blocks(count, self.columns_a_task(count)), description="Propagating")
         return product
@@ -120,7 +121,7 @@ class Operator(ABC):
 
     @abstractmethod
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
-        """Return K times a few dense columns. A `rough` product may have only four digits."""
+        """Return K times a few dense columns, in this thread."""
 
     @abstractmethod
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from genewake.propagation._ordering import NONE, Buckets, Cliques, eliminate_genes
+from genewake.propagation._ordering import NONE, Buckets, Cliques, Edges, eliminate_genes
 from genewake.propagation.sparse_rows import sparse_rows
 
 # Eliminating a gene of degree d costs about d² scattered operations, and keeping it in a core of
@@ -53,9 +53,10 @@ def minimum_degree(adjacency: sparse.csr_array) -> Ordering:
     )
     order = np.empty(size, np.int64)
     graph, done = sparse_rows(adjacency), 0
+    edges = Edges(graph.starts, graph.starts[1:].copy(), graph.indices.copy())
     while True:
         done, finished = eliminate_genes(
-            graph, buckets, cliques, order, done, CORE_SHARE, MAX_DEGREE
+            edges, buckets, cliques, order, done, CORE_SHARE, MAX_DEGREE
         )
         if finished:
             break

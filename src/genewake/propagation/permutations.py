@@ -12,13 +12,18 @@ from genewake.core.progress import progress
 from genewake.core.tasks import run_tasks
 from genewake.propagation._lanes import new_tile
 from genewake.propagation._permutations import (
+    DRAWS_AHEAD,
+    TOGETHER,
     Plan,
     Tally,
     count_as_high,
     count_with_own_label_back,
+    list_by_tile,
+    set_thresholds,
     shuffle_heads,
 )
-from genewake.propagation.operators import TILE_ROW_SECONDS, Operator, blocks
+from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, blocks
+from genewake.propagation.sparse_rows import sparse_rows
 from genewake.propagation.strata import Strata
 
 # Scores this close, relative to their terms, are a tie.
@@ -26,6 +31,7 @@ TIE = 1e-11
 # Each batch has its own random stream, so no result depends on how the work is divided.
 BATCH = 250
 BYTES_A_PASS = 2**28
+BYTES_A_DRAW = 8
 
 
 class PValues(NamedTuple):
@@ -63,7 +69,7 @@ def permutation_p_values(
     for strata, columns in nulls:
         two_valued, positives = _higher_of_two_values(values[:, columns], strata)
         if two_valued.any():
-            step = _permutations_a_pass(4 * _run_lengths(positives, strata).sum())
+            step = _permutations_a_pass(BYTES_A_DRAW * _run_lengths(positives, strata).sum())
             jobs += [
                 _Job(strata, columns[two_valued], positives, some)
                 for some in blocks(permutations, step)
@@ -74,24 +80,21 @@ def permutation_p_values(
             )
 
     for some_jobs in _passes(jobs):
-        plans = [_plan(job, seed) for job in some_jobs]
-        steps = sum(plan.draws.size + len(plan.draws) * len(plan.set_marks) for plan in plans)
+        counters = [_Counter(job, seed) for job in some_jobs]
         tiles = operator.sweep(
-            partial(_count_tile, plans),
-            seconds_a_tile=steps * TILE_ROW_SECONDS,
+            partial(_count_tile, counters),
+            seconds_a_tile=sum(counter.seconds_a_tile for counter in counters),
             executor=executor,
             description="Permuting",
         )
         for index, job in enumerate(some_jobs):
-            tally = Tally(*np.concatenate([counts[index] for _, counts in tiles], axis=1))
+            high, drawn, drawn_high = np.concatenate([found[index] for _, found in tiles], axis=1)
             positive = job.positives.toarray() > 0
-            as_high[:, job.columns] += tally.as_high
+            as_high[:, job.columns] += high
             # Keep the permutations that draw a positive, and those that pass over a negative.
-            held_as_high[:, job.columns] += np.where(
-                positive, tally.drawn_as_high, tally.as_high - tally.drawn_as_high
-            )
+            held_as_high[:, job.columns] += np.where(positive, drawn_high, high - drawn_high)
             count = job.permutations.stop - job.permutations.start
-            held_total[:, job.columns] -= np.where(positive, count - tally.drawn, tally.drawn)
+            held_total[:, job.columns] -= np.where(positive, count - drawn, drawn)
     for counts, total in ((as_high, permutations), (held_as_high, held_total)):
         counts += 1
         counts /= total + 1
@@ -129,7 +132,7 @@ def _passes(jobs: list[_Job]) -> Iterator[list[_Job]]:
     used = 0
     for job in jobs:
         count = job.permutations.stop - job.permutations.start
-        needed = 4 * count * _run_lengths(job.positives, job.strata).sum()
+        needed = BYTES_A_DRAW * count * _run_lengths(job.positives, job.strata).sum()
         if group and used + needed > BYTES_A_PASS:
             yield group
             group, used = [], 0
@@ -156,34 +159,49 @@ def _draw(strata: Strata, lengths: np.ndarray, permutations: slice, seed: int) -
     return draws
 
 
-def _plan(job: _Job, seed: int) -> Plan:
-    counts = job.strata.totals(job.positives, job.positives.data).astype(int)
-    lengths = counts.max(axis=1)
-    run_starts = np.cumsum(lengths) - lengths
-    sets, strata = np.nonzero(counts.T)
-    stops, first, set_marks = np.unique(
-        run_starts[strata] + counts[strata, sets], return_index=True, return_inverse=True
-    )
-    parts = (
-        run_starts[strata[first]],
-        stops,
-        np.searchsorted(sets, np.arange(len(job.columns) + 1)),
-        set_marks,
-        job.positives.indptr,
-        job.positives.indices,
-    )
-    draws = _draw(job.strata, lengths, job.permutations, seed)
-    return Plan(draws, *(part.astype(np.uint32) for part in parts))
+class _Counter:
+    """Counts one job's permutations, for a tile of K's rows at a time."""
+
+    def __init__(self, job: _Job, seed: int) -> None:
+        counts = job.strata.totals(job.positives, job.positives.data).astype(int)
+        lengths = counts.max(axis=1)
+        run_starts = np.cumsum(lengths) - lengths
+        # Strata by sets, with a row of zeros at the end for the unlabeled genes.
+        self._reach = np.pad(run_starts[:, None] + counts, ((0, 1), (0, 0))).astype(np.uint32)
+        sets, strata = np.nonzero(counts.T)
+        stops, first, set_marks = np.unique(
+            self._reach[strata, sets], return_index=True, return_inverse=True
+        )
+        set_starts = np.searchsorted(sets, np.arange(len(job.columns) + 1))
+        parts = (run_starts[strata[first]], stops, set_starts, set_marks)
+        draws = _draw(job.strata, lengths, job.permutations, seed)
+        padded = np.pad(draws.ravel(), (0, DRAWS_AHEAD))
+        self._plan = Plan(padded, draws.shape[1], *(part.astype(np.uint32) for part in parts))
+
+        times_drawn = np.bincount(
+            draws.ravel() // LANES, minlength=len(job.strata.codes) // LANES + 1
+        )
+        self._tile_starts, self._by_tile = (
+            np.cumsum([0, *times_drawn]),
+            np.empty(draws.size, np.uint32),
+        )
+        list_by_tile(draws.ravel(), self._tile_starts.copy(), self._by_tile)
+        self._codes, self._positives = job.strata.codes, sparse_rows(job.positives)
+        self.seconds_a_tile = (draws.size + len(draws) * len(set_marks)) * TILE_ROW_SECONDS
+
+    def __call__(self, genes: np.ndarray, tile: np.ndarray) -> np.ndarray:
+        """Count, as genes by sets, the permutations that score as high, draw the gene, and both."""
+        thresholds, *counts = (new_tile(self._reach.shape[1]) for _ in range(4))
+        set_thresholds(tile, self._positives, TIE, thresholds)
+        tally = Tally(thresholds, self._reach[self._codes[genes]], *counts)
+        sums = new_tile(len(self._plan.mark_stops) * TOGETHER)
+        start, stop = self._tile_starts[genes[0] // LANES :][:2]
+        count_as_high(tile, self._by_tile[start:stop], self._plan, sums, tally)
+        return np.array(counts, np.int32).transpose(0, 2, 1)[:, : len(genes)]
 
 
-def _count_tile(plans: list[Plan], genes: np.ndarray, tile: np.ndarray) -> list[np.ndarray]:
-    counts = []
-    for plan in plans:
-        sets = len(plan.set_starts) - 1
-        tally = Tally(new_tile(sets), new_tile(sets), new_tile(sets))
-        count_as_high(tile, genes[0], plan, TIE, new_tile(sets), new_tile(len(plan.mark_stops)), tally)
-        counts.append(np.array(tally, np.int32).transpose(0, 2, 1)[:, : len(genes)])
-    return counts
+def _count_tile(counters: list[_Counter], genes: np.ndarray, tile: np.ndarray) -> list[np.ndarray]:
+    return [count(genes, tile) for count in counters]
 
 
 def _count_any_labels(
@@ -242,5 +260,7 @@ def _count_batch(
     permuted = np.empty(goes_to.shape)
     np.put_along_axis(permuted, goes_to, labels[:, None], axis=0)
     counts = np.zeros((2, len(labels)), np.int32)
-    count_with_own_label_back(operator.multiply(permuted), permuted, gaps, labels, thresholds, counts)
+    count_with_own_label_back(
+        operator.multiply(permuted), permuted, gaps, labels, thresholds, counts
+    )
     return counts

@@ -5,6 +5,7 @@ For random signs g, centered within a stratum, the mean of (K g)ᵢ² is the spr
 exactly. So each gene's score is regressed on those two, and only the rest is left to chance.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -12,19 +13,29 @@ from scipy import sparse
 
 from genewake.core.tasks import run_tasks
 from genewake.propagation.moments import Moments, without_rounding
-from genewake.propagation.operators import LANES, Operator
+from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
 from genewake.propagation.strata import Strata
 
-PROBES = 512
 LEAST_PROBES_A_STRATUM = 32
+_USUAL_STEPS = 15
 
 
-def estimated_moments(operator: Operator, strata: Strata, *, seed: int) -> Moments:
+def estimate_seconds(operator: Operator, nulls: Sequence[Strata], probes: int) -> float:
+    """Estimate the time of :func:`estimated_moments` for each of the nulls."""
+    tiles = sum(strata.count * _tiles_a_stratum(strata, probes) for strata in nulls)
+    return tiles * _USUAL_STEPS * (operator.adjacency.nnz + 16 * operator.size) * TILE_ROW_SECONDS
+
+
+def _tiles_a_stratum(strata: Strata, probes: int) -> int:
+    return max(probes // strata.count, LEAST_PROBES_A_STRATUM) // LANES
+
+
+def estimated_moments(operator: Operator, strata: Strata, *, probes: int, seed: int) -> Moments:
     """Estimate the spreads and the diagonal. The sums are exact."""
     masks, sizes = strata.masks(), strata.sizes
     sums = operator.sums_over(masks)
     neighbors = sparse.csr_array(operator.adjacency * operator.neighbor_scales())
-    tiles = max(PROBES // strata.count, LEAST_PROBES_A_STRATUM) // LANES
+    tiles = _tiles_a_stratum(strata, probes)
     spreads = np.zeros(masks.shape)
     diagonal, held_spread, uncertainty = np.zeros((3, operator.size))
     for stratum, (mask, size) in enumerate(zip(masks.T, sizes, strict=True)):

@@ -23,7 +23,7 @@ from genewake.propagation.ordering import Ordering, minimum_degree
 from genewake.propagation.sparse_rows import sparse_rows
 
 MAX_CORE = 30_000
-USUAL_ITERATIONS = 40
+USUAL_ITERATIONS = 60
 MAX_ITERATIONS = 20_000
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from genewake.propagation.moments import Moments
+from genewake.propagation.null_model import QUICKEST, NullModel
 from genewake.propagation.operators import Operator, blocks
+from genewake.propagation.permutations import PValues, permutation_p_values
 from genewake.propagation.strata import Strata
-
-if TYPE_CHECKING:
-    from genewake.propagation.null_model import NullModel
-    from genewake.propagation.permutations import PValues
+from genewake.propagation.z_scores import z_scores
 
 DEFAULT_PERMUTATIONS = 10_000
 # Scores are made this many at a time, so that what lies between stays in the cache.
@@ -24,7 +24,7 @@ CELLS_AT_ONCE = 2**17
 class Propagation:
     """Sets of labels on one kernel. Each part is computed when a score first needs it."""
 
-    null_model: "NullModel"
+    null_model: NullModel
     values: sparse.csc_array
     nulls: Sequence[Strata]
     null_of: np.ndarray
@@ -32,9 +32,10 @@ class Propagation:
     seed: int = 0
     executor: Executor | None = None
     variance: str = "auto"
+    first_moments: Moments | None = None
     variance_errors: list[np.ndarray] = field(default_factory=list)
     _raw: np.ndarray | None = None
-    _p_values: "PValues | None" = None
+    _p_values: PValues | None = None
 
     @property
     def operator(self) -> Operator:
@@ -44,7 +45,7 @@ class Propagation:
     def raw(self) -> np.ndarray:
         """Return K y."""
         if self._raw is None:
-            self._raw = self.operator.apply(self.values)
+            self._raw = self.operator.apply(self.values, rough=self.variance == QUICKEST)
         return self._raw
 
     def labeled_sums(self) -> np.ndarray:
@@ -52,10 +53,8 @@ class Propagation:
         masks = np.column_stack([strata.labeled for strata in self.nulls])
         return self.operator.sums_over(masks).T[self.null_of].T
 
-    def p_values(self) -> "PValues":
+    def p_values(self) -> PValues:
         """Return the permutation p-values."""
-        from genewake.propagation.permutations import permutation_p_values
-
         if self._p_values is None:
             self._p_values = permutation_p_values(
                 self.operator,
@@ -69,15 +68,17 @@ class Propagation:
 
     def z(self, *, held: bool) -> np.ndarray:
         """Return the z-scores."""
-        from genewake.propagation.z_scores import z_scores
-
         scores = np.empty(self.values.shape, order="F")
         found = self.null_model.moments(
             self.nulls, held=held, variance=self.variance, seed=self.seed
         )
-        for moments, strata, columns in zip(found, self.nulls, self._columns_by_null(), strict=True):
+        for moments, strata, columns in zip(
+            found, self.nulls, self._columns_by_null(), strict=True
+        ):
             if moments.error is not None:
                 self.variance_errors.append(moments.error)
+            if 0 in columns:
+                self.first_moments = moments
             for some in blocks(len(columns), CELLS_AT_ONCE // self.operator.size + 1):
                 sets = columns[some]
                 raw, values = self.raw().T[sets].T, self.values[:, sets]
@@ -114,7 +115,9 @@ class Method(NamedTuple):
 METHODS = {
     "raw": Method(Propagation.raw, "any", "the propagated labels, with no normalization"),
     "ml": Method(_ml, "binary", "the propagated labels, with negatives at -1"),
-    "gm": Method(_gm, "binary", "the propagated labels, with negatives at -1 and a prior for the unlabeled"),
+    "gm": Method(
+        _gm, "binary", "the propagated labels, with negatives at -1 and a prior for the unlabeled"
+    ),
     "ber_s": Method(
         lambda found: found.raw() / (found.values.toarray() + 1),
         "not negative",

@@ -19,6 +19,7 @@ from genewake.evaluation.trials import Trials, map_blocks
 from genewake.propagation.kernels import Kernel
 from genewake.propagation.null_model import NULLS_KEPT
 from genewake.propagation.scores import METHODS
+from genewake.verbs.auto import choose_method, kernels_to_try
 from genewake.verbs.prepare import PreparedNetwork, with_kernel
 from genewake.verbs.rank import rank_matched
 from genewake.verbs.scoring import score_sets
@@ -84,9 +85,7 @@ class Grid:
 
     def _chosen_jobs(self, kernel: Kernel | None, trials: Trials) -> Iterator[_Job]:
         """Let ``auto`` choose once for each fold, as ``rank`` would from that fold's labels."""
-        from genewake.verbs.auto import choose_method
-
-        ranker = self._ranker(AUTO, kernel)
+        ranker, kernels = self._ranker(AUTO, kernel), kernels_to_try(self.network, kernel)
         options = {name: self.options[name] for name in ("null", "seed")}
         rounds = trials.keys.groupby(["repeat", "fold"]).indices.values()
         networks: dict[str, PreparedNetwork] = {}
@@ -94,7 +93,7 @@ class Grid:
         with progress("Choosing in each fold", len(rounds)) as advance:
             for positions in rounds:
                 labels = trials.take(positions).inputs()
-                prepared, choice = choose_method(self.network, labels, kernel, **options)
+                prepared, choice = choose_method(kernels, labels, **options)
                 networks.setdefault(choice.kernel, prepared)
                 chosen.setdefault((choice.method, choice.kernel), []).append(positions)
                 advance(1)

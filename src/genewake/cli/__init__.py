@@ -1,0 +1,5 @@
+"""The command line: parse, call, write."""
+
+from genewake.cli.app import main
+
+__all__ = ["main"]

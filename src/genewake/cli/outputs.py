@@ -1,0 +1,141 @@
+"""The options that say where a result goes, and where the work runs."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from genewake.core.errors import InputError, require_count
+
+SECONDS_TO_CONNECT = 10
+
+
+@Parameter(name="*", group=Group("Output", sort_key=8))
+@dataclass(frozen=True, kw_only=True)
+class OutputOptions:
+    """Where a result goes.
+
+    Parameters
+    ----------
+    output
+        The file to write, in the format of its extension. By default, TSV on standard output.
+    report
+        Write a report too: one HTML page that opens offline.
+    figures
+        Write the report's figures into this folder, as PDF and SVG.
+    """
+
+    output: Annotated[Path | None, Parameter(alias="-o")] = None
+    report: Path | None = None
+    figures: Path | None = None
+
+    def check(self, *inputs: Any, also: Path | None = None) -> None:
+        """Refuse, before the work, a destination that cannot or should not be written.
+
+        `inputs` are the command's arguments and groups of options that may name files to read,
+        and `also` is one more file that it writes.
+        """
+        from genewake.io import check_writable
+
+        read, written = set(_files_among(inputs)), set()
+        for path in filter(None, (self.output, self.report, also)):
+            check_writable(path)
+            if (target := path.expanduser().resolve()) in read:
+                msg = f"{path} is an input of this command, and would be overwritten. Name another file."
+                raise InputError(msg)
+            if target in written:
+                msg = f"Two outputs would both go to {path}. Name two files."
+                raise InputError(msg)
+            written.add(target)
+        if self.figures is not None:
+            self.figures.mkdir(parents=True, exist_ok=True)
+
+    def deliver(self, result: Any, *, top: int | None = None) -> None:
+        """Write the table, the report and the figures, and sum the result up on standard error."""
+        from genewake.io import write
+
+        try:
+            write(result, self.output, top=top)
+        finally:
+            # A reader that closes the pipe early still gets the rest of what was asked for.
+            if not isinstance(sys.exception(), InputError | KeyboardInterrupt):
+                print(result, file=sys.stderr)
+                self._illustrate(result)
+
+    def _illustrate(self, result: Any) -> None:
+        if self.report is not None or self.figures is not None:
+            from genewake.report import report
+
+            report(result, self.report, figures=self.figures)
+        if written := [str(path) for path in (self.output, self.report, self.figures) if path]:
+            print(f"Wrote {', '.join(written)}", file=sys.stderr)
+
+
+@Parameter(name="*", group=Group("Running", sort_key=9))
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """Where the work runs. Only the seed can change a result.
+
+    Parameters
+    ----------
+    seed
+        The seed of all random draws.
+    threads
+        The number of threads. By default, one for each core.
+    scheduler
+        The address of a Dask scheduler, such as tcp://HOST:8786, on whose workers the work runs.
+    """
+
+    seed: int = 0
+    threads: int | None = None
+    scheduler: str | None = None
+
+    @contextlib.contextmanager
+    def executor(self) -> Iterator[Executor | None]:
+        """Yield the cluster's executor, or None for the threads of this machine."""
+        from genewake.core.tasks import THREADS_VARIABLE
+
+        with contextlib.ExitStack() as stack:
+            if self.threads is not None:
+                threads = require_count("--threads", self.threads)
+                stack.callback(
+                    os.environ.update, {THREADS_VARIABLE: os.getenv(THREADS_VARIABLE, "")}
+                )
+                os.environ[THREADS_VARIABLE] = str(threads)
+            if self.scheduler is None:
+                yield None
+            else:
+                client = stack.enter_context(_connect(self.scheduler))
+                yield client.get_executor(pure=False)
+
+
+def _files_among(arguments: Iterable[Any]) -> Iterator[Path]:
+    for argument in arguments:
+        if is_dataclass(argument):
+            yield from _files_among(vars(argument).values())
+        elif isinstance(argument, list):
+            yield from _files_among(argument)
+        elif isinstance(argument, str | Path):
+            # Gene names and kernels pass through here too, and may be no valid path.
+            with contextlib.suppress(OSError, RuntimeError):
+                if (path := Path(argument).expanduser()).is_file():
+                    yield path.resolve()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        msg = "--scheduler needs Dask. Install it with: pip install distributed"
+        raise InputError(msg) from None
+    try:
+        return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        msg = f"No Dask scheduler answers at {address} ({error}). Start one with: dask scheduler"
+        raise InputError(msg) from None

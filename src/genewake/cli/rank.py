@@ -1,0 +1,71 @@
+"""``genewake rank``."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from genewake.cli.inputs import LabelOptions, NetworkOptions
+from genewake.cli.named_files import strata_or_name, table_or_name
+from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.core.errors import require_count
+
+
+def rank(
+    labels: Annotated[list[str], Parameter(required=True)],
+    /,
+    *,
+    network: NetworkOptions,
+    method: str = "auto",
+    kernel: str | None = None,
+    null: str = "uniform",
+    permutations: int | None = None,
+    variance: str = "auto",
+    top: int | None = None,
+    label_options: LabelOptions = LabelOptions(),
+    outputs: OutputOptions = OutputOptions(),
+    run: RunOptions = RunOptions(),
+) -> None:
+    """Rank a network's genes by how close they lie to yours.
+
+    Parameters
+    ----------
+    labels
+        A gene list, a GMT file, a table of results or of labels; or the names of the genes.
+    method
+        The score: auto, raw, ml, gm, ber_s, mc, z, ber_p or z_held.
+    kernel
+        regularized_laplacian, heat, p_step, inverse_cosine, commute_time or random_walk, perhaps
+        with parameters, as in "heat(sigma2=2)"; or a file with a matrix of genes by genes.
+    null
+        Where labels are permuted: uniform, degree, or a file with each gene's stratum.
+    permutations
+        Give each candidate a p-value and FDR from this many permutations. The scores mc and ber_p
+        always do, from 10000 by default.
+    variance
+        The null variance of z-scores: exact, estimate, or auto for exact wherever feasible.
+    top
+        Write only each set's best candidates. On a posterior, also the top (otherwise 20) that
+        each gene's top_probability refers to.
+    """
+    outputs.check(labels, network, label_options, kernel, null)
+    options = {} if top is None else {"top_k": require_count("--top", top)}
+    given = label_options.read(labels)
+
+    from genewake.verbs.rank import rank as rank_genes
+
+    with run.executor() as executor:
+        ranking = rank_genes(
+            network.read(),
+            given,
+            method=method,
+            kernel=table_or_name(kernel),
+            background=label_options.read_background(),
+            null=strata_or_name(null),
+            permutations=permutations,
+            variance=variance,
+            mapping=label_options.read_mapping(),
+            rng=run.seed,
+            executor=executor,
+            **options,
+        )
+    outputs.deliver(ranking, top=top)

@@ -1,0 +1,119 @@
+"""What a network's shape alone does to the scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.memory import require_memory
+from genewake.core.network import Network
+from genewake.core.record import Note, Rng, counted, seed_of, some_of
+from genewake.io import match_genes, match_labels
+from genewake.propagation.moments import Moments
+from genewake.propagation.z_scores import label_moments
+from genewake.verbs.prepare import with_kernel
+from genewake.verbs.scoring import null_strata
+
+
+def null_moments(
+    network: Any,
+    *,
+    background: Any = None,
+    kernel: Any = None,
+    variance: str = "auto",
+    rng: Rng = None,
+) -> pd.DataFrame:
+    """Return each gene's ``mean_reference`` b and ``variance_reference`` log₁₀ v.
+
+    With B the background of n genes, b = K B 1 and v = diag(K B Kᵀ) − b² / n. When labels y are
+    permuted within B, the raw score has the mean mean(y) · b and the variance var(y) · v. Where v
+    is zero, its reference is −inf. The options are those of :func:`genewake.rank`, and
+    ``attrs["notes"]`` names any gene of the background that is not in the network.
+
+    Examples
+    --------
+    >>> null_moments([("A", "B"), ("B", "C"), ("C", "D")], background=["A", "B"]).round(2)
+          mean_reference  variance_reference
+    gene
+    A               0.86               -1.14
+    B               0.71               -1.55
+    C               0.29               -2.34
+    D               0.14               -2.95
+    """
+    prepared = with_kernel(network, kernel)
+    mask, notes = _background_mask(prepared.network, background)
+    nulls = null_strata(prepared.network, mask[None], "uniform")
+    (moments,) = prepared.null_model.moments(nulls, variance=variance, seed=seed_of(rng))
+    table = reference_table(moments, prepared.network)
+    table.attrs["notes"] = notes
+    return table
+
+
+def reference_table(moments: Moments, network: Network) -> pd.DataFrame:
+    """Label both references."""
+    sums, spreads = moments.references()
+    with np.errstate(divide="ignore"):
+        columns = {"mean_reference": sums, "variance_reference": np.log10(spreads)}
+    return pd.DataFrame(columns, network.genes.rename("gene"))
+
+
+def null_covariance(
+    network: Any,
+    genes: Any,
+    *,
+    labels: Any = None,
+    background: Any = None,
+    kernel: Any = None,
+    null: Any = "uniform",
+) -> pd.DataFrame:
+    """Return the covariance of some genes' raw scores when the labels are permuted.
+
+    It is var(y) · (K B Kᵀ − b bᵀ / n), summed over the strata of `null`. Give one set of `labels`
+    for their var(y), which is otherwise taken as 1. The options are those of :func:`genewake.rank`.
+
+    Examples
+    --------
+    >>> null_covariance([("A", "B"), ("B", "C"), ("C", "D")], ["A", "D"]).round(2)
+          A     D
+    A  0.20 -0.15
+    D -0.15  0.20
+    """
+    prepared = with_kernel(network, kernel)
+    names = prepared.network.genes
+    genes = [genes] if isinstance(genes, str) else list(genes)
+    positions, _ = match_genes(prepared.network, genes, role="list of genes")
+    if missing := [gene for gene, position in zip(genes, positions, strict=True) if position < 0]:
+        msg = f"The network does not have {some_of(missing)}. Leave them out of the list of genes."
+        raise InputError(msg)
+    require_memory(
+        8 * len(genes) * (3 * len(names) + len(genes)),
+        job=f"The covariance of {counted(len(genes), 'gene')}",
+        way_out="Choose fewer.",
+    )
+
+    if labels is None:
+        mask, _ = _background_mask(prepared.network, background)
+        (strata,) = null_strata(prepared.network, mask[None], null)
+        variances = np.ones(strata.count)
+    else:
+        matched = match_labels(prepared.network, labels, background=background)
+        if len(matched.sets) > 1:
+            msg = f"The covariance is for one set of labels, and these have {len(matched.sets):,}."
+            raise InputError(msg)
+        (strata,) = null_strata(prepared.network, matched.backgrounds, null)
+        variances = label_moments(matched.values, strata)[1][:, 0] / np.maximum(strata.sizes - 1, 1)
+
+    rows = prepared.null_model.operator.rows(positions)
+    rows[:, ~strata.labeled] = 0.0
+    for members, label_variance in zip(strata.masks().T, variances, strict=True):
+        part = rows[:, members]
+        rows[:, members] = (part - part.mean(axis=1, keepdims=True)) * np.sqrt(label_variance)
+    return pd.DataFrame(rows @ rows.T, names[positions], names[positions])
+
+
+def _background_mask(network: Network, background: Any) -> tuple[np.ndarray, tuple[Note, ...]]:
+    if background is None:
+        return np.ones(len(network.genes), bool), ()
+    positions, notes = match_genes(network, background)
+    return np.isin(np.arange(len(network.genes)), positions), tuple(notes)

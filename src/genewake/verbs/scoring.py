@@ -1,0 +1,126 @@
+"""From matched labels and the user's options to the arrays of scores."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError, choose, require_count
+from genewake.core.labels import MatchedLabels
+from genewake.core.memory import require_memory
+from genewake.core.network import Network
+from genewake.core.record import counted, some_of
+from genewake.io import match_genes
+from genewake.propagation.null_model import VARIANCES
+from genewake.propagation.scores import DEFAULT_PERMUTATIONS, METHODS, Propagation
+from genewake.propagation.strata import Strata, degree_strata, given_strata, uniform_strata
+from genewake.verbs.prepare import PreparedNetwork
+
+MAX_PERMUTATIONS = 10_000_000
+
+
+def score_sets(
+    prepared: PreparedNetwork, matched: MatchedLabels, methods: Iterable[str], **options: Any
+) -> dict[str, np.ndarray]:
+    """Return each method's scores as genes by sets. `options` are those of :func:`propagate`."""
+    methods = [checked_method(method, matched) for method in methods]
+    propagation = propagate(prepared, matched, **options)
+    return {method: METHODS[method].formula(propagation) for method in methods}
+
+
+def propagate(
+    prepared: PreparedNetwork,
+    matched: MatchedLabels,
+    *,
+    null: Any = "uniform",
+    permutations: int | None = None,
+    variance: str = "auto",
+    seed: int = 0,
+    executor: Executor | None = None,
+) -> Propagation:
+    """Check the options, and set the labels on the kernel."""
+    count = DEFAULT_PERMUTATIONS
+    if permutations is not None:
+        count = require_count("permutations", permutations)
+    if count > MAX_PERMUTATIONS:
+        msg = f"At most {MAX_PERMUTATIONS:,} permutations can be drawn, not {count:,}."
+        raise InputError(msg)
+    size, sets = matched.values.shape
+    require_memory(
+        (20 if permutations is None else 64) * size * sets,
+        job=f"Ranking {counted(size, 'gene')} for {counted(sets, 'set')}",
+        way_out="Rank fewer sets at a time, on a network from gw.prepare.",
+    )
+    return Propagation(
+        prepared.null_model,
+        matched.values,
+        null_strata(prepared.network, matched.backgrounds, null),
+        matched.background_of,
+        permutations=count,
+        seed=seed,
+        executor=executor,
+        variance=choose("variance", variance, VARIANCES),
+    )
+
+
+def checked_method(method: str, matched: MatchedLabels) -> str:
+    """Return the method's name, if it takes these labels."""
+    method = choose("method", method, METHODS)
+    takes = {"any"}
+    if (matched.values.data >= 0).all():
+        takes |= {"not negative", "binary"} if matched.binary.all() else {"not negative"}
+    if METHODS[method].labels not in takes:
+        others = ", ".join(name for name in METHODS if METHODS[name].labels in takes)
+        if METHODS[method].labels == "binary":
+            fault = f"labels of 0 and 1, and has others in {some_of(matched.sets[~matched.binary])}"
+        else:
+            fault = f"no negative labels, and these go down to {matched.values.data.min():g}"
+        msg = f"The score {method} takes {fault}. The scores that take such labels are: {others}."
+        raise InputError(msg)
+    return method
+
+
+def null_strata(network: Network, backgrounds: np.ndarray, null: Any) -> list[Strata]:
+    """Return the strata that `null` makes of each background."""
+    if isinstance(null, pd.Series | Mapping):
+        codes = _stratum_codes(network, pd.Series(null), backgrounds.any(axis=0))
+        return [given_strata(background, codes) for background in backgrounds]
+    if not isinstance(null, str):
+        msg = (
+            'null must be "uniform", "degree", or a Series of strata by gene, '
+            f"not a {type(null).__name__}."
+        )
+        raise InputError(msg)
+    if choose("null model", null, ("uniform", "degree")) == "uniform":
+        return [uniform_strata(background) for background in backgrounds]
+    degrees = np.diff(network.adjacency.indptr)
+    return [degree_strata(background, degrees) for background in backgrounds]
+
+
+def null_name(null: Any) -> str:
+    """Name a null model for the record."""
+    return null.strip().lower() if isinstance(null, str) else "strata"
+
+
+def _stratum_codes(network: Network, strata: pd.Series, labeled: np.ndarray) -> np.ndarray:
+    strata = strata.dropna()
+    positions, _ = match_genes(network, list(strata.index), role="strata")
+    given = pd.factorize(strata.astype(str), sort=True)[0][positions >= 0]
+    positions = positions[positions >= 0]
+    codes = np.full(len(network.genes), -1)
+    codes[positions] = given
+    if len(twice := np.unique(positions[codes[positions] != given])):
+        msg = f"Give each gene one stratum. These have several: {some_of(network.genes[twice])}."
+        raise InputError(msg)
+    if len(missing := network.genes[labeled & (codes < 0)]):
+        msg = (
+            f"There is no stratum for {counted(len(missing), 'gene')} of the background: "
+            f"{some_of(missing)}. Give each one, or leave them out of the background."
+        )
+        raise InputError(msg)
+    if len(np.unique(codes[labeled])) == np.count_nonzero(labeled):
+        msg = "Each gene has a stratum to itself, so no label can move. Group them, as by pd.qcut."
+        raise InputError(msg)
+    return codes

@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+HEAD = "from genewake.core.compilation import compiled\n"
+RUN = "from _caller import caller; print(caller(), len(caller.stats.cache_hits))"
+
+
+@pytest.fixture
+def start(tmp_path):
+    (tmp_path / "_callee.py").write_text(HEAD + "callee = compiled(lambda: 1)")
+    body = "from _callee import callee\n@compiled\ndef caller():\n    return callee()"
+    (tmp_path / "_caller.py").write_text(HEAD + body)
+    plain = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
+
+    def start(**variables):
+        command = [sys.executable, "-B", "-c", RUN]
+        return subprocess.Popen(
+            command, cwd=tmp_path, env=plain | variables, stdout=subprocess.PIPE
+        )
+
+    return start
+
+
+def test_runs_share_the_cache_until_a_callee_in_another_file_changes(start, tmp_path):
+    assert [run.communicate()[0].split()[0] for run in [start(), start()]] == [b"1", b"1"]
+    assert start().communicate()[0].split() == [b"1", b"1"]
+    (tmp_path / "_callee.py").write_text(HEAD + "callee = compiled(lambda: 2)")
+    assert start().communicate()[0].split() == [b"2", b"0"]
+
+
+def test_code_runs_where_no_cache_can_be_written(start, tmp_path):
+    # Files in the way stop even root, which permissions do not.
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()
+    run = start(HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
+    assert run.communicate()[0].split() == [b"1", b"0"]
