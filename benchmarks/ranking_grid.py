@@ -2,7 +2,7 @@
 
 Each cell starts from a loaded network, so it includes any factorization.
 
-    GENEWAKE_DATA=FOLDER python benchmarks/ranking_grid.py [NETWORK ...] [--only scores|labels|verbs]
+    GENEWAKE_DATA=FOLDER python benchmarks/ranking_grid.py [NETWORK ...] [--only PART]
 """
 
 import argparse

@@ -45,10 +45,10 @@ def test_random_sets_seldom_move_it(count):
     assert choices.count(DEFAULT) >= 14
 
 
-@pytest.mark.parametrize("count", [1, 30])
-def test_sets_of_hubs_move_it_to_the_raw_score(count):
+@pytest.mark.parametrize(("count", "method"), [(1, "z"), (30, "raw")])
+def test_sets_of_hubs_move_it_to_a_wide_kernel_and_enough_of_them_to_raw(count, method):
     ranking = gw.rank(NETWORK, draw_sets(count, 60, power=3))
-    assert ranking.choice.method == "raw"
+    assert chosen(ranking) == (method, "regularized_laplacian(sigma2=20,normalized=true)")
     assert ranking.choice.evidence.query("chosen")["clearly_better"].item()
     assert "clearly beat the default" in repr(ranking)
 

@@ -47,7 +47,7 @@ class OutputOptions:
         for path in filter(None, (self.output, self.report, also)):
             check_writable(path)
             if (target := path.expanduser().resolve()) in read:
-                msg = f"{path} is an input of this command, and would be overwritten. Name another file."
+                msg = f"{path} is an input, and would be overwritten. Name another file."
                 raise InputError(msg)
             if target in written:
                 msg = f"Two outputs would both go to {path}. Name two files."

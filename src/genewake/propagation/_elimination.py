@@ -52,7 +52,7 @@ def _add_fill(
     below: np.ndarray,
     beside: np.ndarray,
     work: np.ndarray,
-    offset: int,
+    offset: int | np.int64,
 ) -> None:
     """Add to `work`, for each earlier column in this position's row, `below` times `beside`."""
     for place in range(pattern.row_starts[position], pattern.row_starts[position + 1]):

@@ -6,13 +6,14 @@ only the gene at the front is counted exactly. Hubs are thus almost never looked
 makes the usual algorithm slow on interactomes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from genewake.core.compilation import compiled
 
 NONE = -1
+Whole = int | np.int64
 
 
 class Edges(NamedTuple):
@@ -44,7 +45,7 @@ class Cliques(NamedTuple):
 
 
 @compiled
-def _enter(buckets: Buckets, gene: int, bound: int) -> None:
+def _enter(buckets: Buckets, gene: Whole, bound: Whole) -> None:
     head = buckets.first[bound]
     buckets.bound[gene] = bound
     buckets.following[gene] = head
@@ -55,7 +56,7 @@ def _enter(buckets: Buckets, gene: int, bound: int) -> None:
 
 
 @compiled
-def _leave(buckets: Buckets, gene: int) -> None:
+def _leave(buckets: Buckets, gene: Whole) -> None:
     before, after = buckets.preceding[gene], buckets.following[gene]
     if before == NONE:
         buckets.first[buckets.bound[gene]] = after
@@ -90,7 +91,7 @@ def eliminate_genes(
         for gene in range(size - 1, -1, -1):
             _enter(buckets, gene, np.int64(edges.stops[gene] - edges.starts[gene]))
     evaluation = 0
-    lowest = 0
+    lowest: Any = 0
     while done < size:
         while buckets.first[lowest] == NONE:
             lowest += 1

@@ -148,7 +148,7 @@ def _draw(strata: Strata, lengths: np.ndarray, permutations: slice, seed: int) -
     draws = np.empty((count, lengths.sum()), np.uint32)
     pools = np.split(strata.members(), np.cumsum(strata.sizes)[:-1])
     runs = np.split(draws, np.cumsum(lengths)[:-1], axis=1)
-    for stratum in np.flatnonzero(lengths):
+    for stratum in np.flatnonzero(lengths).tolist():
         for batch in blocks(count, BATCH):
             stream = np.random.default_rng([seed, stratum, permutations.start + batch.start])
             # By place first, so that a set's draws do not depend on the other sets' sizes.

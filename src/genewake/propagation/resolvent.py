@@ -121,7 +121,7 @@ class Resolvent(Operator):
         if self._factorization is None:
             require_memory(
                 self._core_bytes(),
-                job=f"Factorizing this network, with its core of {self._ordering.core_size:,} genes,",
+                job=f"Factorizing a network with a core of {self._ordering.core_size:,} genes",
                 way_out="Drop weak edges with min_weight (--min-weight).",
             )
             self._factorization = Factorization(self.adjacency, self._excess, self._ordering)

@@ -148,7 +148,7 @@ def _reason(evidence: pd.DataFrame, best: int, positives: int) -> str:
     if best == 0:
         return (
             f"Auto kept its default, {default.method} on {default.kernel}: on {held} (AUROC "
-            f"{default.auroc:.3f}), none of the {len(evidence) - 1} other options was clearly better."
+            f"{default.auroc:.3f}), none of {len(evidence) - 1} other options was clearly better."
         )
     return (
         f"Auto chose {chosen.method} on {chosen.kernel}: on {held} it clearly beat the default, "

@@ -60,7 +60,7 @@ def _largest_terms(
 ) -> list[tuple[int, int, float, float]]:
     found = []
     for lane, gene in enumerate(tile_genes):
-        for row in np.flatnonzero(genes == gene):
+        for row in np.flatnonzero(genes == gene).tolist():
             stored = slice(*values.indptr[sets[row] : sets[row] + 2])
             positives = values.indices[stored]
             terms = np.maximum(tile[positives, lane] * values.data[stored], 0)

@@ -75,12 +75,13 @@ def null_covariance(
     Examples
     --------
     >>> null_covariance([("A", "B"), ("B", "C"), ("C", "D")], ["A", "D"]).round(2)
-          A     D
-    A  0.20 -0.15
-    D -0.15  0.20
+    gene     A     D
+    gene
+    A     0.20 -0.15
+    D    -0.15  0.20
     """
     prepared = with_kernel(network, kernel)
-    names = prepared.network.genes
+    names = prepared.network.genes.rename("gene")
     genes = [genes] if isinstance(genes, str) else list(genes)
     positions, _ = match_genes(prepared.network, genes, role="list of genes")
     if missing := [gene for gene, position in zip(genes, positions, strict=True) if position < 0]:

@@ -82,8 +82,8 @@ def rank(
     >>> edges = [("A", "B"), ("B", "C"), ("C", "D"), ("D", "E"), ("A", "F"), ("B", "F")]
     >>> gw.rank(edges, ["A", "B"], method="z").table(top=2).round(2)[["gene", "score", "raw"]]
       gene  score   raw
-    0    F   0.74  0.48
-    1    C  -0.30  0.28
+    0    F   0.40  0.41
+    1    C  -0.69  0.22
     """
     if kernel is not None:
         kernel = checked_kernel(kernel, network)

@@ -1,7 +1,7 @@
 """Rank on each of a posterior's sampled graphs, and pool the results."""
 
 from concurrent.futures import Executor
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,7 @@ def average_over_graphs(
     given = given_as_positive(matched)
     low[given] = high[given] = in_top[given] = np.nan
     details = {"rank_low": low, "rank_high": high, "top_probability": in_top}
-    return sum(scores) / count, sum(raw) / count, details
+    return reduce(np.add, scores) / count, reduce(np.add, raw) / count, details
 
 
 def _rank_on_graphs(

@@ -85,7 +85,7 @@ def checked_method(method: str, matched: MatchedLabels) -> str:
 def null_strata(network: Network, backgrounds: np.ndarray, null: Any) -> list[Strata]:
     """Return the strata that `null` makes of each background."""
     if isinstance(null, pd.Series | Mapping):
-        codes = _stratum_codes(network, pd.Series(null), backgrounds.any(axis=0))
+        codes = _stratum_codes(network, pd.Series(null), np.logical_or.reduce(backgrounds))
         return [given_strata(background, codes) for background in backgrounds]
     if not isinstance(null, str):
         msg = (
