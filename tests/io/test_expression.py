@@ -133,6 +133,13 @@ def test_counts_from_unequal_libraries_correlate_as_from_equal_ones():
     assert as_expression(rng.poisson(rates), counts=False)[0].max(axis=None) > 100
 
 
+def test_estimated_counts_are_counts_and_unlogged_values_are_pointed_out():
+    rng = np.random.default_rng(0)
+    estimated = rng.poisson(200, size=(10, 8)) + np.tile([0, 0, 0, 0.37], 2)
+    assert "raw counts" in said(as_expression(estimated)[1])
+    assert "take their logarithm" in said(as_expression(rng.lognormal(2, 3, size=(10, 8)))[1])
+
+
 def test_counts_become_log_counts_per_million():
     table, _ = as_expression(np.array([[100, 899], [300, 1699], [50, 449]]))
     np.testing.assert_allclose(table["G1"], np.log2([100.5e3, 300.5e3 / 2, 50.5e3 * 2]))

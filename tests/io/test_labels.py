@@ -162,6 +162,7 @@ def test_p_values_alone_are_adjusted(file):
 def test_a_table_of_hits_has_no_background_unless_told():
     hits = DESEQ2.iloc[:3]
     assert gw.read_labels(hits).labeled is None
+    assert only_set(gw.read_labels(DESEQ2.iloc[:4])) == THREE
     assert only_set(gw.read_labels(hits, direction="up")) == {"TP53": 1, "MYC": 1}
     assert only_set(gw.read_labels(hits, labels_as="results", fdr=0.01))["MYC"] == 0
 

@@ -309,6 +309,7 @@ def test_thresholds_and_components():
     network = gw.as_network([*ROWS, ("D", "E", 2.0)])
     assert edges_of(gw.threshold(network, 0.9)) == {("B", "C"): 0.9, ("D", "E"): 2}
     assert len(network.edges) == 3
+    assert edges_of(gw.threshold(FRAME, 0.1)) == edges_of(gw.largest_component(ROWS)) == WEIGHTED
     largest = gw.largest_component(network)
     assert edges_of(largest) == WEIGHTED
     assert "Dropped 2 genes outside the largest component: D, E" in said(largest.notes)

@@ -67,7 +67,7 @@ def test_formulas_stay_text(tmp_path):
 
 def test_a_ranking_as_a_table(ranking, tmp_path, capsys):
     gw.write(ranking, tmp_path / "r.tsv")
-    read = pd.read_csv(tmp_path / "r.tsv", sep="\t", float_precision="round_trip")
+    read = pd.read_csv(tmp_path / "r.tsv", sep="\t", converters={"score": float})
     pd.testing.assert_frame_equal(read, ranking.table().astype({"rank": float}), check_dtype=False)
     assert read["score"].tolist() == ranking.table()["score"].tolist()
     gw.write(ranking, top=2)

@@ -91,7 +91,14 @@ def _positions(ends: ArrayLike) -> np.ndarray:
     return array if array.size else array.astype(int)
 
 
-def threshold(network: Network, min_weight: float) -> Network:
+def _converted(network: Any) -> Network:
+    # Every reader ends in this module, so it can import them only once they are needed.
+    from genewake.io.networks import as_network
+
+    return as_network(network)
+
+
+def threshold(network: Any, min_weight: float) -> Network:
     """Keep the edges that weigh at least `min_weight`, and every gene.
 
     On STRING's scores, 0.7 and 700 mean the same.
@@ -101,6 +108,7 @@ def threshold(network: Network, min_weight: float) -> Network:
     >>> threshold(network_from_edges("ABC", [0, 1], [1, 2], [0.4, 0.9]), 0.7)
     Network of 3 genes and 1 edge
     """
+    network = _converted(network)
     least = require_between("The minimum weight", min_weight, 0, np.inf, closed=True)
     weights = network.adjacency.data
     # An edge list made from STRING has lost its header, but not its scale.
@@ -125,7 +133,7 @@ def threshold(network: Network, min_weight: float) -> Network:
     return dataclasses.replace(network, adjacency=adjacency, notes=notes)
 
 
-def largest_component(network: Network) -> Network:
+def largest_component(network: Any) -> Network:
     """Keep only the largest connected part; of equals, the one with the first gene.
 
     Examples
@@ -135,6 +143,7 @@ def largest_component(network: Network) -> Network:
     """
     from scipy.sparse.csgraph import connected_components
 
+    network = _converted(network)
     _, component = connected_components(network.adjacency, directed=False)
     kept = component == np.bincount(component).argmax()
     if kept.all():

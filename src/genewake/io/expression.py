@@ -15,6 +15,7 @@ _FEWEST_SAMPLES = 3
 # Whole numbers that stay lower are codes or rounded logs; higher, and every float is whole.
 _LARGEST_COUNT_BETWEEN = (30, 2**40)
 _EXPRESSED_COUNT = 10
+_UNLOGGED_RATIO = 100
 _EXPRESSED_SHARE = 0.2
 
 
@@ -32,8 +33,8 @@ def as_expression(
     expression : DataFrame, array, AnnData or path
         Samples by genes.
     counts : bool, optional
-        Whether the values are raw counts. By default they are if all are whole, none is negative
-        and the largest is over 30.
+        Whether the values are raw counts. By default they are if none is negative, the largest
+        is over 30, and most of those above 0 are whole (RSEM and Salmon estimate the rest).
 
     Examples
     --------
@@ -60,6 +61,8 @@ def as_expression(
         notes.append(Note("Took the values as raw counts, and used log2 counts per million"))
         kept &= set_aside(kept & (enough.mean(axis=0) < _EXPRESSED_SHARE), "barely expressed")
         values = np.log2((values + 0.5) / (libraries + 1) * 1e6)
+    elif kept.any() and values.min() >= 0 and _span_orders(values[values > 0]):
+        notes.append(Note("The values span orders of magnitude, as TPM does; take their logarithm"))
     if kept.sum() < 2:
         _refuse(
             " ".join(map(str, notes))
@@ -147,7 +150,13 @@ def _checked_values(table: pd.DataFrame, genes: pd.Index) -> np.ndarray:
 
 def _are_counts(values: np.ndarray) -> bool:
     low, high = _LARGEST_COUNT_BETWEEN
-    return bool(values.min() >= 0 and low < values.max() < high and (values % 1 == 0).all())
+    if values.min() < 0 or not low < values.max() < high:
+        return False
+    return bool(2 * np.count_nonzero(values % 1) < np.count_nonzero(values))
+
+
+def _span_orders(positive: np.ndarray) -> bool:
+    return bool(positive.max() > _UNLOGGED_RATIO * np.median(positive))
 
 
 def _libraries(values: np.ndarray, samples: pd.Index) -> np.ndarray:

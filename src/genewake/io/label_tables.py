@@ -112,9 +112,9 @@ def labels_from_table(table: Table, default_name: str, options: TableOptions) ->
         return bare
 
     columns = _classify(table, options)
-    contrasts = (
-        [] if options.reading == "sets" else result_tables.find_contrasts(table, default_name)
-    )
+    # Told to read a list, take every row, unless there are criteria to filter it by.
+    plain = options.reading == "sets" or (options.reading, options.criteria) == ("list", Criteria())
+    contrasts = [] if plain else result_tables.find_contrasts(table, default_name)
     if options.reading == "results" and not contrasts:
         msg = (
             f"{table.name} has no column of p-values or FDRs among {table.header[:12]}. Name one "
@@ -232,10 +232,8 @@ def _results(
             )
     else:
         measured = int(np.any([~np.isnan(labels) for labels in values], axis=0).sum())
-        reading = (
-            f"results: {positives} at {rule}, among {counted(measured, 'measured gene')}; "
-            f"{len(table) - measured:,} with NA are unlabeled"
-        )
+        reading = f"results: {positives} at {rule}, among {counted(measured, 'measured gene')}"
+        reading += f"; {len(table) - measured:,} with NA are unlabeled" * (measured < len(table))
     if len(contrasts) > 1:
         reading += f"; a set for each of {len(contrasts):,} comparisons"
     labels = _by_row(table, ids, [one.name for one in contrasts], values, reading, listed=hits)

@@ -43,6 +43,11 @@ class Contrast(NamedTuple):
     rows: np.ndarray
     columns: dict[str, int]
 
+    @property
+    def evidence(self) -> int:
+        """The column of p-values, or else of FDRs."""
+        return self.columns["p" if "p" in self.columns else "fdr"]
+
 
 def _statistic(name: str) -> tuple[str, str] | None:
     """Return the statistic that a heading names, and the comparison that it belongs to."""
@@ -112,14 +117,14 @@ def find_contrasts(table: Table, default_name: str) -> list[Contrast]:
 
 def holds_only_hits(table: Table, contrasts: list[Contrast]) -> bool:
     """Whether every p-value is small, so that the genes which failed the test are not there."""
-    columns = {contrast.columns.get("p", contrast.columns.get("fdr")) for contrast in contrasts}
-    values = np.concatenate([table.numbers(column) for column in columns if column is not None])
+    columns = {contrast.evidence for contrast in contrasts}
+    values = np.concatenate([table.numbers(column) for column in columns])
     return bool(0 <= np.fmax.reduce(values, initial=-1) <= _LARGEST_P_OF_HITS)
 
 
 def _adjusted(table: Table, contrast: Contrast) -> np.ndarray:
     """Return the FDR of each row, by Benjamini and Hochberg (1995) if the table has none."""
-    column = contrast.columns.get("fdr", contrast.columns.get("p", 0))
+    column = contrast.columns.get("fdr", contrast.evidence)
     values = np.where(contrast.rows, table.numbers(column), np.nan)
     if "fdr" not in contrast.columns:
         order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
@@ -150,7 +155,9 @@ def call_positives(
     fdr = DEFAULT_FDR if criteria.fdr is None and not hits else criteria.fdr
     direction, labels, rules, smallest = criteria.direction or "both", [], {}, np.inf
     for contrast in contrasts:
-        passed = contrast.rows.astype(float)
+        # Filtering in R leaves a row of NA for each gene that was not tested.
+        tested = ~np.isnan(table.numbers(contrast.evidence))
+        passed = (contrast.rows & tested).astype(float)
         if fdr is not None:
             if hits and "fdr" not in contrast.columns:
                 msg = f"{table.name} holds only hits, which give no FDR. Leave out --fdr."
