@@ -34,6 +34,10 @@ CALLED = THREE | {"JUN": 0}
         "# seeds\nTP53\nATM\nMYC\n#N/A",
         "TP53, ATM, MYC",
         "TP53 ATM MYC",
+        '["TP53", "ATM", "MYC"]',
+        "'TP53', 'ATM', 'MYC'",
+        "1. TP53\n2. ATM\n3. MYC",
+        "My genes\n\nTP53\nATM\nMYC",
         "TP53,ATM\nMYC",
         "TP53,\nATM,\nMYC",
         '"x"\n"1" "TP53"\n"2" "ATM"\n"3" "MYC"',
@@ -286,6 +290,9 @@ def test_python_tables(file):
     net = pd.DataFrame({"source": list("TTU"), "target": list("ABA"), "weight": [0.5, -2, 1]})
     assert sets_of(as_labels(net)) == {"T": {"A": 0.5, "B": 2}, "U": {"A": 1}}
     assert sets_of(as_labels(net.groupby("source")["target"].agg(list)))["U"] == {"A": 1}
+    beside = pd.DataFrame({"up": ["A", "B"], "down": ["C", None]})
+    assert sets_of(as_labels(beside)) == {"up": {"A": 1, "B": 1}, "down": {"C": 1}}
+    assert only_set(as_labels(pd.Series({"A": 2, "B": 3}, name="seeds"))) == {"A": 2, "B": 3}
     assert sets_of(as_labels([["A"], ["B"]])) == {"set1": {"A": 1}, "set2": {"B": 1}}
     assert sets_of(as_labels({"x": DESEQ2, "y": DESEQ2})) == {"x": CALLED, "y": CALLED}
 

@@ -16,7 +16,9 @@ PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 BLANK, WHOLE, FRACTION, TEXT = range(4)
 
-_NO_VALUE = r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
+_NO_VALUE = (
+    r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|unlabell?ed|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
+)
 _SPACED = r"\d{1,3}([ '\xa0\x{202f}]\d{3})+(,\d+)?"
 _DIGITS = rf"[-+−–－]?([\d０-９][\d０-９.,．]*|[.,]\d+|{_SPACED})(e[-+−]?\d+)?"
 _PLAIN_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"

@@ -184,9 +184,11 @@ def _plain_plan(table: Table, ends: Pair | None) -> Plan:
         for column, name in enumerate(table.header)
         if (name or kinds[column] == TEXT) and (table.named or any(table.text(column)))
     ]
-    ends = ends or next(filter(None, (_pair(table, pattern) for pattern in _ENDS)), None)
-    ends = ends or _guess_ends(table, used, kinds)
+    chosen = ends or next(filter(None, (_pair(table, pattern) for pattern in _ENDS)), None)
+    ends = chosen or _guess_ends(table, used, kinds)
     others = [column for column in used if column not in ends]
+    if others and not (chosen or table.named) and kinds[others[0]] in (TEXT, BLANK):
+        _refuse_adjacency_list(table, ends, others[0])
     for pattern in WEIGHT_HEADINGS:
         firm = pattern != WEIGHT_HEADINGS[-1]
         for column in table.find(pattern):
@@ -194,13 +196,28 @@ def _plain_plan(table: Table, ends: Pair | None) -> Plan:
                 from_string = column in table.find("combinedscore|stringdbscore")
                 return Plan("edge list", ends, column, not firm, from_string)
     numeric = [column for column in others if kinds[column] in (WHOLE, FRACTION)]
-    between = [column for column in numeric if ends[0] < column < ends[1]]
-    plausible = [at for at in numeric if at not in between and at not in table.find(_NO_WEIGHT)]
+    # Whole numbers before or between the genes count the rows, or give a sign.
+    excluded = {*table.find(_NO_WEIGHT), *(at for at in range(max(ends)) if kinds[at] == WHOLE)}
+    plausible = [at for at in numeric if at not in excluded]
     if plausible and plausible[0] == others[0] and (len(numeric) == 1 or not table.named):
         return Plan("edge list", ends, plausible[0], weight_is_guess=True)
     unused = tuple(map(table.title, numeric))
     note = Note("Took no weights; --weight-column picks them from a column of numbers", unused)
     return Plan("edge list", ends, notes=(note,) if unused else ())
+
+
+def _holds_relations(table: Table, column: int) -> bool:
+    return all(re.fullmatch(_RELATION, name) for name in table.coded(column)[1])
+
+
+def _refuse_adjacency_list(table: Table, ends: Pair, further: int) -> None:
+    names = set(table.text(further)) - {"", "NA"}
+    if 2 * len(names & {*table.text(ends[0]), *table.text(ends[1])}) > len(names):
+        msg = (
+            f"{table.name} has genes in more than two columns. Write one edge on each line, or "
+            "name the two columns with --source-column and --target-column."
+        )
+        raise InputError(msg)
 
 
 def _guess_ends(table: Table, used: list[int], kinds: list[int]) -> Pair:
@@ -209,9 +226,10 @@ def _guess_ends(table: Table, used: list[int], kinds: list[int]) -> Pair:
     if len(used) >= 3 and kind_of[used[0]] == kind_of[used[2]] != FRACTION:
         first, middle, last = (set(table.text(column)) for column in used[:3])
         few = len(middle) < min(len(last), 20) and first & last and not middle & (first | last)
-        if few or all(re.fullmatch(_RELATION, relation) for relation in middle):
+        if few or _holds_relations(table, used[1]):
             return used[0], used[2]
-    pairs = [[at for at in used if kind_of[at] == kind][:2] for kind in (TEXT, WHOLE)]
+    named = [at for at in used[:50] if not _holds_relations(table, at)]
+    pairs = [[at for at in named if kind_of[at] == kind][:2] for kind in (TEXT, WHOLE)]
     if found := [pair for pair in pairs if len(pair) == 2]:
         pair = min(found)
         # One column of names before whole numbers is a table of counts.

@@ -79,11 +79,25 @@ class _Top:
             for at, row in enumerate(self._text)
             if 2 * self._filled[at] >= self.usual and not row[0].endswith(":")
         ] or [0]
+        if self._opens_with_a_phrase():
+            self._wide = self._wide[1:] if self._wide[:2] == [0, 1] else self._wide
         full = (at for at in self._wide if self._filled[at] >= min(self.usual, 2))
         self.first_full = next(full, self._wide[0])
         in_numeric = self._kinds[:, np.isin(self._columns, (WHOLE, FRACTION))]
         self._words = np.count_nonzero(in_numeric == TEXT, axis=1)
         self._numbers = np.count_nonzero(np.isin(in_numeric, (WHOLE, FRACTION)), axis=1)
+
+    def _opens_with_a_phrase(self) -> bool:
+        """Whether a blank line sets apart a title that has as many words as there are columns."""
+        if len(self) < 4 or self.line(1) == self.line(0) + 1 or self.line(2) > self.line(1) + 1:
+            return False
+        first, *others = self._text
+        words = " ".join(first).split()
+        recurs = not {cell for row in others for cell in row}.isdisjoint(first)
+        phrase = (
+            len(words) > 1 and words[0].istitle() and words[-1].isalpha() and words[-1].islower()
+        )
+        return phrase and not recurs
 
     def __len__(self) -> int:
         return len(self._text)

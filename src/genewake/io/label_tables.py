@@ -26,6 +26,7 @@ _POSITION = "chr|chrom|chromosome|start|end|stop|strand|position|length"
 # Entrez ids soon have more digits, and the numbers of rows do not.
 _DIGITS_OF_ROW_NUMBERS = 5
 _MOST_GENES = 10_000
+_WRAPPING = " []'\""
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ def _id_columns(table: Table, gene_column: str | int | None = None) -> list[int]
         real = ~np.isin(names, ("", "NA"))
         names = names[real]
         distinct = len(names) > 0.7 * min(int(real[codes].sum()), _MOST_GENES)
-        if not len(names) or (column and set(names) <= {"-1", "0", "1"}):
+        # Beside names, small numbers are labels, even under a heading such as "seeds".
+        small = kind == WHOLE and max(map(len, names), default=0) <= 2 and (headed or others)
+        if not len(names) or small or (column and set(names) <= {"-1", "0", "1"}):
             continue
         if named and (kind != WHOLE or heads_genes(name)):
             headed.append(column)
@@ -93,7 +96,9 @@ def _classify(table: Table, options: TableOptions) -> _Columns:
     places = table.find(_POSITION)
     skipped = {*ids, *(places if len(places) > 1 else ())}
     # A first column without a name holds the numbers of the rows.
-    others = [at for at, name in enumerate(table.header) if at not in skipped and (at or name)]
+    if not table.header[0] or (not table.named and len(table.coded(0)[1]) == len(table) > 2):
+        skipped |= {0} if table.kind(0) != FRACTION else set()
+    others = [at for at in range(len(table.header)) if at not in skipped]
     kinds = {column: table.kind(column) for column in others}
     numbers = [at for at, kind in kinds.items() if kind in (WHOLE, FRACTION)]
     if isinstance(table.lines, pd.Index):
@@ -123,6 +128,9 @@ def labels_from_table(table: Table, default_name: str, options: TableOptions) ->
         raise InputError(msg)
     if contrasts:
         return _results(table, columns.ids, contrasts, options)
+    if options.reading != "list" and (beside := _sets_side_by_side(table, columns)) is not None:
+        require_no_criteria(table.name, options.criteria)
+        return beside
     if options.reading == "sets" and not columns.numbers and columns.words:
         return _members(table, columns.words[0], columns.ids[0], None, options)
     # Beside columns of words, numbers are mostly facts about the genes of a list.
@@ -189,12 +197,28 @@ def _look_like_genes(names: list[str]) -> bool:
     )
 
 
+def _of_one_form(columns: list[list[str]]) -> bool:
+    """Whether columns hold one kind of name. Symbols beside accessions are the same genes twice."""
+    return len({bool(re.search(r"^\d+$|\d{6}", cells[-1])) for cells in columns}) == 1
+
+
+def _sets_side_by_side(table: Table, columns: _Columns) -> Labels | None:
+    """Read a list of genes under the name of each set."""
+    names = [table.header[column] for column in columns.ids]
+    if columns.numbers or columns.words or not table.named or len(names) < 2:
+        return None
+    lists = [list(filter(None, table.text(column))) for column in columns.ids]
+    if not all(names) or names_identifiers(names) or not _of_one_form(lists):
+        return None
+    return labels_from_lists(names, lists, f"{table.name} (a set in each column)")
+
+
 def _bare_lists(table: Table, name: str, options: TableOptions) -> Labels | None:
     """Read cells that are all genes: a list however it is wrapped, or a set in each column."""
     everything = range(len(table.header))
     columns = [cells for at in everything if (cells := list(filter(None, table.text(at))))]
     kinds = set(map(table.kind, everything)) - {BLANK}
-    if options.gene_column is not None or options.reading == "results" or FRACTION in kinds:
+    if not columns or FRACTION in kinds or options.gene_column or options.reading == "results":
         return None
     genes_only = kinds == {TEXT} and all(map(_look_like_genes, columns))
     sets, reading = [name], "a list"
@@ -205,12 +229,13 @@ def _bare_lists(table: Table, name: str, options: TableOptions) -> Labels | None
         reading = "a set in each column"
     else:
         if len(table) > 1 and len(columns) > 1:
-            # Symbols beside accessions are the same genes twice.
-            accessions = {bool(re.search(r"\d{6}", cells[-1])) for cells in columns}
-            if not genes_only or len(accessions) > 1:
+            if not genes_only or not _of_one_form(columns):
                 return None
             reading += "; --labels-as sets reads a set from each column"
-        lists = [[gene for cells in columns for cell in cells for gene in re.split("[,;]", cell)]]
+        # A list pasted from a script keeps its brackets and quotes.
+        wrapping = _WRAPPING if columns[0][0][0] in _WRAPPING else ""
+        parts = (part for cells in columns for cell in cells for part in re.split("[,;]", cell))
+        lists = [[part.strip(wrapping) for part in parts]]
     require_no_criteria(table.name, options.criteria)
     return labels_from_lists(sets, lists, f"{table.name} ({reading})")
 

@@ -122,9 +122,17 @@ def _read_file(source: Source, options: EdgeOptions, header: bool | None) -> Net
     elif source.suffix == ".sif":
         network = graphs.read_sif(source)
     else:
+        if re.match(r".*\{('.*)?\}$", start.partition("\n")[0]):
+            rest = map(_weights_from_dicts, source.rest)
+            source = dataclasses.replace(source, head=_weights_from_dicts(source.head), rest=rest)
         return _read_table(TableReader(source, is_header=names_ends, header=header), options)
     _require_choices(source.name, options, None)
     return network
+
+
+def _weights_from_dicts(text: str) -> str:
+    """Reduce what networkx writes after each edge, such as ``{'weight': 0.5}``, to a cell."""
+    return re.sub(r"(?m)\{(?:.*?'weight': (?:np\.\w+\()?([^,})]*))?.*$", r"\1", text)
 
 
 def _read_table(reader: TableReader, options: EdgeOptions) -> Network:

@@ -86,7 +86,10 @@ def find_separator(source: Source) -> str:
     def evenness(mark: str, among: list[str]) -> int:
         return max(Counter(filter(None, counts(mark, among))).values(), default=0)
 
-    found = [mark for mark in SEPARATORS if 2 * sum(map(bool, counts(mark, body))) > len(body)]
+    def in_most(among: list[str]) -> list[str]:
+        return [mark for mark in SEPARATORS if 2 * sum(map(bool, counts(mark, among))) > len(among)]
+
+    found = in_most(body) or in_most(sample)
     if "\t" in found:
         aligned = evenness("\t", body) < evenness(" ", body) == len(body)
         return " " if aligned and any(" " in line or "\t\t" in line for line in body) else "\t"
