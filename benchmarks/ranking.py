@@ -27,14 +27,14 @@ def regularized_laplacian(network: gw.Network) -> sparse.csr_array:
     return sparse.diags_array(network.adjacency.sum(axis=1) + 1) - network.adjacency
 
 
+def cholesky_inverse(matrix: np.ndarray) -> np.ndarray:
+    """Return the lower triangle of the inverse, in place."""
+    factor, _ = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
+    return lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+
+
 def dense_inverse(name: str) -> Callable[[], object]:
-    matrix = regularized_laplacian(load_network(name)).toarray(order="F")
-
-    def invert() -> np.ndarray:
-        factor, _ = lapack.dpotrf(matrix, lower=True, overwrite_a=True, clean=False)
-        return lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-
-    return invert
+    return partial(cholesky_inverse, regularized_laplacian(load_network(name)).toarray(order="F"))
 
 
 def scipy_gradients(name: str) -> Callable[[], object]:

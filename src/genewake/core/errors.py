@@ -14,7 +14,7 @@ class ConvergenceWarning(UserWarning):
 
 def choose(option: str, value: object, choices: Collection[str]) -> str:
     """Return the choice that `value` names, in any letter case and with ``-`` for ``_``."""
-    name = value.strip().lower().replace("-", "_") if isinstance(value, str) else None
+    name = value.strip().lower().replace("-", "_") if isinstance(value, str) else ""
     if name not in choices:
         msg = f"{value!r} is not a known {option}. Choose from: {', '.join(choices)}."
         raise InputError(msg)
