@@ -71,6 +71,7 @@ def test_edges_merge_as_a_dict_would(rows):
         ("A B {}\nB C {}", PATH),
         ("1,A,B\n2,B,C", PATH),
         ("Protein interactions\n\nA B\nB C\nC B", PATH),
+        ("from;to\n7.157;672\n672;1,215", {("672", "7157"): 1, ("1215", "672"): 1}),
         ("heat shock\tcell death\nA\tB", {("cell death", "heat shock"): 1, ("A", "B"): 1}),
     ],
 )

@@ -102,6 +102,25 @@ def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
 
+def without_number_formats(cells: pa.Array) -> np.ndarray:
+    """Return identifiers, restoring the numeric ones that a program took for quantities.
+
+    Examples
+    --------
+    >>> without_number_formats(pa.array(["7157.0", "1e+05", "001", "1.5"])).tolist()
+    ['7157', '100000', '001', '1.5']
+    >>> without_number_formats(pa.array(["7,157", "672"])).tolist()
+    ['7157', '672']
+    """
+    names = cells.to_numpy(zero_copy_only=False)
+    floats = matches(cells, r"^(\d{1,12}\.0|\d(\.\d+)?[eE]\+0\d|[０-９]+)$")
+    names[floats] = [identifier(float(name)) for name in names[floats]]
+    grouped = matches(cells, _GROUPED.format(r"[,. \xa0\x{202f}]", ""))
+    if grouped.any() and (grouped | matches(cells, r"^(\d{0,3}|NA)$")).all():
+        names[grouped] = [re.sub(r"\D", "", name) for name in names[grouped]]
+    return names
+
+
 def kinds(cells: pa.Array) -> np.ndarray:
     """Class each cell as BLANK (which takes in NA), WHOLE, FRACTION or TEXT."""
     with contextlib.suppress(pa.ArrowInvalid):

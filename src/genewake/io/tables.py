@@ -22,8 +22,6 @@ MAX_COLUMNS = 500_000
 # Expression is read as one block, and other tables column by column.
 MAX_SEPARATE_COLUMNS = 50_000
 _SAMPLED = 2000
-# pandas writes the Entrez id 7157 as 7157.0 when another is missing, and R writes 100000 as 1e+05.
-_ID_AS_FLOAT = r"^(\d{1,12}\.0|\d(\.\d+)?[eE]\+0\d)$"
 
 
 class Coded(NamedTuple):
@@ -98,10 +96,7 @@ class Table:
         if isinstance(held, np.ndarray):
             return cells.encode_identifiers(held)
         values = pc.if_else(cells.matches(held.values, SPREADSHEET_ERROR), "", held.values)
-        names = values.to_numpy(zero_copy_only=False)
-        floats = cells.matches(values, _ID_AS_FLOAT)
-        names[floats] = [cells.identifier(float(name)) for name in names[floats]]
-        return held.codes, names
+        return held.codes, cells.without_number_formats(values)
 
     def text(self, column: int) -> np.ndarray:
         """Return a column as identifiers."""
