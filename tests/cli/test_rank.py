@@ -74,6 +74,7 @@ def test_a_kernel_and_strata_can_be_files(capfd):
         ([*RANK, "--threads", "0"], "--threads"),
         ([*RANK, "-o", "nowhere/out.tsv"], "nowhere"),
         ([*RANK, "-o", "same.tsv", "--report", "same.tsv"], "two files"),
+        ([*RANK, "-o", "out.xls"], ".xlsx"),
         ([*RANK, "-o", "network.tsv"], "input"),
         ([*RANK, "--report", "./genes.txt"], "input"),
         (["rank", "genes.txt", "--network", "missing.tsv"], "missing.tsv"),
@@ -104,7 +105,7 @@ def test_a_closed_pipe_ends_quietly():
     os.close(reader)
     done = subprocess.run([*PROGRAM, *RANK], stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
-    assert done.returncode in (0, 141)
+    assert done.returncode == 0
     assert "Error" not in done.stderr
 
 

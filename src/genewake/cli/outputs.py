@@ -41,8 +41,9 @@ class OutputOptions:
         `inputs` are the command's arguments and groups of options that may name files to read,
         and `also` is one more file that it writes.
         """
-        from genewake.io import check_writable
+        from genewake.io import check_writable, output_format
 
+        output_format(self.output)
         read, written = set(_files_among(inputs)), set()
         for path in filter(None, (self.output, self.report, also)):
             check_writable(path)
@@ -60,15 +61,8 @@ class OutputOptions:
         """Write the table, the report and the figures, and sum the result up on standard error."""
         from genewake.io import write
 
-        try:
-            write(result, self.output, top=top)
-        finally:
-            # A reader that closes the pipe early still gets the rest of what was asked for.
-            if not isinstance(sys.exception(), InputError | KeyboardInterrupt):
-                print(result, file=sys.stderr)
-                self._illustrate(result)
-
-    def _illustrate(self, result: Any) -> None:
+        write(result, self.output, top=top)
+        print(result, file=sys.stderr)
         if self.report is not None or self.figures is not None:
             from genewake.report import report
 
