@@ -36,7 +36,7 @@ def report(
     >>> ranking = gw.rank([("A", "B"), ("B", "C"), ("C", "D")], ["A"], method="raw")
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     gw.report(ranking, page := pathlib.Path(folder, "report.html"))
-    ...     "B is the best candidate" in page.read_text(encoding="utf-8")
+    ...     "B, C and D are the best" in page.read_text(encoding="utf-8")
     True
     """
     # `import genewake` loads this module, and the command line must start without NumPy.

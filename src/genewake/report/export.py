@@ -60,7 +60,7 @@ def write_figures(page: Page, folder: str | os.PathLike[str]) -> None:
         name, title = block.name, block.title
         if number:
             name = f"{number:02}_{re.sub(r'[^A-Za-z0-9]+', '_', view)[:40].strip('_')}_{name}"
-            title = f"{title}\n{shortened(view, 60)}"
+            title = f"{title}\n{shortened(view, 30)}"
         with house_style():
             figure = _figure(block)
             figure.set_figheight(figure.get_figheight() + 0.3 + 0.2 * bool(number))

@@ -52,14 +52,14 @@ def shown(value: Any) -> str:
     if isinstance(value, Integral):
         return f"{value:,}"
     if isinstance(value, list | tuple):
-        return ", ".join(map(shown, value)) or "none"
+        return ", ".join(map(str, value)) or "none"
     if isinstance(value, Real):
         number = float(value)
         if not math.isfinite(number):
             return _MISSING
         if 100 <= abs(number) < 1e9 or number == 0:
             return f"{number + 0:,.0f}"
-        if 0.99 < number < 1:
+        if 0.999 < number < 1:
             return f"{number:.5f}".rstrip("0").removesuffix(".")
         return f"{number:#.3g}" if 1e-4 <= abs(number) < 100 else f"{number:.1e}"
     return _MISSING if value is None or value is pd.NA else str(value)
@@ -89,7 +89,7 @@ def _cell(value: Any) -> str:
         return f"<button class=jump value={value.view:d}>{escape(value.name)}</button>"
     if isinstance(value, Shares):
         parts = (
-            f"<span style=--share:{share:.0%}>{escape(name)} <small>{share:.0%}</small></span>"
+            f"<b style=--s:{share:.0%}>{escape(name)} <i>{share:.0%}</i></b>"
             for name, share in zip(*value, strict=True)
         )
         return f"<div class=shares>{' '.join(parts)}</div>" if value.names else _MISSING
@@ -97,23 +97,25 @@ def _cell(value: Any) -> str:
 
 
 def _shapes(picture: scene.Scene) -> Markup:
-    """Write a scene's links and nodes as SVG."""
+    """Write a scene's links and nodes as SVG, in few bytes, since a page may hold hundreds."""
     parts = []
     for (x1, y1), (x2, y2), stroke, width, genes in picture.links:
         tie = f' data-genes="{" ".join(map(str, genes))}"' if genes else ""
-        path = f"M{x1:.0f} {y1:.0f}L{x2:.0f} {y2:.0f}"
-        parts.append(f'<path class="{stroke}" d="{path}" stroke-width="{width:.1f}"{tie}/>')
+        path = f"M{x1:.0f} {y1:.0f} {x2:.0f} {y2:.0f}"
+        parts.append(f'<path class={stroke} stroke-width={width:.1f} d="{path}"{tie}/>')
     for x, y, text, paint, width, height, gene, tip in picture.nodes:
-        tie = "" if gene is None else f' data-genes="{gene:d}"'
-        parts.append(f'<g class="{paint}" transform="translate({x:.0f} {y:.0f})"{tie}>')
-        if tip:
-            parts.append(f"<title>{escape(tip)}</title>")
-        if width:
-            box = (
-                f'x="{-width / 2:.1f}" y="{-height / 2:g}" width="{width:.1f}" height="{height:g}"'
-            )
-            parts.append(f'<rect {box} rx="{height / 2:g}"/>')
-        parts.append(f'<text y="3.3">{escape(text)}</text></g>' if text else "</g>")
+        x, y = round(x), round(y)
+        place = f"x={x} y={y + scene.BASELINE:g}"
+        if not width:
+            parts.append(f"<text class={paint} {place}>{escape(text)}</text>")
+            continue
+        box = f"x={x - width / 2:.4g} y={y - height / 2:g} width={width:.3g} height={height:g}"
+        parts += [
+            f"<g class={paint}>" if gene is None else f"<g class={paint} data-genes={gene:d}>",
+            f"<title>{escape(tip)}</title>" if tip else "",
+            f"<rect {box} rx={height / 2:g} />",
+            f"<text {place}>{escape(text)}</text></g>" if text else "</g>",
+        ]
     return Markup("".join(parts))
 
 

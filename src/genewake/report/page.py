@@ -34,6 +34,14 @@ class Picture:
     scene: Scene
 
 
+@dataclass(frozen=True)
+class Points:
+    """Sentences that each stand alone."""
+
+    kind: ClassVar = "points"
+    sentences: Sequence[str]
+
+
 class Shares(NamedTuple):
     """A cell that splits a whole among names."""
 
@@ -50,16 +58,17 @@ class Jump(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Columns by their headings. `genes` ties each row to the nodes of pictures."""
+    """Columns by their headings. `genes` ties rows to nodes; two `narrow` tables fit abreast."""
 
     kind: ClassVar = "table"
     title: str
     caption: str
     columns: dict[str, Sequence[Any]]
     genes: Sequence[int] | None = None
+    narrow: bool = False
 
 
-Block: TypeAlias = Chart | Picture | Table | str
+Block: TypeAlias = Chart | Picture | Points | Table | str
 
 
 class View(NamedTuple):

@@ -1,12 +1,11 @@
 """Four charts of tidy tables, from which the figures of results are made."""
 
-import re
 import textwrap
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import cbook, ticker
+from matplotlib import cbook, colors, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
@@ -19,7 +18,7 @@ PANEL = (4.8, 3.4)
 # Beyond this, points are one image, so that a file stays small and quick to open.
 MOST_VECTOR_POINTS = 1000
 LEAST_IN_A_BOX = 5
-_CHARACTERS_IN_A_TICK = 24
+_CHARACTERS_IN_A_LINE = 32
 _CHARACTERS_IN_A_LEGEND = 60
 
 
@@ -108,10 +107,11 @@ def boxes(
         values = loose = rows[value].to_numpy(float)
         if len(values) >= LEAST_IN_A_BOX:
             (box,) = cbook.boxplot_stats(values)
-            loose, half = box["fliers"], 0.36 * thickness
+            loose, half = box["fliers"], min(0.36 * thickness, 0.24)
             sides = [place - half, place + half]
             ax.plot([box["whislo"], box["whishi"]], [place] * 2, color=look.color, linewidth=1)
-            ax.fill_betweenx(sides, box["q1"], box["q3"], color=look.color, linewidth=0.6, zorder=3)
+            paint = {"facecolor": _tint(look.color), "edgecolor": look.color, "zorder": 3}
+            ax.fill_betweenx(sides, box["q1"], box["q3"], **paint)
             ax.plot([box["med"]] * 2, sides, color=INK, zorder=4, solid_capstyle="butt")
         size = 2 if len(values) >= LEAST_IN_A_BOX else 6
         ax.plot(
@@ -155,8 +155,8 @@ def axes_for(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:
 
 def size_for(names: Any, *, series: int = 1) -> tuple[float, float]:
     """Return the size in inches of a chart that has a row for each of `names`."""
-    depths = [_tick_text(name).count("\n") + 1 for name in names]
-    row = max(0.16 * max(depths, default=1) + 0.1, 0.13 * series + 0.1)
+    depths = [_wrapped(name).count("\n") + 1 for name in names]
+    row = max(0.16 * max(depths, default=1) + 0.09, 0.13 * series + 0.1)
     return PANEL[0], max(1.7, 0.8 + 0.25 * (series > 1) + row * len(depths))
 
 
@@ -199,7 +199,9 @@ def plain_ticks(axis: Axis, ticks: Any) -> None:
 
 def legend_above(ax: Axes, handles: list[Any], names: list[str]) -> None:
     """Put a legend where it can hide no data."""
-    columns = max(1, _CHARACTERS_IN_A_LEGEND // (max(map(len, names)) + 6))
+    lengths = [len(name) + 7 for name in names]
+    in_one_row = sum(lengths) <= _CHARACTERS_IN_A_LEGEND
+    columns = len(names) if in_one_row else max(1, _CHARACTERS_IN_A_LEGEND // max(lengths))
     # Matplotlib would drop a name that starts with "_", so the names go in afterwards.
     legend = ax.legend(
         handles,
@@ -211,11 +213,16 @@ def legend_above(ax: Axes, handles: list[Any], names: list[str]) -> None:
         borderaxespad=0.2,
         borderpad=0.1,
         columnspacing=1.1,
+        handlelength=1.6,
         handletextpad=0.4,
         labelspacing=0.25,
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=printable(name), parse_math=False, color=INK)
+        text.set(text=_wrapped(name), parse_math=False, color=INK)
+
+
+def _tint(color: str) -> tuple[float, ...]:
+    return tuple(0.55 + 0.45 * part for part in colors.to_rgb(color))
 
 
 _Series = list[tuple[str, pd.DataFrame, Look]]
@@ -249,20 +256,20 @@ def _rows(
         for index, (_, rows, look) in enumerate(series)
         for name, group in rows.groupby(by, sort=False, observed=True)
     ]
-    ax.set_yticks(range(len(names)), map(_tick_text, names), parse_math=False)
+    ax.set_yticks(range(len(names)), map(_wrapped, names), parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.6)
     if not nested:
         _legend(ax, series, lines=False)
     return ax, groups, thickness
 
 
-def _tick_text(name: object) -> str:
+def _wrapped(name: object) -> str:
+    """Break a long name into lines, if possible before the parameters of a kernel."""
     text = printable(name)
-    if len(text) <= _CHARACTERS_IN_A_TICK:
+    if len(text) <= _CHARACTERS_IN_A_LINE:
         return text
-    breakable = re.sub(r"(?<=[(,])(?=\S)", " ", text)
-    wrapped = textwrap.wrap(breakable, _CHARACTERS_IN_A_TICK, max_lines=4, placeholder="…")
-    return "\n".join(wrapped).replace("( ", "(")
+    breakable = text.replace("(", " (")
+    return "\n".join(textwrap.wrap(breakable, _CHARACTERS_IN_A_LINE, max_lines=3, placeholder="…"))
 
 
 def _legend(ax: Axes, series: _Series, *, lines: bool) -> None:

@@ -1,7 +1,7 @@
 """Place the nodes of a small graph: neighbors near each other, and no two names overlapping."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,12 @@ from scipy.sparse import csgraph
 
 from genewake.report.drawing.scene import Link, Node, Scene
 
-_ITERATIONS = 80
-_LONGEST_EDGE = 95
-_CLEARANCE = 5
-_MOST_STRETCH = 1.6
+_ITERATIONS = 100
+_LONGEST_EDGE = 55
+_CLEARANCE = 7
+_BETWEEN_COMPONENTS = (1.2, 0.8)
+_MOST_COVERED = 0.33
+_MOST_STRETCH = 1.9
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -25,20 +27,38 @@ class Edge(NamedTuple):
     width: float
 
 
+def untangled(edges: Iterable[Edge], *, cycles: int) -> list[Edge]:
+    """Keep, in order, the edges that join two parts, and the first few that close a cycle."""
+    part_of: dict[int, set[int]] = {}
+    kept: dict[frozenset[int], Edge] = {}
+    for edge in edges:
+        first, second = (part_of.setdefault(gene, {gene}) for gene in edge[:2])
+        pair = frozenset(edge[:2])
+        if pair in kept or (first is second and cycles == 0):
+            continue
+        kept[pair] = edge
+        if first is second:
+            cycles -= 1
+        else:
+            first |= second
+            part_of.update(dict.fromkeys(second, first))
+    return list(kept.values())
+
+
 def graph_scene(nodes: Sequence[Node], edges: Sequence[Edge], width: float, height: float) -> Scene:
     """Lay a graph out. Earlier nodes move least, and later edges lie on top.
 
     Nothing is drawn at random, so a graph always gets the same picture. A small one takes less
-    than the full `height`.
+    than the full `height`, and one with long names more.
     """
     index = {node.gene: place for place, node in enumerate(nodes)}
     linked = np.zeros((len(nodes), len(nodes)))
     for edge in edges:
         linked[index[edge.first], index[edge.second]] = 1
     sizes = np.array([(node.width, node.height) for node in nodes]) + _CLEARANCE
-    canvas = np.array([width, height])
-    places = _fit(_pack_components(linked, canvas), canvas - sizes.max(axis=0))
-    places = _separate(places, sizes, step=2.2, bounds=canvas / 2)
+    canvas = np.array([width, max(height, sizes.prod(axis=1).sum() / (_MOST_COVERED * width))])
+    places = _fit(_pack_components(linked, sizes, canvas), canvas - sizes.max(axis=0))
+    places = _separate(places, sizes, step=2.2, half_width=width / 2)
     places += width / 2, -(places - sizes / 2)[:, 1].min()
     where = {node.gene: (x, y) for node, (x, y) in zip(nodes, places.tolist(), strict=True)}
     return Scene(
@@ -49,18 +69,24 @@ def graph_scene(nodes: Sequence[Node], edges: Sequence[Edge], width: float, heig
     )
 
 
-def _pack_components(linked: np.ndarray, canvas: np.ndarray) -> np.ndarray:
+def _pack_components(linked: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> np.ndarray:
     """Lay out each component alone, in units of an edge, and gather them around the largest."""
-    distances = csgraph.shortest_path(linked, directed=False, unweighted=True)
+    # The edges of a hub or of a name are longer, to give it room.
+    room = np.sqrt(np.maximum(linked, linked.T).sum(axis=1)) + np.sqrt(sizes[:, 0]) / 3 - 1.2
+    distances = csgraph.shortest_path(linked * (0.5 + (room[:, None] + room) / 4), directed=False)
     first_reached = np.isfinite(distances).argmax(axis=1)
     members = [np.flatnonzero(first_reached == first) for first in np.unique(first_reached)]
     members.sort(key=len, reverse=True)
     shapes = [_centered(_least_stress(distances[np.ix_(some, some)])) for some in members]
+    if canvas[0] < 1.2 * canvas[1]:
+        # Names are wide, so a long shape needs less room upright.
+        shapes = [shape[:, ::-1] if len(shape) > 2 else shape for shape in shapes]
     # In units of the canvas's sides, so that the heap takes the shape of the canvas.
     unit = canvas / canvas.max()
-    boxes = np.array([np.ptp(shape, axis=0) + (0.8, 0.55) for shape in shapes]) / unit
+    boxes = np.array([np.ptp(shape, axis=0) for shape in shapes])
+    boxes = (boxes + _BETWEEN_COMPONENTS) / unit
     step = np.sqrt(boxes.prod(axis=1).sum()) / 40
-    centers = _separate(np.zeros_like(boxes), boxes, step=step, bounds=np.inf) * unit
+    centers = _separate(np.zeros_like(boxes), boxes, step=step, half_width=np.inf) * unit
     places = np.empty((len(linked), 2))
     for some, shape, center in zip(members, shapes, centers, strict=True):
         places[some] = shape + center
@@ -68,22 +94,33 @@ def _pack_components(linked: np.ndarray, canvas: np.ndarray) -> np.ndarray:
 
 
 def _least_stress(distances: np.ndarray) -> np.ndarray:
-    """Match distances on paper to those in the graph, by majorization from classical scaling."""
+    """Match distances on paper to those in the graph, by majorization from classical scaling.
+
+    It starts in four dimensions, where branches can pass each other, and is pressed flat.
+    """
     count = len(distances)
     if count <= 2:
-        return np.array([[0.0, 0.0], [0.9, 0.3]])[:count]
+        return distances[:, :1] * (0.9, 0.3)
     centering = np.eye(count) - 1 / count
     values, vectors = np.linalg.eigh(-centering @ distances**2 @ centering / 2)
-    start = vectors[:, -2:] * np.sqrt(np.maximum(values[-2:], 0))
+    places = (vectors * np.sqrt(np.maximum(values, 0)))[:, :-5:-1]
     # Leaves of one hub start at one point, from which nothing would part them.
-    places = start[:, 1] + 1j * start[:, 0] + 0.2 * np.exp(1j * _GOLDEN_ANGLE * np.arange(count))
+    places[:, :2] += 0.2 * _turns(count)
     inverse = np.divide(1, distances, out=np.zeros_like(distances), where=distances > 0)
-    weights = inverse**2
-    solve = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / count)
-    for _ in range(_ITERATIONS):
-        apart = places[:, None] - places
-        places = solve @ (apart * (inverse / (np.abs(apart) + 1e-9))).sum(axis=1)
-    return np.column_stack([places.real, places.imag])
+    solve = np.linalg.inv(np.diag((inverse**2).sum(axis=1)) - inverse**2 + 1 / count)
+    for kept in np.linspace(1.5, -1, _ITERATIONS).clip(0, 1) ** 0.25:
+        places[:, 2:] *= kept
+        products = places @ places.T
+        squares = products.diagonal()
+        pulls = inverse / np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 1e-9))
+        places = solve @ (pulls.sum(axis=1)[:, None] * places - pulls @ places)
+    return places[:, :2]
+
+
+def _turns(count: int) -> np.ndarray:
+    """Return directions that are spread evenly, however many are taken."""
+    angles = _GOLDEN_ANGLE * np.arange(count)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 def _centered(places: np.ndarray) -> np.ndarray:
@@ -96,15 +133,15 @@ def _fit(places: np.ndarray, room: np.ndarray) -> np.ndarray:
 
 
 def _separate(
-    places: np.ndarray, sizes: np.ndarray, *, step: float, bounds: np.ndarray | float
+    places: np.ndarray, sizes: np.ndarray, *, step: float, half_width: float
 ) -> np.ndarray:
-    """Move each box in turn to the nearest spot within ±`bounds` that no earlier one covers."""
+    """Move each box in turn to the nearest spot within `half_width` that no earlier one covers."""
     places = places.copy()
     for box in range(1, len(places)):
         reach = (sizes[:box] + sizes[box]) / 2
         for ring in _spiral():
             spots = places[box] + step * ring
-            free = (np.abs(spots) + sizes[box] / 2 <= bounds + 1e-6).all(axis=1)
+            free = np.abs(spots[:, 0]) + sizes[box, 0] / 2 <= half_width + 1e-6
             across, down = (np.abs(spots[:, [k]] - places[:box, k]) < reach[:, k] for k in (0, 1))
             free &= ~(across & down).any(axis=1)
             if free.any():
@@ -116,7 +153,5 @@ def _separate(
 @functools.cache
 def _spiral() -> list[np.ndarray]:
     """Return evenly spread offsets, nearest first, in ever larger batches."""
-    turns = np.arange(2**15)
-    angles = _GOLDEN_ANGLE * turns
-    offsets = np.sqrt(turns)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    offsets = np.sqrt(np.arange(2**15))[:, None] * _turns(2**15)
     return np.split(offsets, [1, 2**7, 2**9, 2**11, 2**13])

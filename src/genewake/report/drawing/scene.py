@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 
 from genewake.report.drawing import style
 
-WIDTH = 440
+WIDTH = 390
 FONT_SIZE = 9.5
+BASELINE = 3.4
 PILL_HEIGHT = 16
 DOT = 7
+# In units of the font size. The identifier of a mouse gene in Ensembl just fits.
+LONGEST_NAME = 12.7
 
 
 class Paint(NamedTuple):
@@ -102,8 +105,8 @@ class Scene:
         self.height += 2
 
 
-def pill(name: str, paint: str, gene: int, *, tip: str = "", letters: int = 18) -> Node:
+def pill(name: str, paint: str, gene: int, *, tip: str = "") -> Node:
     """Return a node that is just large enough for its name, not yet placed."""
-    text = style.shortened(name, letters)
+    text = style.shortened(name, LONGEST_NAME)
     width = FONT_SIZE * style.text_width(text) + 10
     return Node(0, 0, text, paint, width, PILL_HEIGHT, gene, tip or name * (text != name))

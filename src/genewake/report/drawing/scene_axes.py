@@ -8,7 +8,7 @@ from matplotlib.patches import BoxStyle, FancyBboxPatch
 from matplotlib.text import Text
 
 from genewake.report.drawing.charts import axes_for
-from genewake.report.drawing.scene import FONT_SIZE, PAINTS, STROKES, Scene
+from genewake.report.drawing.scene import BASELINE, FONT_SIZE, PAINTS, STROKES, Scene
 
 POINTS_AN_INCH = 72
 _ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
@@ -57,7 +57,7 @@ def draw_scene(scene: Scene, ax: Axes | None = None) -> Axes:
     for node in scene.nodes:
         if node.text:
             paint = PAINTS[node.paint]
-            text = _SceneText(node.x, node.y + 0.35 * FONT_SIZE, node.text, paint.ink)
+            text = _SceneText(node.x, node.y + BASELINE, node.text, color=paint.ink)
             text.set(ha=_ALIGNMENTS[paint.anchor], parse_math=False, in_layout=False, clip_on=False)
             ax.add_artist(text)
     ax.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")

@@ -1,5 +1,6 @@
 """Colors and text. The colors are Okabe and Ito's, and none of them carries a meaning alone."""
 
+import functools
 import itertools
 import unicodedata
 from collections.abc import Sequence
@@ -47,6 +48,7 @@ _RESERVED = {
     "negative": _BACKDROP,
     "unlabeled": Look(SKY, "v", "solid"),
     "labeled": _BACKDROP,
+    "likely hub": Look(BLUE, "D", "solid"),
     "sought": _LOOKS[0],
     "positive": Look(ORANGE, "D", "solid"),
 }
@@ -56,7 +58,8 @@ def looks_of(names: Sequence[str]) -> list[Look]:
     """Give each series a look of its own, as far as there are looks."""
     taken = {_RESERVED[name].color for name in names if name in _RESERVED}
     free = itertools.cycle(look for look in _LOOKS if look.color not in taken)
-    return [_RESERVED.get(name) or next(free) for name in names]
+    others = dict(zip(sorted(set(names) - set(_RESERVED)), free, strict=False))
+    return [(_RESERVED | others)[name] for name in names]
 
 
 def printable(text: object) -> str:
@@ -64,10 +67,16 @@ def printable(text: object) -> str:
     return "".join(character if character.isprintable() else " " for character in str(text))
 
 
-def shortened(name: object, limit: int) -> str:
-    """Cut the middle out of a long name, since names that share a start differ at the end."""
-    text, tail = printable(name), limit // 3
-    return text if len(text) <= limit else f"{text[: limit - tail - 1]}…{text[-tail:]}"
+def shortened(name: object, width: float) -> str:
+    """Cut the middle out of a name that is too wide: those that start alike differ at the end."""
+    text = printable(name)
+    if text_width(text) <= width:
+        return text
+    for kept in range(min(len(text), int(3 * width)), 2, -1):
+        short = f"{text[: kept - kept // 3]}…{text[-(kept // 3) :]}"
+        if text_width(short) <= width:
+            break
+    return short
 
 
 def text_width(text: str) -> float:
@@ -75,6 +84,7 @@ def text_width(text: str) -> float:
     return sum(map(_character_width, text))
 
 
+@functools.cache
 def _character_width(character: str) -> float:
     if character in "MWmw@%…" or unicodedata.east_asian_width(character) in "WF":
         return 1.0

@@ -61,14 +61,16 @@ def rank_by_bias(diagnosis: Diagnosis, *, ax: Axes | None = None) -> Axes:
     """
     require_result(diagnosis, Diagnosis)
     reference = "mean" if diagnosis.bias == "mean" else "variance"
-    if diagnosis.trends["reference"].nunique() > 2:
-        ax = charts.lines(
-            diagnosis.trends, x="reference", y="rank", hue="method", marked=True, ax=ax
-        )
+    genes = diagnosis.positives.rename(columns={"rank_raw": "raw", "rank_z": "z"})
+    spread = varies(genes, reference)
+    genes = genes.melt(f"{reference}_reference", ["raw", "z"], "method", "rank")
+    if spread and diagnosis.trends["reference"].nunique() > 2:
+        trends = diagnosis.trends
+        ax = charts.lines(trends, x="reference", y="rank", hue="method", marked=True, ax=ax)
     else:
-        genes = diagnosis.positives.rename(columns={"rank_raw": "raw", "rank_z": "z"})
-        genes = genes.melt(f"{reference}_reference", ["raw", "z"], "method", "rank")
         ax = charts.points(genes, x=f"{reference}_reference", y="rank", hue="method", ax=ax)
+    if not spread:
+        ax.set_xlim(_around(genes[f"{reference}_reference"]))
     charts.mark_level(ax, y=0.5)
     ax.set_ylim(1.03, -0.03)
     return charts.dress(ax, x=REFERENCES[reference], y="Relative rank (0 is best)")

@@ -49,6 +49,9 @@ def performance(
     ax = _by_ranker(charts.boxes, rows, metric, order, ax)
     if metric == "auroc":
         charts.mark_level(ax, x=0.5)
+    elif metric == "auprc" and rows[metric].max() > 100 * rows[metric].min() > 0:
+        ax.set_xscale("log")
+        charts.plain_ticks(ax.xaxis, 10.0 ** np.arange(-7, 1))
     return charts.dress(ax, x=METRIC_NAMES[metric], grid="x")
 
 

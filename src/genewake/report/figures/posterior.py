@@ -13,10 +13,11 @@ from genewake.report.drawing.style import BLUE, VERMILION, looks_of
 from genewake.report.figures.kinds import require_result
 from genewake.report.figures.posterior_scene import edges_to_draw, network_scene
 
-PARAMETER_NAMES = {
+_PARAMETER_NAMES = {
     "edges": "Number of edges",
     "largest_degree": "Largest degree",
     "log_likelihood": "Log-likelihood",
+    "tau": "Scale τ",
     "degree_exponent": "Degree exponent",
 }
 MOST_CHAINS_DRAWN = 6
@@ -94,4 +95,9 @@ def trace(posterior: Posterior, *, parameter: str = "edges", ax: Axes | None = N
     charts.legend_above(ax, handles, names)
     ax.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
     ax.ticklabel_format(axis="y", style="plain", useOffset=False)
-    return charts.dress(ax, x="Step", y=PARAMETER_NAMES.get(parameter, parameter))
+    return charts.dress(ax, x="Step", y=parameter_name(parameter))
+
+
+def parameter_name(parameter: str) -> str:
+    """Name a row of a posterior's parameters for a reader."""
+    return _PARAMETER_NAMES.get(parameter, f"Prior's {parameter}")

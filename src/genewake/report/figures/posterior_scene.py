@@ -1,48 +1,63 @@
 """The picture of an inferred network: as much of it as can be read."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from genewake.core.posterior import Posterior
-from genewake.report.drawing.layout import Edge, graph_scene
+from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import DOT, Node, Scene, pill
 
 LEAST_PROBABILITY = 0.25
 LEAST_EDGES = 10
-MOST_EDGES = 170
-# With more edges for each gene than this, a drawing is a hairball.
-MOST_EDGES_A_GENE = 1.7
+MOST_EDGES = 140
+MOST_CYCLES = 20
 CENTERS = 12
-EDGES_A_CENTER = 12
+EDGES_A_CENTER = 10
 MOST_GENES_ALL_NAMED = 60
-NAMED = 24
+NAMED = 18
 CANVAS = (760, 480)
 
 
 def edges_to_draw(posterior: Posterior) -> pd.DataFrame:
-    """Take the most probable edges or, if too many are likely, those of the best connected genes."""
-    edges = posterior.edges
-    if len(posterior.select(probability=0.5)) > MOST_EDGES:
-        probable = posterior.select(probability=0.5)
-        centers = posterior.degrees["expected_degree"].nlargest(CENTERS).index
-        around = [
-            probable[(probable["source"] == gene) | (probable["target"] == gene)][:EDGES_A_CENTER]
-            for gene in centers
-        ]
-        # The best connected genes may have no probable edge at all.
-        if len(chosen := pd.concat(around).drop_duplicates().sort_index()) >= LEAST_EDGES:
-            edges = chosen
-    count = np.clip((edges["probability"] >= LEAST_PROBABILITY).sum(), LEAST_EDGES, MOST_EDGES)
-    edges = edges.iloc[:count]
-    genes = len(pd.unique(edges[["source", "target"]].to_numpy().ravel()))
-    return edges.iloc[: int(MOST_EDGES_A_GENE * genes)]
+    """Take the most probable edges, as many as can be read.
+
+    If too many are likely, take those around the best connected genes. Once a few edges have
+    closed a cycle, the next that would are left out, since it is cycles that make a hairball.
+    """
+    likely = posterior.select(probability=0.5)
+    if len(likely) > MOST_EDGES:
+        edges = _around(likely, posterior.degrees["expected_degree"].nlargest(CENTERS).index)
+    else:
+        count = len(posterior.select(probability=LEAST_PROBABILITY))
+        edges = posterior.select(top=int(np.clip(count, LEAST_EDGES, MOST_EDGES)))
+    pairs = [Edge(first, second, "", 0) for first, second in _ends(posterior, edges).tolist()]
+    kept = set(untangled(pairs, cycles=MOST_CYCLES))
+    return edges[[pair in kept for pair in pairs]].sort_index()
+
+
+def _around(edges: pd.DataFrame, centers: pd.Index) -> pd.DataFrame:
+    """Take each center's best edges, then those of their partners, and others if those are few."""
+
+    def touching(genes: Any) -> pd.Series:
+        return edges["source"].isin(genes) | edges["target"].isin(genes)
+
+    inner = pd.concat(edges[touching([gene])].iloc[:EDGES_A_CENTER] for gene in centers)
+    outer = edges[touching([*inner["source"], *inner["target"]]) & ~touching(centers)]
+    chosen = pd.concat([inner, outer, edges.iloc[: max(0, LEAST_EDGES - len(inner))]])
+    return chosen[~chosen.index.duplicated()].iloc[:MOST_EDGES]
+
+
+def _ends(posterior: Posterior, edges: pd.DataFrame) -> np.ndarray:
+    return np.column_stack(
+        [posterior.genes.get_indexer(edges[end]) for end in ("source", "target")]
+    )
 
 
 def network_scene(posterior: Posterior, edges: pd.DataFrame) -> Scene:
     """Draw `edges`, the most probable on top."""
-    ends = np.column_stack(
-        [posterior.genes.get_indexer(edges[end]) for end in ("source", "target")]
-    )
+    ends = _ends(posterior, edges)
     genes, degrees = np.unique(ends), posterior.degrees["expected_degree"].to_numpy()
     genes = genes[np.argsort(-degrees[genes], kind="stable")].tolist()
     named = len(genes) if len(genes) <= MOST_GENES_ALL_NAMED else NAMED
@@ -62,7 +77,7 @@ def network_scene(posterior: Posterior, edges: pd.DataFrame) -> Scene:
     ]
     scene = graph_scene(nodes, links[::-1], *CANVAS)
     used = {link.stroke for link in links} | {node.paint for node in nodes}
-    key = {"dark": "likely hub", "sky": "positive", "broken": "negative partial correlation"}
+    key = {"dark": "likely hub", "sky": "positive edge", "broken": "negative edge"}
     scene.add_key(
         [
             *(entry for entry in key.items() if entry[0] in used),

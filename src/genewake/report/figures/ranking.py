@@ -30,7 +30,8 @@ def neighborhood(
     """Draw the best candidates, linked to the positives that contribute most to their scores.
 
     A link's width is the positive's share of the candidate's raw score, as in
-    :func:`genewake.explain`. Of the other edges among these genes, each gene's heaviest is drawn.
+    :func:`genewake.explain`. Each candidate's first link is drawn; of the others, and of the
+    network's edges among these genes, those that would tangle the picture are left out.
 
     Parameters
     ----------
@@ -94,15 +95,15 @@ def top_degrees(ranking: Ranking, *, top: int = 50, ax: Axes | None = None) -> A
     The `top` candidates of all sets are pooled.
     """
     require_result(ranking, Ranking)
-    return draw_top_degrees(Leaders(ranking, require_count("top", top)), ax=ax)
+    return draw_top_degrees(Leaders(ranking, require_count("top", top)), top, ax=ax)
 
 
-def draw_top_degrees(leaders: Leaders, *, ax: Axes | None = None) -> Axes:
+def draw_top_degrees(leaders: Leaders, top: int, *, ax: Axes | None = None) -> Axes:
     """Do what :func:`top_degrees` does, with candidates that are already picked."""
-    groups = {
-        "all genes": leaders.degrees,
-        "raw": leaders.degrees[np.concatenate(leaders.best_by_raw)],
-        leaders.ranking.record.settings["method"]: leaders.degrees[np.concatenate(leaders.best)],
+    method = leaders.ranking.record.settings["method"]
+    groups = {"all genes": leaders.degrees} | {
+        name: leaders.degrees[np.concatenate([genes[: int(top)] for genes in best])]
+        for name, best in {"raw": leaders.best_by_raw, method: leaders.best}.items()
     }
     curves = []
     for name, degrees in groups.items():

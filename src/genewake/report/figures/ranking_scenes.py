@@ -4,21 +4,23 @@ import math
 
 import numpy as np
 
-from genewake.report.drawing.layout import Edge, graph_scene
+from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import WIDTH, Link, Node, Scene, pill
 from genewake.report.figures.leaders import Leaders
 
 CANDIDATES_SHOWN = 15
 LINKS_A_CANDIDATE = 3
-MOST_CONTRIBUTORS = 20
+MOST_CONTRIBUTORS = 18
+# Every edge of a protein complex would be a hairball, and it is cycles that tangle a drawing.
+MOST_CYCLES = 4
 # On a posterior, a less probable edge is drawn as no edge.
 LEAST_PROBABILITY = 0.5
 
-_NETWORK_HEIGHT = 400
-_ROW = 20
+_NETWORK_HEIGHT = 385
+_ROW = 19
 _FIRST_ROW = 32
-_TAIL = 95
-_AXES = (WIDTH / 2 - 62, WIDTH / 2 + 62)
+_TAIL = 70
+_WIDEST_GAP = 130
 
 
 def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | None:
@@ -34,17 +36,14 @@ def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | 
     weights[weights < LEAST_PROBABILITY * leaders.on_posterior] = 0
 
     direct = {pair: weights[genes.index(pair[0]), genes.index(pair[1])] > 0 for pair in shares}
-    # Every edge of a complex would be a hairball, so each gene adds only its heaviest.
-    heaviest = {
-        tuple(sorted((gene, genes[row.argmax()])))
-        for gene, row in zip(genes, weights, strict=True)
-        if row.any()
-    }
-    others = sorted(heaviest - {tuple(sorted(pair)) for pair in shares})
-    edges = [Edge(first, second, "gray", 0.9) for first, second in others] + [
-        Edge(*pair, "orange" if direct[pair] else "indirect", 0.6 + 3.2 * share)
+    edges = [
+        Edge(*pair, "orange" if direct[pair] else "indirect", 0.9 + 2.8 * share)
         for pair, share in shares.items()
     ]
+    firsts, seconds = np.nonzero(np.triu(weights))
+    for at in np.argsort(-weights[firsts, seconds], kind="stable").tolist():
+        edges.append(Edge(genes[firsts[at]], genes[seconds[at]], "gray", 0.9))
+    edges = untangled(edges, cycles=MOST_CYCLES)[::-1]
     nodes = [
         pill(leaders.names[gene], "dark" if gene in reached else "warm", gene) for gene in genes
     ]
@@ -67,12 +66,13 @@ def _main_shares(leaders: Leaders, position: int, genes: list[int]) -> dict[tupl
     shares, sources = {}, set()
     for depth in range(LINKS_A_CANDIDATE):
         for gene in genes:
+            largest = leaders.terms[position, gene][0].share
             terms = [term for term in leaders.terms[position, gene] if term.gene != gene]
             if depth >= len(terms):
                 continue
             source, share = terms[depth]
             fits = source in sources or len(sources) < MOST_CONTRIBUTORS
-            if depth == 0 or (fits and share >= terms[0].share / 4):
+            if depth == 0 or (fits and share >= largest / 4):
                 sources.add(source)
                 shares[gene, source] = share
     return shares
@@ -101,15 +101,23 @@ def rank_shift_scene(leaders: Leaders, position: int, *, top: int) -> Scene:
     scene = Scene(WIDTH, height(count) + 14)
     ranks = {gene: (rank_of(gene, 0), rank_of(gene, 1)) for gene in lists[0] + lists[1]}
     method = ranking.record.settings["method"]
+    pills = {}
+    for gene, (before, after) in ranks.items():
+        name = leaders.names[gene]
+        tip = f"{name}: {before:,} by raw, {after:,} by {method}"
+        pills[gene] = pill(name, "dark" if after <= rows else "pale", gene, tip=tip)
+    gap = min(_WIDEST_GAP, WIDTH - 2 * (max(node.width for node in pills.values()) + 30))
+    axes = (WIDTH - gap) / 2, (WIDTH + gap) / 2
     for side, (outward, score) in enumerate([(-1, "raw"), (1, method)]):
-        axis, edge = _AXES[side], WIDTH / 2 + outward * (WIDTH / 2 - 2)
+        axis, edge = axes[side], WIDTH / 2 + outward * (WIDTH / 2 - 2)
         inner, outer = ("end", "start")[side], ("start", "end")[side]
         scene.links.append(Link((axis, _FIRST_ROW - 8), (axis, height(count)), "gray", 0.8))
-        scene.nodes += [Node(axis, 10, f"rank by {score}", "head"), Node(edge, 10, "degree", outer)]
+        scene.nodes += [
+            Node(axis + 16 * outward, 10, f"rank by {score}", "head"),
+            Node(edge, 10, "degree", outer),
+        ]
         for gene in lists[side]:
-            y, name = height(ranks[gene][side]), leaders.names[gene]
-            tip = f"{name}: rank {ranks[gene][0]:,} by raw, and {ranks[gene][1]:,} by {method}"
-            node = pill(name, "dark" if gene in lists[1] else "pale", gene, tip=tip, letters=15)
+            y, node = height(ranks[gene][side]), pills[gene]
             scene.nodes += [
                 node._replace(x=axis + outward * (node.width / 2 + 3), y=y),
                 Node(edge, y, f"{leaders.degrees[gene]:,}", outer),
@@ -123,7 +131,7 @@ def rank_shift_scene(leaders: Leaders, position: int, *, top: int) -> Scene:
     kinds = {}
     for gene, (before, after) in ranks.items():
         kinds[gene] = "broken" if after > rows else "blue" if before > rows else "gray"
-        ends = (_AXES[0], height(before)), (_AXES[1], height(after))
+        ends = (axes[0], height(before)), (axes[1], height(after))
         scene.links.append(Link(*ends, kinds[gene], 1.2, (gene,)))
     key = {"blue": "rises", "broken": "falls", "gray": f"among the best {rows} by both"}
     scene.add_key(entry for entry in key.items() if entry[0] in kinds.values())

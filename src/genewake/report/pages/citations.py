@@ -6,13 +6,11 @@ from genewake.report.page import Methods
 WORKS = {
     "Erten et al. 2011": "Erten S, Bebek G, Ewing RM, Koyutürk M (2011). DADA: degree-aware "
     "algorithms for network-based disease gene prioritization. BioData Mining 4:19.",
-    "Jones et al. 2005": "Jones B, Carvalho C, Dobra A, Hans C, Carter C, West M (2005). "
+    "Jones et al. 2005": "Jones B, et al. (2005). "
     "Experiments in stochastic computation for high-dimensional graphical models. Statistical "
     "Science 20:388–400.",
-    "Lee et al. 2005": "Lee D-S, Goh K-I, Kahng B, Kim D (2005). Scale-free random graphs and "
+    "Lee et al. 2005": "Lee D-S, et al. (2005). Scale-free random graphs and "
     "Potts model. Pramana 64:1149–1159.",
-    "Leppä-aho et al. 2017": "Leppä-aho J, Pensar J, Roos T, Corander J (2017). Learning Gaussian "
-    "graphical models with fractional marginal pseudo-likelihood.",
     "Picart-Armada et al. 2017": "Picart-Armada S, Thompson WK, Buil A, Perera-Lluna A (2017). "
     "diffuStats: an R package to compute diffusion-based scores on biological networks. "
     "Bioinformatics 34:533–534.",

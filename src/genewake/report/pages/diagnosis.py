@@ -6,7 +6,7 @@ from functools import partial
 from genewake.core.diagnosis import Diagnosis
 from genewake.report.drawing.charts import PANEL
 from genewake.report.figures import bias
-from genewake.report.page import Block, Chart, Page, Section, Table, columns_of
+from genewake.report.page import Block, Chart, Page, Points, Section, Table, columns_of
 from genewake.report.pages.methods import diagnosis_methods
 
 _MEANINGS = {
@@ -35,9 +35,9 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
         [grounds] if grounds else [],
         facts,
         [
-            Section("The evidence", [*diagnosis.evidence, *_consequences(diagnosis)]),
+            Section("The evidence", [Points(diagnosis.evidence), *_consequences(diagnosis)]),
             Section("The bias", list(_references(diagnosis))),
-            Section("In figures", list(_tables(diagnosis))),
+            Section("Set by set", list(_tables(diagnosis))),
         ],
         diagnosis.record,
         diagnosis_methods(diagnosis),
@@ -49,7 +49,7 @@ def _consequences(diagnosis: Diagnosis) -> Iterator[Chart]:
         genes = "held-out positives" if diagnosis.proxy else "genes sought"
         caption = (
             f"The rank of the {genes}, along the bias. A score that slopes finds genes at one end "
-            "more easily. Chance is 0.5, and bands are 95% intervals."
+            "more easily. Chance is 0.5; any bands are 95% intervals."
         )
         draw = partial(bias.rank_by_bias, diagnosis)
         yield Chart("rank_by_bias", "Which genes does each score find?", caption, draw)
@@ -96,7 +96,7 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
         "Alignment is the chance that the bias favors a gene sought over another candidate. The "
         f"top is the best {diagnosis.record.settings['top']:,} candidates by each score."
     )
-    yield Table("Set by set", caption, columns)
+    yield Table("Alignment and advice", caption, columns)
     if len(diagnosis.thresholds) > 1:
         columns = columns_of(
             diagnosis.thresholds,

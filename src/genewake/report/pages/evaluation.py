@@ -35,11 +35,12 @@ def evaluation_page(evaluation: Evaluation) -> Page:
         sections.append(Section("Paired differences", list(_differences(evaluation))))
     if not evaluation.marginal_means.empty:
         sections.append(Section("Marginal means", list(_marginal_means(evaluation))))
+    by_auroc, by_auprc = (leader.partition("(")[0] for leader in leaders)
     return Page(
         summary.title,
-        f"{leaders[0]} leads in both AUROC and AUPRC"
+        f"{by_auroc} has the highest AUROC and AUPRC"
         if leaders[0] == leaders[1]
-        else f"{leaders[0]} leads in AUROC, and {leaders[1]} in AUPRC",
+        else f"{by_auroc} has the highest AUROC, and {by_auprc} the highest AUPRC",
         [
             " ".join(summary.sentences[:2]),
             " ".join(
@@ -79,7 +80,7 @@ def _pairs(table: pd.DataFrame, column: str) -> set[tuple[str, str]]:
 def _performance(evaluation: Evaluation) -> Iterator[Chart]:
     units = "sets" if evaluation.table["set"].nunique() > 1 else "folds"
     caption = (
-        f"The median and quartiles over the {units}, best first. Under five values show as points."
+        f"The median and quartiles over the {units}, or the values if they are few."
         if len(evaluation.table) > len(evaluation.performance) // len(METRICS)
         else "Best first."
     )
@@ -104,8 +105,9 @@ def _curves(evaluation: Evaluation) -> Iterator[Chart]:
         caption = (
             f"The mean curves of the best {drawn} rankers{', and the baselines' * bool(baselines)}."
         )
-    # Long names take a line of the legend each.
-    legend = 0.17 * (drawn + baselines) * (rankers["ranker"].astype(str).str.len().max() > 20)
+    # Long names take a line or two of the legend each.
+    lengths = rankers["ranker"].astype(str).str.len().nlargest(drawn + baselines)
+    legend = 0.17 * (lengths // 32 + 1).sum() * (lengths.max() > 20)
     size = charts.PANEL[0], charts.PANEL[1] + legend
     for curve, title in {"roc": "ROC", "precision_recall": "Precision and recall"}.items():
         draw = partial(figures.curves, evaluation, curve=curve)

@@ -28,8 +28,8 @@ _KERNELS = {
 _MODELS = {
     models.Decomposable: "Graphs were limited to decomposable ones, and scored by their marginal "
     "likelihood under a hyper-inverse Wishart prior (Jones et al. 2005)",
-    models.General: "Graphs of any shape were scored by a marginal pseudo-likelihood (after "
-    "Leppä-aho et al. 2017), with a conjugate ridge prior on each gene's regression",
+    models.General: "Graphs of any shape were scored by a marginal pseudo-likelihood, "
+    "with a conjugate ridge prior on each gene's regression",
 }
 _PRIORS = {
     priors.Adaptive: "a law of degrees that mixes a Poisson law and a power law",
@@ -173,7 +173,6 @@ def posterior_methods(posterior: Posterior) -> Methods:
         if settings["rank_normal"]
         else "Each gene was standardized.",
         f"{_MODELS[type(model)]}, with δ = {model.delta:g} and τ {tau}.",
-        f"The likelihood was raised to the power {model.power:g}." * (model.power != 1),
         f"The prior over graphs was {_PRIORS[type(prior)]}, with {' and '.join(parameters)}.",
         f"The prior odds of known edges were multiplied by {posterior.known_odds:.3g}, a factor "
         "learned from the data."

@@ -9,12 +9,13 @@ from genewake.core.posterior import Posterior
 from genewake.core.record import counted
 from genewake.report.drawing.charts import PANEL
 from genewake.report.figures import posterior as figures
-from genewake.report.figures.posterior_scene import edges_to_draw, network_scene
+from genewake.report.figures.posterior_scene import LEAST_EDGES, edges_to_draw, network_scene
 from genewake.report.page import Block, Chart, Page, Picture, Section, Table, columns_of, in_words
 from genewake.report.pages.methods import posterior_methods
 
 FDR = 0.1
-MOST_EDGES_LISTED = 2000
+MOST_EDGES_LISTED = 1000
+LEAST_PROBABILITY_LISTED = 0.01
 MOST_GENES_LISTED = 200
 _TRACED = ("edges", "log_likelihood", "largest_degree", "degree_exponent", "tau")
 _TRACES = 4
@@ -35,8 +36,8 @@ def posterior_page(posterior: Posterior) -> Page:
     ]
     around = ""
     if len(hubs):
-        more = [f"{len(hubs) - 3:,} more"] if len(hubs) > 3 else []
-        around = f", around the hub{'s' * (len(hubs) > 1)} {in_words([*hubs[:3], *more])}"
+        named_hubs = [*hubs] if len(hubs) <= 4 else [*hubs[:3], f"{len(hubs) - 3:,} more"]
+        around = f", around the hub{'s' * (len(hubs) > 1)} {in_words(named_hubs)}"
     return Page(
         "Inferred network",
         f"{counted(named, 'edge')} at {FDR:.0%} FDR{around}"
@@ -72,61 +73,69 @@ def _network(posterior: Posterior) -> Iterator[Block]:
         caption = f"The {counted(len(drawn), 'most probable edge')}, down to {least:.2f}."
     else:
         caption = (
-            "The whole network is too large to read. These are the best connected genes, with "
-            f"{len(drawn):,} of their most probable edges."
+            f"The whole network is too large or dense to read. These are {len(drawn):,} of its "
+            "most probable edges."
         )
+    caption += " An edge's sign is that of its partial correlation."
     title = "The most probable edges"
     yield Picture("network", title, caption, network_scene(posterior, drawn))
-    listed = edges.head(MOST_EDGES_LISTED)
-    columns = {"Rank": range(1, len(listed) + 1)} | columns_of(
+    yield from (_edges(posterior), _genes(posterior))
+
+
+def _edges(posterior: Posterior) -> Table:
+    count = len(posterior.select(probability=LEAST_PROBABILITY_LISTED))
+    listed = posterior.select(top=int(np.clip(count, LEAST_EDGES, MOST_EDGES_LISTED)))
+    columns = columns_of(
         listed,
         source="Gene",
         target="Partner",
         probability="Probability",
-        partial_correlation="Partial correlation",
+        partial_correlation="Partial corr.",
     )
     caption = (
-        f"{len(listed):,} of the {counted(len(edges), 'pair')} with a probability of "
-        f"{posterior.least_probability:g} or more. The partial correlation is the one that the "
-        "edge has if it is there."
+        "The partial correlation is what is left of two genes' correlation given the other genes, "
+        "if the edge is there."
     )
-    yield Table("Edges", caption, columns)
+    return Table(f"The {counted(len(listed), 'most probable edge')}", caption, columns, narrow=True)
 
 
-def _degrees(posterior: Posterior) -> Iterator[Block]:
-    hubs = "Circles are likely hubs." if len(posterior.hubs) else "None is likely to be a hub."
-    caption = f"The expected number of neighbors, with its 95% interval. {hubs}"
-    yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
-    caption = "With 95% intervals. On these logarithmic axes, a power law is a straight line."
-    draw = partial(figures.degree_distribution, posterior)
-    yield Chart("degree_distribution", "The distribution of degrees", caption, draw)
+def _genes(posterior: Posterior) -> Table:
     genes = posterior.degrees.nlargest(MOST_GENES_LISTED, "expected_degree")
+    ends = genes[["low", "high"]].round().astype(int).to_numpy().tolist()
     columns = columns_of(
-        genes.reset_index(names="gene").round({"hub_probability": 3}),
+        genes.reset_index(names="gene").assign(interval=[f"{low} to {high}" for low, high in ends]),
         gene="Gene",
-        expected_degree="Expected degree",
-        low="From",
-        high="To",
+        expected_degree="Degree",
+        interval="95% interval",
         hub_probability="P(hub)",
     )
     caption = (
         "A hub has at least 5 neighbors, and more than any gene would have, 19 times in 20, in a "
         "random graph with as many edges."
     )
-    yield Table(f"The {len(genes):,} best connected genes", caption, columns)
+    return Table(f"The {len(genes):,} best connected genes", caption, columns, narrow=True)
+
+
+def _degrees(posterior: Posterior) -> Iterator[Block]:
+    hubs = "Diamonds are likely hubs." if len(posterior.hubs) else "None is likely to be a hub."
+    caption = f"The expected number of neighbors, with its 95% interval. {hubs}"
+    yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
+    caption = "With 95% intervals. On these logarithmic axes, a power law is a straight line."
+    draw = partial(figures.degree_distribution, posterior)
+    yield Chart("degree_distribution", "The distribution of degrees", caption, draw)
 
 
 def _parameters(posterior: Posterior) -> Table:
-    table = posterior.parameters.rename(figures.PARAMETER_NAMES).reset_index(names="name")
+    table = posterior.parameters.rename(figures.parameter_name).reset_index(names="name")
     columns = columns_of(
-        table.assign(kind=np.where(table["fixed"], "fixed", "learned")),
+        table if table["fixed"].any() else table.drop(columns="fixed"),
         name="Parameter",
         mean="Mean",
         low="From",
         high="To",
         r_hat="R-hat",
         effective_draws="Effective draws",
-        kind="Kind",
+        fixed="Fixed",
     )
     caption = f"Under the model {posterior.model} and the prior {posterior.prior}; 95% intervals."
     return Table("Posterior means", caption, columns)
@@ -140,6 +149,6 @@ def _traces(posterior: Posterior) -> Iterator[Chart]:
             f"R-hat is {posterior.parameters.loc[name, 'r_hat']:.2f}. Chains that agree cover the "
             "same range, with no trend."
         )
-        title = f"Trace: {figures.PARAMETER_NAMES.get(name, name).lower()}"
+        title = f"Trace: {figures.parameter_name(name).lower()}"
         draw = partial(figures.trace, posterior, parameter=name)
         yield Chart(f"trace_{name}", title, caption, draw, (PANEL[0], 2.5))

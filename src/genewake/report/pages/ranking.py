@@ -35,7 +35,7 @@ from genewake.report.pages.methods import ranking_methods
 
 # These keep the page at a few megabytes, however many sets there are.
 MOST_SETS_WITH_PICTURES = 150
-ROWS_IN_ALL = 4000
+ROWS_IN_ALL = 3000
 ROWS_A_SET = (5, 100)
 
 _NAMED = 3
@@ -54,7 +54,7 @@ def ranking_page(ranking: Ranking) -> Page:
         sections.insert(0, Section("All sets", [_overview(leaders)]))
     headline, lead = _one_set(leaders) if sets == 1 else _many_sets(leaders)
     return Page(
-        "Gene ranking" if sets > 1 else f"Gene ranking for {ranking.labels.sets[0]}",
+        "Ranking" if sets > 1 else f"Ranking · {ranking.labels.sets[0]}",
         headline,
         [lead, _on_the_score(ranking)],
         _facts(leaders),
@@ -112,7 +112,7 @@ def _on_the_score(ranking: Ranking) -> str:
     if "fdr" in ranking.details:
         passing = int((ranking.details["fdr"].to_numpy() <= 0.05).sum())
         over = " over all sets" if len(ranking.labels.sets) > 1 else ""
-        return f"{text} At 5% FDR, that leaves {counted(passing, 'candidate')}{over}."
+        return f"{text} Candidates that pass 5% FDR{over}: {passing or 'none'}."
     if "graphs" in settings:
         return f"{text} It is averaged over {counted(settings['graphs'], 'plausible network')}."
     return f"{text} It orders the genes, and is no p-value."
@@ -202,7 +202,7 @@ def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
     if network := neighborhood_scene(leaders, position, top=CANDIDATES_SHOWN):
         caption = (
             "Each candidate is linked to the genes that add most to its score: the wider the "
-            "link, the larger the share. Of the other edges, each gene's heaviest is shown."
+            "link, the larger the share. Links that would tangle the picture are left out."
         )
         yield Picture("neighborhood", "Why they came first", caption, network)
     if (method := leaders.ranking.record.settings["method"]) != "raw":
@@ -224,9 +224,10 @@ def _bias(leaders: Leaders) -> Iterator[Block]:
         f"{given if ranking.choice is None else ranking.choice.reason} "
         "To test whether the bias helps or hurts these genes, run genewake diagnose."
     )
-    best = f"{'each set’s' if many else 'the'} best {leaders.top}"
+    top = min(leaders.top, max(len(leaders.names) // 10, 3), max(map(len, leaders.best)))
+    best = f"{'each set’s' if many else 'the'} best {top}"
     caption = f"The degrees of {best} candidates. The further right a curve, the more hubs."
-    draw = partial(draw_top_degrees, leaders)
+    draw = partial(draw_top_degrees, leaders, top)
     yield Chart("top_degrees", "Do hubs come first?", caption, draw)
     if ranking.references is not None and not leaders.on_posterior:
         genes = bias.genes_of(ranking)

@@ -1,0 +1,37 @@
+"""What a reader finds in a page or a figure."""
+
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import genewake as gw
+
+AWKWARD = ["<script>", "a&b", "$x_$", "_\\frac{{1}}"]
+AWKWARD_SETS = ["</script><img src=x>", "a&amp;b \"c\" 'd'", "../$x_$"]
+KINDS = ["ranking", "diagnosis", "evaluation", "posterior"]
+
+
+class Reading(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(path.read_text(encoding="utf-8"))
+        self.text = " ".join(self.texts)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        if data.strip() and self.cdata_elem not in ("script", "style"):
+            self.texts.append(data.strip())
+
+    def count(self, tag):
+        return sum(name == tag for name, _ in self.tags)
+
+
+def reported(result, folder):
+    gw.report(result, folder / "page.html")
+    return Reading(folder / "page.html")
+
+
+def svg_texts(path):
+    return [text.text for text in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")]

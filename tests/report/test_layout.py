@@ -1,0 +1,55 @@
+import itertools
+
+import networkx
+from hypothesis import given
+from hypothesis import strategies as st
+
+from genewake.report.drawing.layout import Edge, graph_scene, untangled
+from genewake.report.drawing.scene import WIDTH, pill
+from genewake.report.drawing.style import shortened, text_width
+
+PAIRS = st.lists(st.tuples(*[st.integers(0, 29)] * 2).filter(lambda p: p[0] != p[1]), max_size=90)
+
+
+def edges_of(pairs):
+    return [Edge(*pair, "gray", 1) for pair in pairs]
+
+
+@given(PAIRS, st.lists(st.integers(1, 25), min_size=30, max_size=30))
+def test_no_two_names_overlap_and_all_are_on_the_canvas(pairs, lengths):
+    nodes = [pill("0" * length, "dark", gene) for gene, length in enumerate(lengths)]
+    scene = graph_scene(nodes, edges_of(pairs), WIDTH, 385)
+    assert scene == graph_scene(nodes, edges_of(pairs), WIDTH, 385)
+    for node in scene.nodes:
+        assert node.width / 2 <= node.x <= scene.width - node.width / 2
+        assert node.height / 2 <= node.y <= scene.height - node.height / 2
+    for a, b in itertools.combinations(scene.nodes, 2):
+        assert abs(a.x - b.x) >= (a.width + b.width) / 2 or abs(a.y - b.y) >= a.height
+
+
+def test_a_path_is_drawn_in_order():
+    nodes = [pill("A", "dark", gene) for gene in range(8)]
+    scene = graph_scene(nodes, edges_of(itertools.pairwise(range(8))), 760, 400)
+    across = [node.x for node in scene.nodes]
+    assert across in (sorted(across), sorted(across, reverse=True))
+
+
+@given(PAIRS, st.integers(0, 5))
+def test_untangling_keeps_the_components_and_so_many_cycles(pairs, cycles):
+    whole = networkx.Graph(pairs)
+    kept = untangled(edges_of(pairs), cycles=cycles)
+    thin = networkx.Graph(edge[:2] for edge in kept)
+    assert len(kept) == thin.number_of_edges()
+    assert {*map(frozenset, networkx.connected_components(thin))} == {
+        *map(frozenset, networkx.connected_components(whole))
+    }
+    assert len(networkx.cycle_basis(thin)) == min(cycles, len(networkx.cycle_basis(whole)))
+
+
+@given(st.text(max_size=200))
+def test_a_shortened_name_fits(name):
+    assert text_width(shortened(name, 12)) <= 12
+
+
+def test_ensembl_identifiers_are_not_shortened():
+    assert pill("ENSMUSG00000059552", "dark", 0).text == "ENSMUSG00000059552"

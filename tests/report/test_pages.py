@@ -1,0 +1,190 @@
+import dataclasses
+import subprocess
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+
+import genewake as gw
+from genewake.report.pages import ranking as ranking_page
+from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS, Reading, reported, svg_texts
+
+PATH = [("A", "B"), ("B", "C"), ("C", "D"), ("D", "E")]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_page_stands_alone_and_ends_with_its_record(pages, kind, request):
+    page, result = Reading(pages[kind]), request.getfixturevalue(kind)
+    addresses = [
+        value
+        for _, attributes in page.tags
+        for name, value in attributes.items()
+        if name in ("src", "href", "xlink:href")
+    ]
+    assert all(address.startswith(("#", "data:")) for address in addresses)
+    assert (page.count("script"), page.count("img"), page.count("h1")) == (1, 0, 1)
+    ends = [page.texts.index("What was read and dropped"), page.texts.index("seed")]
+    assert ends == sorted(ends)
+    assert all(str(note) in page.texts[ends[0] :] for note in result.record.notes)
+    assert f"with genewake {gw.__version__}" in " ".join(page.texts[ends[1] :])
+
+
+def test_names_stay_text(pages):
+    ranking, diagnosis, posterior = (Reading(pages[kind]) for kind in np.take(KINDS, [0, 1, 3]))
+    assert {*AWKWARD, *AWKWARD_SETS} <= set(ranking.texts)
+    assert set(AWKWARD_SETS) <= set(diagnosis.texts)
+    assert set(AWKWARD) <= set(posterior.texts)
+    assert "<b>a&b$x_$.tsv" in ranking.text
+
+
+def test_a_ranking_leads_with_its_best_gene_and_what_it_owes(tmp_path):
+    page = reported(gw.rank(PATH[:3], ["A", "D", "nowhere"], method="raw"), tmp_path)
+    assert "B and C are the best candidates" in page.texts
+    assert "B comes first, and owes most to A (71%) and D (29%)." in page.text
+    assert "nowhere" in page.text
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "unsaid"),
+    [
+        ({"method": "raw"}, ["σ² = 1, a = 1 and the unnormalized"], ["null model", "Rank by raw"]),
+        ({"method": "z", "kernel": "heat(sigma2=2)"}, ["heat kernel", "σ² = 2", "exactly"], []),
+        ({"method": "z", "null": "degree"}, ["like degree", "DADA"], ["Benjamini"]),
+        ({"method": "mc", "permutations": 200}, ["200 times", "pass 5% FDR"], ["computed exactly"]),
+        ({"method": "ml", "kernel": "random_walk"}, ["restart probability of 0.5"], ["Smola"]),
+        ({"method": "auto"}, ["The options that were tried", "were chosen from"], []),
+    ],
+)
+def test_the_methods_follow_the_settings(network, sets, tmp_path, options, said, unsaid):
+    genes = list({gene: None for members in sets.values() for gene in members})
+    text = reported(gw.rank(network, genes, **options), tmp_path).text
+    assert f"{len(genes)} genes as positives" in text
+    assert [words for words in said if words not in text] == []
+    assert [words for words in unsaid if words in text] == []
+
+
+def test_continuous_labels_and_their_background_are_described(network, tmp_path):
+    values = pd.Series(np.random.default_rng(0).exponential(size=100), network.genes[:100])
+    page = reported(gw.rank(network, values, method="z"), tmp_path)
+    assert "a value for each of 100 labeled genes" in page.text
+    assert {"Label", "labeled gene", "unlabeled"} <= set(page.texts)
+
+
+def test_genes_that_no_label_reaches_are_not_called_best(tmp_path):
+    edges = [("A", "B"), ("C", "D"), ("D", "E")]
+    page = reported(gw.rank(edges, ["A", "B"], method="raw"), tmp_path)
+    assert "No candidate stands out" in page.texts
+    assert "Why they came first" not in page.texts
+    page = reported(gw.rank(edges, ["A"], method="z", background=["A", "B"]), tmp_path)
+    assert "B is the best candidate" in page.texts
+    assert "nan" not in page.text.split()
+
+
+def test_a_ranking_on_a_posterior_shows_how_sure_it_is(posterior, tmp_path):
+    ranking = gw.rank(posterior, list(posterior.genes[5:9]), method="raw", top_k=5)
+    page = reported(ranking, tmp_path)
+    assert {"Rank, 90% interval", "P(top 5)", "How sure are the ranks?"} <= set(page.texts)
+    assert f"each of {len(posterior.graphs)} unweighted networks" in page.text
+
+
+def test_every_set_has_its_table_where_not_all_have_pictures(ranking, tmp_path, monkeypatch):
+    monkeypatch.setattr(ranking_page, "MOST_SETS_WITH_PICTURES", 2)
+    page = reported(ranking, tmp_path)
+    assert page.texts.count("Why they came first") == 2
+    assert page.texts.count("Contributors") == len(ranking.labels.sets)
+
+
+def test_one_set_has_no_panel_that_needs_several(network, sets, tmp_path):
+    page = reported(gw.evaluate(network, sets["fourth"], methods="z", repeats=1), tmp_path)
+    assert "Curves" in page.texts
+    assert not {"Paired differences", "Marginal means"} & set(page.texts)
+    assert "Wilcoxon" not in page.text
+    page = reported(gw.diagnose(network, sets["fourth"]), tmp_path)
+    assert "The mean reference is the same for every gene" in page.text
+    assert "Which sets gain from normalizing?" not in page.texts
+
+
+def test_the_verdict_on_convergence_is_at_the_top(posterior, tmp_path):
+    apart = dataclasses.replace(posterior.convergence, r_hat=1.8)
+    page = reported(dataclasses.replace(posterior, convergence=apart), tmp_path)
+    assert page.text.index("has not converged") < page.text.index("The most probable edges")
+    assert apart.verdict in page.texts
+    assert "so the sampler had not converged" in page.text
+
+
+def test_noise_gives_a_page_that_says_so(tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 8)), columns=list("ABCDEFGH"))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", gw.ConvergenceWarning)
+        posterior = gw.infer(noise, steps=20_000, chains=1)
+    assert "No edge can be named at 10% FDR" in reported(posterior, tmp_path).texts
+    bare = dataclasses.replace(posterior, edges=posterior.edges.iloc[:0])
+    assert "No pair of genes has a probability" in reported(bare, tmp_path).text
+
+
+def test_figures_have_editable_text_and_the_same_bytes_each_time(network, sets, tmp_path):
+    ranking = gw.rank(network, {name: sets[name] for name in AWKWARD_SETS[1:]}, method="z")
+    gw.report(ranking, figures=tmp_path / "first")
+    with matplotlib.rc_context({"font.size": 30, "text.usetex": True, "svg.fonttype": "path"}):
+        gw.report(ranking, figures=tmp_path / "new" / "second")
+        assert matplotlib.rcParams["font.size"] == 30
+    files = sorted((tmp_path / "first").iterdir())
+    assert {file.suffix for file in files} == {".pdf", ".svg"}
+    assert len(files) == 2 * (2 + 2 * 2)
+    for file in files:
+        assert file.read_bytes() == (tmp_path / "new" / "second" / file.name).read_bytes()
+        assert b"/Type3" not in file.read_bytes()
+    texts = {text for file in files if file.suffix == ".svg" for text in svg_texts(file)}
+    assert {"a&b", "$x_$", *AWKWARD_SETS[1:]} <= texts
+
+
+def test_a_name_that_the_font_lacks_is_whole_in_the_page_and_in_svg(tmp_path):
+    edges = [("基因", "B"), ("B", "bell\a"), ("B", "D" * 300)]
+    ranking = gw.rank(edges, ["B"], method="raw")
+    assert {"基因", "D" * 300} <= set(reported(ranking, tmp_path).texts)
+    with pytest.warns(UserWarning, match="missing from font"):
+        gw.report(ranking, figures=tmp_path)
+    texts = svg_texts(tmp_path / "neighborhood.svg")
+    assert "基因" in texts
+    assert max(map(len, texts)) < 30
+
+
+def test_threads_write_the_same_page(diagnosis, pages, tmp_path):
+    paths = [tmp_path / f"{number}.html" for number in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(gw.report, [diagnosis] * 2, paths))
+    assert {path.read_bytes() for path in paths} == {pages["diagnosis"].read_bytes()}
+
+
+def test_mistakes_are_named(network, ranking, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(gw.InputError, match="was given a Network"):
+        gw.report(network, tmp_path / "page.html")
+    with pytest.raises(gw.InputError, match="Name the page"):
+        gw.report(ranking)
+    with pytest.raises(gw.InputError, match="no folder"):
+        gw.report(ranking, tmp_path / "missing" / "page.html")
+    with pytest.raises(gw.InputError, match="Cannot make the folder"):
+        gw.report(ranking, figures=tmp_path / "file")
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_report_stays_a_function_and_loads_nothing_heavy():
+    code = (
+        "import sys, genewake as gw; assert 'numpy' not in sys.modules;"
+        "import genewake.report.drawing; assert callable(gw.report);"
+        "assert {'plot', 'report'} <= set(gw.__all__) & set(dir(gw))"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_page_of_139_sets_is_under_5_megabytes(shared, tmp_path):
+    network = gw.read_network(shared / "data/networks/biogrid_2010.tsv")
+    sets = gw.read_labels(shared / "data/gene_sets/kegg_2011.gmt")
+    gw.report(gw.rank(network, sets, method="z"), tmp_path / "page.html")
+    assert (tmp_path / "page.html").stat().st_size < 5e6
+    assert (tmp_path / "page.html").read_text("utf-8").count("<h3>Why they came first") == 139
