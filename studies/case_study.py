@@ -80,12 +80,13 @@ def main(study: Callable[[Setup], Findings], description: str) -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--scheduler", help="the address of a dask.distributed scheduler")
     parser.add_argument("--tables", type=Path, help="a folder for the data behind the figure")
+    parser.add_argument("--figures", type=Path, help="a folder for the figure, as PDF and SVG")
     options = parser.parse_args()
     folder = Path(os.environ.get("GENEWAKE_DATA", ""))
     if not (folder / "data" / "networks").is_dir():
         parser.error("Set GENEWAKE_DATA to the folder that holds data/networks and data/gene_sets.")
-    if options.tables:
-        options.tables.mkdir(parents=True, exist_ok=True)
+    for destination in filter(None, (options.tables, options.figures)):
+        destination.mkdir(parents=True, exist_ok=True)
 
     start = time.perf_counter()
     with contextlib.ExitStack() as stack:
@@ -103,4 +104,8 @@ def main(study: Callable[[Setup], Findings], description: str) -> None:
     print(f"{held} of {len(findings.claims)} claims hold, in {time.perf_counter() - start:.0f} s.")
     for name, table in findings.figure_data.items() if options.tables else ():
         gw.write(table, options.tables / f"{name}.tsv")
+    if options.figures:
+        from figures import write_figures
+
+        write_figures(findings.figure_data, options.figures)
     sys.exit(int(held < len(findings.claims)))

@@ -76,7 +76,10 @@ def figure_3(tables: Tables) -> Figure:
     gw.plot.lines(tables["figure_3b_fit"], x="variance_reference", y="mean", hue="method", ax=ranks)
     finish(ranks, "B  Rank of the new genes", VARIANCE, RANK).set_ylim(1.02, -0.02)
 
-    gw.plot.intervals(tables["figure_3c_coefficients"], value="estimate", by="term", ax=terms)
+    coefficients = tables["figure_3c_coefficients"]
+    names = coefficients["term"].str.replace(r"method\[(?:T\.)?(.*)\]", r"\1", regex=True)
+    coefficients = coefficients.assign(term=names.str.replace(":path_var_ref", " × bias"))
+    gw.plot.intervals(coefficients, value="estimate", by="term", ax=terms)
     finish(terms, "C  The model of AUROC", "Coefficient").axvline(0, color="gray", linewidth=0.8)
 
     predicted = tables["figure_3d_predictions"]
@@ -87,7 +90,9 @@ def figure_3(tables: Tables) -> Figure:
 
 def finish(ax: Axes, title: str, x: str, y: str = "") -> Axes:
     """Name a panel and its axes, with room under the title for a legend."""
-    ax.set_title(title, loc="left", pad=22, fontsize=10, fontweight="bold")
+    legend = ax.get_legend()
+    height = 72 * legend.get_window_extent().height / ax.figure.dpi if legend else 0
+    ax.set_title(title, loc="left", pad=height + 8, fontsize=10, fontweight="bold")
     ax.set(xlabel=x, ylabel=y)
     return ax
 

@@ -1,11 +1,13 @@
 import itertools
 
 import networkx
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import WIDTH, pill
+from genewake.report.drawing.spacing import off_links
 from genewake.report.drawing.style import shortened, text_width
 
 PAIRS = st.lists(st.tuples(*[st.integers(0, 29)] * 2).filter(lambda p: p[0] != p[1]), max_size=90)
@@ -25,6 +27,14 @@ def test_no_two_names_overlap_and_all_are_on_the_canvas(pairs, lengths):
         assert node.height / 2 <= node.y <= scene.height - node.height / 2
     for a, b in itertools.combinations(scene.nodes, 2):
         assert abs(a.x - b.x) >= (a.width + b.width) / 2 or abs(a.y - b.y) >= a.height
+
+
+def test_a_box_is_moved_off_a_link_that_is_not_its_own():
+    places, sizes = np.array([[-80.0, 0], [80, 0], [0, 0]]), np.full((3, 2), (40, 20))
+    moved = off_links(places, sizes, np.array([[0, 1]]), margin=0, half_width=200)
+    along = np.linspace(moved[0], moved[1], 500)
+    assert not (np.abs(along - moved[2]) < sizes[2] / 2).all(axis=1).any()
+    assert np.abs(moved - places).max() < 20
 
 
 def test_a_path_is_drawn_in_order():

@@ -246,7 +246,6 @@ def _rows(
     """Name a row for each level of `by`, and return each group's place and the room that it has."""
     series = _series(table, hue, value, by=by)
     names = pd.Index(table[by].dropna().unique())
-    # Where each row belongs to one series, the row's name says which, and a legend adds nothing.
     nested = sum(rows[by].nunique() for _, rows, _ in series) <= len(names)
     side_by_side = 1 if nested else len(series)
     ax = axes_for(ax, size_for(names, series=side_by_side))
@@ -258,7 +257,8 @@ def _rows(
     ]
     ax.set_yticks(range(len(names)), map(_wrapped, names), parse_math=False)
     ax.set_ylim(len(names) - 0.4, -0.6)
-    if not nested:
+    # Where each row's name holds that of its series, a legend would add nothing.
+    if not all(name in str(row) for name, rows, _ in series for row in rows[by].unique()):
         _legend(ax, series, lines=False)
     return ax, groups, thickness
 

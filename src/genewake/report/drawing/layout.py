@@ -1,6 +1,5 @@
 """Place the nodes of a small graph: neighbors near each other, and no two names overlapping."""
 
-import functools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from genewake.report.drawing.scene import Link, Node, Scene
+from genewake.report.drawing.spacing import directions, off_links, separated
 
 _ITERATIONS = 100
 _LONGEST_EDGE = 55
@@ -15,7 +15,6 @@ _CLEARANCE = 7
 _BETWEEN_COMPONENTS = (1.2, 0.8)
 _MOST_COVERED = 0.33
 _MOST_STRETCH = 1.9
-_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 class Edge(NamedTuple):
@@ -53,12 +52,15 @@ def graph_scene(nodes: Sequence[Node], edges: Sequence[Edge], width: float, heig
     """
     index = {node.gene: place for place, node in enumerate(nodes)}
     linked = np.zeros((len(nodes), len(nodes)))
-    for edge in edges:
-        linked[index[edge.first], index[edge.second]] = 1
+    links = np.array([(index[edge.first], index[edge.second]) for edge in edges], int).reshape(
+        -1, 2
+    )
+    linked[*links.T] = 1
     sizes = np.array([(node.width, node.height) for node in nodes]) + _CLEARANCE
     canvas = np.array([width, max(height, sizes.prod(axis=1).sum() / (_MOST_COVERED * width))])
     places = _fit(_pack_components(linked, sizes, canvas), canvas - sizes.max(axis=0))
-    places = _separate(places, sizes, step=2.2, half_width=width / 2)
+    places = separated(places, sizes, step=2.2, half_width=width / 2)
+    places = off_links(places, sizes, links, margin=_CLEARANCE, half_width=width / 2)
     places += width / 2, -(places - sizes / 2)[:, 1].min()
     where = {node.gene: (x, y) for node, (x, y) in zip(nodes, places.tolist(), strict=True)}
     return Scene(
@@ -86,7 +88,7 @@ def _pack_components(linked: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) 
     boxes = np.array([np.ptp(shape, axis=0) for shape in shapes])
     boxes = (boxes + _BETWEEN_COMPONENTS) / unit
     step = np.sqrt(boxes.prod(axis=1).sum()) / 40
-    centers = _separate(np.zeros_like(boxes), boxes, step=step, half_width=np.inf) * unit
+    centers = separated(np.zeros_like(boxes), boxes, step=step, half_width=np.inf) * unit
     places = np.empty((len(linked), 2))
     for some, shape, center in zip(members, shapes, centers, strict=True):
         places[some] = shape + center
@@ -105,7 +107,7 @@ def _least_stress(distances: np.ndarray) -> np.ndarray:
     values, vectors = np.linalg.eigh(-centering @ distances**2 @ centering / 2)
     places = (vectors * np.sqrt(np.maximum(values, 0)))[:, :-5:-1]
     # Leaves of one hub start at one point, from which nothing would part them.
-    places[:, :2] += 0.2 * _turns(count)
+    places[:, :2] += 0.2 * directions(count)
     inverse = np.divide(1, distances, out=np.zeros_like(distances), where=distances > 0)
     solve = np.linalg.inv(np.diag((inverse**2).sum(axis=1)) - inverse**2 + 1 / count)
     for kept in np.linspace(1.5, -1, _ITERATIONS).clip(0, 1) ** 0.25:
@@ -117,12 +119,6 @@ def _least_stress(distances: np.ndarray) -> np.ndarray:
     return places[:, :2]
 
 
-def _turns(count: int) -> np.ndarray:
-    """Return directions that are spread evenly, however many are taken."""
-    angles = _GOLDEN_ANGLE * np.arange(count)
-    return np.column_stack([np.cos(angles), np.sin(angles)])
-
-
 def _centered(places: np.ndarray) -> np.ndarray:
     return places - (places.min(axis=0) + places.max(axis=0)) / 2
 
@@ -130,28 +126,3 @@ def _centered(places: np.ndarray) -> np.ndarray:
 def _fit(places: np.ndarray, room: np.ndarray) -> np.ndarray:
     scales = np.minimum(room / np.maximum(np.ptp(places, axis=0), 1e-9), _LONGEST_EDGE)
     return places * np.minimum(scales, _MOST_STRETCH * scales.min())
-
-
-def _separate(
-    places: np.ndarray, sizes: np.ndarray, *, step: float, half_width: float
-) -> np.ndarray:
-    """Move each box in turn to the nearest spot within `half_width` that no earlier one covers."""
-    places = places.copy()
-    for box in range(1, len(places)):
-        reach = (sizes[:box] + sizes[box]) / 2
-        for ring in _spiral():
-            spots = places[box] + step * ring
-            free = np.abs(spots[:, 0]) + sizes[box, 0] / 2 <= half_width + 1e-6
-            across, down = (np.abs(spots[:, [k]] - places[:box, k]) < reach[:, k] for k in (0, 1))
-            free &= ~(across & down).any(axis=1)
-            if free.any():
-                places[box] = spots[free.argmax()]
-                break
-    return places
-
-
-@functools.cache
-def _spiral() -> list[np.ndarray]:
-    """Return evenly spread offsets, nearest first, in ever larger batches."""
-    offsets = np.sqrt(np.arange(2**15))[:, None] * _turns(2**15)
-    return np.split(offsets, [1, 2**7, 2**9, 2**11, 2**13])

@@ -48,6 +48,7 @@ _RESERVED = {
     "negative": _BACKDROP,
     "unlabeled": Look(SKY, "v", "solid"),
     "labeled": _BACKDROP,
+    "likely no hub": _BACKDROP,
     "likely hub": Look(BLUE, "D", "solid"),
     "sought": _LOOKS[0],
     "positive": Look(ORANGE, "D", "solid"),

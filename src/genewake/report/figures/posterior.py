@@ -71,7 +71,7 @@ def hubs(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes
     """Draw the expected degrees of the `top` best connected genes, with 95% intervals."""
     require_result(posterior, Posterior)
     genes = posterior.degrees.nlargest(require_count("top", top), "expected_degree")
-    kinds = np.where(genes.index.isin(posterior.hubs.index), "likely hub", "other")
+    kinds = np.where(genes.index.isin(posterior.hubs.index), "likely hub", "likely no hub")
     genes = genes.assign(kind=kinds).reset_index(names="gene")
     ax = charts.intervals(genes, value="expected_degree", by="gene", hue="kind", ax=ax)
     ax.set_xlim(left=0)

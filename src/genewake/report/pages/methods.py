@@ -91,10 +91,13 @@ def diagnosis_methods(diagnosis: Diagnosis) -> Methods:
     settings = diagnosis.record.settings
     kernel = settings["kernel"]
     sought = (
-        "The known positives stood in for the genes sought, and were ranked with their own labels "
-        "held out."
+        "The known positives stood in for the genes sought."
         if diagnosis.proxy
         else "The genes sought were given apart from the labels."
+    )
+    compared = (
+        "The raw score and the z-score (Picart-Armada et al. 2017) were compared by the area under "
+        f"the ROC curve (AUROC){', on held-out positives' * diagnosis.proxy}."
     )
     return cited(
         f"The bias of network propagation was assessed with genewake {diagnosis.record.version} "
@@ -109,8 +112,7 @@ def diagnosis_methods(diagnosis: Diagnosis) -> Methods:
         f"gene, was tested at a two-sided level of {settings['alpha']:g}"
         + ", with the Benjamini–Hochberg adjustment over sets" * (len(diagnosis.table) > 1)
         + ".",
-        "The raw score and the z-score (Picart-Armada et al. 2017) were compared by the area "
-        "under the ROC curve (AUROC).",
+        compared if diagnosis.table["auroc_z"].notna().any() else "",
     )
 
 

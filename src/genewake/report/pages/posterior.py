@@ -117,8 +117,7 @@ def _genes(posterior: Posterior) -> Table:
 
 
 def _degrees(posterior: Posterior) -> Iterator[Block]:
-    hubs = "Diamonds are likely hubs." if len(posterior.hubs) else "None is likely to be a hub."
-    caption = f"The expected number of neighbors, with its 95% interval. {hubs}"
+    caption = "The expected number of neighbors, with its 95% interval."
     yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
     caption = "With 95% intervals. On these logarithmic axes, a power law is a straight line."
     draw = partial(figures.degree_distribution, posterior)

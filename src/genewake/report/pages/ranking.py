@@ -39,6 +39,7 @@ ROWS_IN_ALL = 3000
 ROWS_A_SET = (5, 100)
 
 _NAMED = 3
+_LONG_NAME, _LONG_NAMES_SHOWN = 14, 10
 
 
 def ranking_page(ranking: Ranking) -> Page:
@@ -122,7 +123,7 @@ def _facts(leaders: Leaders) -> list[tuple[str, str]]:
     ranking, labels = leaders.ranking, leaders.ranking.labels
     facts = {"sets": len(labels.sets)} if len(labels.sets) > 1 else {}
     if labels.binary.all():
-        facts["positive genes"] = len(np.unique(labels.values.indices))
+        facts["given as positive"] = len(np.unique(labels.values.indices))
     if not labels.backgrounds.all():
         facts["labeled genes"] = int(labels.backgrounds.any(axis=0).sum())
     facts["not in the network"] = len(ranking.not_found)
@@ -199,7 +200,9 @@ def _candidate_columns(leaders: Leaders) -> dict[str, Any]:
 
 
 def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
-    if network := neighborhood_scene(leaders, position, top=CANDIDATES_SHOWN):
+    longest = max(len(leaders.names[gene]) for gene in leaders.best[position][:CANDIDATES_SHOWN])
+    top = CANDIDATES_SHOWN if longest < _LONG_NAME else _LONG_NAMES_SHOWN
+    if network := neighborhood_scene(leaders, position, top=top):
         caption = (
             "Each candidate is linked to the genes that add most to its score: the wider the "
             "link, the larger the share. Links that would tangle the picture are left out."

@@ -12,8 +12,8 @@ function sortBy(heading) {
 
   const numeric = heading.classList.contains("n");
   const keyed = firstOrder.get(body).map((row) => {
-    const text = row.cells[heading.cellIndex].textContent;
-    return { row, key: numeric ? parseFloat(text.replaceAll(",", "")) : text };
+    const text = row.cells[heading.cellIndex].textContent.replaceAll(",", "");
+    return { row, key: numeric ? parseFloat(text) : text };
   });
   // A missing number stays last in both directions, and ties keep the order of the page.
   keyed.sort((a, b) =>
