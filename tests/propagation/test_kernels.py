@@ -7,7 +7,14 @@ from numpy.testing import assert_allclose
 import genewake as gw
 from genewake import kernels
 from genewake.propagation.kernels import as_kernel
-from tests.propagation.dense import KERNELS, kernel_matrix, network_of, random_network, seeds
+from tests.propagation.dense import (
+    KERNELS,
+    kernel_matrix,
+    network_of,
+    random_network,
+    scores,
+    seeds,
+)
 
 each_kernel = pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel.name)
 
@@ -36,6 +43,23 @@ def test_far_genes_keep_their_order(kernel):
     raw = gw.rank(path, [path.genes[0]], method="raw", kernel=kernel).scores.to_numpy()[:, 0]
     assert raw[-1] > 0
     assert (np.diff(raw[1:]) < 0).all()
+
+
+def test_heat_reaches_genes_far_from_the_background():
+    path = network_of(60, np.arange(59), np.arange(1, 60))
+    labels = pd.Series(np.isin(np.arange(10), [2, 9]) * 1.0, path.genes[:10])
+    # Taylor's series in the normalized weights has only positive terms, and so keeps tiny entries.
+    degrees = path.degrees.to_numpy()
+    step, term = path.adjacency.toarray() / np.sqrt(np.outer(degrees, degrees)) / 2, np.eye(60)
+    matrix = term + sum(term := term @ step / order for order in range(1, 90))
+    expected = scores(matrix, labels.reindex(path.genes).to_numpy(), "z")
+    assert_allclose(gw.rank(path, labels, method="z", kernel="heat").scores.iloc[:, 0], expected)
+    assert gw.rank(path, labels, method="mc", kernel="heat").scores.iloc[-1, 0] > 0.8
+
+
+def test_a_word_is_no_truth_value():
+    with pytest.raises(gw.InputError, match="True or False"):
+        kernels.Heat(normalized="false")
 
 
 @each_kernel

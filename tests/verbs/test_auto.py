@@ -39,10 +39,11 @@ def test_without_evidence_it_stays_with_the_default(labels, reason):
     assert reason in repr(ranking)
 
 
-@pytest.mark.parametrize("count", [1, 30])
+@pytest.mark.parametrize("count", [1, 12])
 def test_random_sets_seldom_move_it(count):
-    choices = [chosen(gw.rank(NETWORK, draw_sets(count, 30, power=0, seed=s))) for s in range(15)]
-    assert choices.count(DEFAULT) >= 14
+    prepared = gw.prepare(NETWORK)
+    choices = [chosen(gw.rank(prepared, draw_sets(count, 20, power=0, seed=s))) for s in range(40)]
+    assert choices.count(DEFAULT) >= 39
 
 
 @pytest.mark.parametrize(("count", "method"), [(1, "z"), (30, "raw")])
@@ -65,8 +66,18 @@ def test_naming_the_choice_gives_the_same_result(power):
 def test_it_keeps_a_given_kernel_and_a_stratified_null():
     sets = draw_sets(12, 40, power=3)
     assert gw.rank(NETWORK, sets, kernel="heat").choice.kernel == "heat"
-    assert gw.rank(gw.prepare(NETWORK), sets).choice.kernel == "regularized_laplacian"
+    assert gw.rank(gw.prepare(NETWORK, kernel="heat"), sets).choice.kernel == "heat"
     assert "raw" not in set(gw.rank(NETWORK, sets, null="degree").choice.evidence["method"])
+
+
+def test_names_order_and_preparing_change_nothing():
+    sets = draw_sets(3, 20, power=1)
+    expected = gw.rank(NETWORK, sets)
+    renamed = gw.rank(NETWORK, {f"{name}!": sets[name] for name in reversed(sets)})
+    assert_frame_equal(renamed.choice.evidence, expected.choice.evidence)
+    prepared = gw.prepare(NETWORK)
+    assert_frame_equal(gw.rank(prepared, sets).scores, expected.scores)
+    assert expected.kernel in prepared.others
 
 
 def test_its_quick_measures_are_the_usual_metrics():

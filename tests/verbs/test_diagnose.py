@@ -144,7 +144,7 @@ def test_sets_with_their_own_backgrounds_are_diagnosed_as_alone(monkeypatch):
     ("options", "message"),
     [
         ({"alpha": 5}, "alpha must be"),
-        ({"thresholds": [2]}, "No edge has a weight"),
+        ({"thresholds": [2]}, "threshold 2 leaves no edge"),
         ({"thresholds": ["high"]}, "A threshold must be"),
         ({"thresholds": [0.5], "kernel": np.eye(240)}, "matrix does not change"),
         ({"candidates": GENES[:1]}, "fewer than two candidates"),

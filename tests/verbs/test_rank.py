@@ -57,6 +57,19 @@ def test_with_continuous_labels_every_gene_is_a_candidate():
     assert list(result.candidates["gene"]) == list("ABCDE")
 
 
+def test_labels_of_plus_and_minus_one_name_positives():
+    result = gw.rank(PATH, pd.Series({"A": 1, "B": -1, "C": -1, "D": -1}), method="raw")
+    assert sorted(result.candidates["gene"]) == list("BCDE")
+    assert result.raw.loc["C"].item() < 0
+
+
+def test_strata_may_use_the_identifiers_of_the_mapping():
+    strata = {"A": 1, "B": 1, "C": 2, "D": 2, "E": 1}
+    mapping, own = {f"id {gene}": gene for gene in strata}, pd.Series(strata).add_prefix("id ")
+    found = gw.rank(PATH, {"set": ["id A"]}, method="z", null=own, mapping=mapping)
+    assert_allclose(found.scores, gw.rank(PATH, ["A"], method="z", null=strata).scores)
+
+
 def test_the_record_and_summary_account_for_the_run():
     result = gw.rank(PATH, {"found": ["A", "B", "C", "X"], "lost": ["Y"]}, method="z", rng=3)
     assert result.not_found == ("X", "Y")
@@ -116,7 +129,9 @@ def test_shuffled_rows_give_the_same_result():
         ({"A": 1, "B": 0}, {"null": [1, 2]}, "not a list"),
         ({"A": 1, "B": 0, "C": 0}, {"null": {"A": 1, "B": 1}}, "no stratum for 1 gene.*: C"),
         ({"A": 1, "B": 0}, {"null": {"A": 0.1, "B": 0.2}}, "stratum to itself"),
-        ({"A": 1, "B": 0}, {"null": pd.Series([1, 2, 1], list("AAB"))}, "have several: A"),
+        ({"A": 1, "B": 0}, {"null": pd.Series([1, 2, 1], list("AAB"))}, "more than one stratum: A"),
+        ({"A": 1, "B": 0, "C": 0}, {"null": {"A": 1, "B": 2, "C": 2}}, "constant within each"),
+        ({"A": 1, "B": 0}, {"method": "mc", "executor": 4}, "must be a concurrent.futures"),
         ({"A": 1, "B": 0}, {"permutations": 0}, "at least 1"),
         ({"A": 1, "B": 0}, {"permutations": 10**9}, "At most 10,000,000"),
         ({"A": 1, "B": 0}, {"variance": "guess"}, "auto, exact, estimate"),
@@ -169,6 +184,9 @@ def test_a_star_of_100000_leaves():
     result = gw.rank(star, list(star.genes[1:11]), method="z")
     assert_allclose(result.raw.iloc[[0, 11], 0], np.array([10, 5]) / (leaves + 2), rtol=1e-10)
     assert np.isfinite(result.scores).all(axis=None)
+    # Without its own entry, a leaf's row is flat but for the hub, which is one negative in 100,000.
+    held = gw.rank(star, list(star.genes[1:11]), method="z_held").scores.iloc[11:, 0]
+    assert_allclose(held, -np.sqrt(10 / (leaves - 10)), rtol=1e-5)
 
 
 @pytest.mark.parametrize("kernel", ["regularized_laplacian", "commute_time", "heat"])

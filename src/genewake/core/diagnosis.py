@@ -88,9 +88,15 @@ class Diagnosis(Result):
 
     def summary(self) -> Summary:
         """Return the recommendation, its evidence and the first sets."""
+        kernel = self.record.settings["kernel"]
         shown = ["set", "sought", "bias", "alignment", "fdr", "auroc_raw", "auroc_z", "method"]
         return Summary(
-            f"Diagnosis of {counted(len(self.table), 'set')}",
-            [self.recommendation, *(f"- {sentence}" for sentence in self.evidence)],
+            f"Diagnosis of {counted(len(self.table), 'set')}, on the kernel {kernel}",
+            [
+                self.recommendation,
+                *(f"- {sentence}" for sentence in self.evidence),
+                "Another kernel has another bias. The default of rank, auto, chooses its own, and "
+                "normalizes unless the labels speak against it.",
+            ],
             self.table[shown].head(_SETS_SHOWN),
         )

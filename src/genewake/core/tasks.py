@@ -18,6 +18,8 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 THREADS_VARIABLE = "GENEWAKE_THREADS"
+# A task on a cluster may carry a factorized network with it, and then there must be few.
+TASKS_ON_EXECUTOR = 16
 # Enough to keep a cluster busy, yet finished results cannot pile up without bound.
 TASKS_AHEAD_ON_EXECUTOR = 256
 
@@ -37,6 +39,12 @@ def run_tasks(
     of workers, so that no result does. Keep each short: Ctrl-C waits for those that have begun.
     A task that itself runs tasks does so in its own thread. `description` labels the progress.
     """
+    if executor is not None and not hasattr(executor, "submit"):
+        msg = (
+            f"The executor must be a concurrent.futures.Executor, not {executor!r}. To set the "
+            f"number of threads, use {THREADS_VARIABLE} or ThreadPoolExecutor(N)."
+        )
+        raise InputError(msg)
     outcomes: list[Outcome] = []
     with contextlib.ExitStack() as stack:
         advance = stack.enter_context(progress(description, len(tasks)))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genewake.evaluation.significance import mean_interval, two_sided_p
+from genewake.evaluation.ties import count_ahead, without_noise
 
 # A reference that varies by less than this share of its size counts as constant.
 LEAST_BIAS = 0.01
@@ -115,16 +116,15 @@ def places(scores: np.ndarray, among: np.ndarray, genes: np.ndarray) -> tuple[np
 
     A relative rank is the rank over the number ranked, with ties averaged and NaN last.
     """
-    ordered, own = np.sort(-scores[among]), -scores[genes]
-    ranks = (ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right") + 1) / 2
+    ranks, ranked = count_ahead(scores[among], scores[genes]) + 0.5, np.count_nonzero(among)
     ahead = ranks.mean() - (len(genes) + 1) / 2
-    return ranks / len(ordered), float(1 - ahead / (len(ordered) - len(genes)))
+    return ranks / ranked, float(1 - ahead / (ranked - len(genes)))
 
 
 def best_genes(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
     """Return the `count` best candidates. Of tied genes, the first are taken."""
     genes = np.flatnonzero(among)
-    keys = np.nan_to_num(-scores[genes], nan=np.inf)
+    keys = np.nan_to_num(-without_noise(scores[genes]), nan=np.inf)
     near = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
     return genes[near[np.argsort(keys[near], kind="stable")[:count]]]
 

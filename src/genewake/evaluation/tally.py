@@ -12,6 +12,7 @@ from genewake.evaluation.comparisons import paired_comparisons
 from genewake.evaluation.metrics import ranking_metrics
 from genewake.evaluation.models import explanatory_model
 from genewake.evaluation.significance import mean_interval, wilson_interval
+from genewake.evaluation.ties import without_noise
 from genewake.evaluation.trials import GeneGroups, Trials, entries
 
 CURVE_GRID = np.linspace(0, 1, 201)
@@ -62,6 +63,7 @@ class Judge:
             block.sought.astype(bool).toarray(order="F"),
             block.keys.index.to_numpy(),
         )
+        scores = {ranker: without_noise(values) for ranker, values in scores.items()}
         parts: dict[Ranker, list[tuple[np.ndarray, ...]]] = {ranker: [] for ranker in scores}
         for among, weights in zip(self._candidates(block), self.weights[:, positions], strict=True):
             for ranker, values in scores.items():

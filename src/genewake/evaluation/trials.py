@@ -15,13 +15,11 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, counted, some_of
-from genewake.core.tasks import run_tasks
+from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
 
 Outcome = TypeVar("Outcome")
 
 PROXY_SHARE = 0.05
-# A task on a cluster carries the factorized network with it, so there must be few.
-_TASKS_ON_EXECUTOR = 16
 
 
 class GeneGroups(NamedTuple):
@@ -222,7 +220,8 @@ def held_out(
         if any(faults.values()):
             skipped[name] = next(reason for reason, holds in faults.items() if holds)
             continue
-        generator, count = stream(seed, name), min(folds, len(free))
+        # By the genes, since a set's name is often only that of its file.
+        generator, count = stream(seed, str(positives.tolist())), min(folds, len(free))
         for repeat in range(1, repeats + 1):
             order = generator.permutation(free)
             if strata is not None:
@@ -300,7 +299,7 @@ def map_blocks(
     description: str,
 ) -> list[Outcome]:
     """Call a picklable `function` on each block, in parallel."""
-    step = 1 if executor is None else len(blocks) // _TASKS_ON_EXECUTOR + 1
+    step = 1 if executor is None else len(blocks) // TASKS_ON_EXECUTOR + 1
     tasks = [blocks[start : start + step] for start in range(0, len(blocks), step)]
     outcomes = run_tasks(
         partial(_each, function), tasks, executor=executor, description=description

@@ -20,6 +20,11 @@ MAX_HEAT_EXPONENT = 1e7
 class Kernel(ABC):
     """What every kernel has."""
 
+    def __post_init__(self) -> None:
+        if getattr(self, "normalized", False) not in (True, False):
+            msg = f"normalized must be True or False, not {vars(self)['normalized']!r}."
+            raise InputError(msg)
+
     @property
     def name(self) -> str:
         """The text that names this kernel and its parameters."""
@@ -47,6 +52,7 @@ class RegularizedLaplacian(Kernel):
     normalized: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_between("sigma2", self.sigma2, 0, np.inf)
         require_between("add_diag", self.add_diag, 0, np.inf)
 
@@ -108,6 +114,7 @@ class Heat(Kernel):
     normalized: bool = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_between("sigma2", self.sigma2, 0, np.inf)
 
     def operator(self, network: Network) -> Operator:

@@ -96,11 +96,20 @@ def _by_selected_inversion(operator: Operator, strata: Strata, held: bool) -> Mo
 
     # Where the subtractions above have cancelled, the gene's own row gives the digits back.
     if len(genes := np.flatnonzero(doubtful | held_doubtful)):
-        (again,) = _by_rows(operator, [strata], genes)
-        spreads[doubtful] = again.spreads[doubtful[genes]]
-        if held_spread is not None:
-            held_spread[genes] = again.held_spread
+        distinct, twin_of = _twins(operator, strata, genes)
+        (again,) = _by_rows(operator, [strata], distinct)
+        spreads[doubtful] = again.spreads[twin_of[doubtful[genes]]]
+        if held_spread is not None and again.held_spread is not None:
+            held_spread[genes] = again.held_spread[twin_of]
     return Moments(sums, spreads, diagonal, held_spread)
+
+
+def _twins(operator: Operator, strata: Strata, genes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Pick one of each group of genes with the same edges and stratum, such as a hub's leaves."""
+    marks = np.random.default_rng(0).random((operator.size, 2))
+    prints = np.column_stack([operator.adjacency[genes] @ marks, strata.codes[genes]])
+    _, first, twin_of = np.unique(prints, axis=0, return_index=True, return_inverse=True)
+    return genes[first], twin_of.ravel()
 
 
 def _by_rows(operator: Operator, nulls: Sequence[Strata], genes: np.ndarray) -> list[Moments]:
@@ -113,7 +122,7 @@ def _by_rows(operator: Operator, nulls: Sequence[Strata], genes: np.ndarray) -> 
     )
     codes = np.array([strata.codes for strata in nulls])
     group_of = np.where(codes == UNLABELED, UNLABELED, codes + firsts[:-1, None])
-    tiles = operator.sweep(
+    tiles = operator.reaching(strata.labeled for strata in nulls).sweep(
         partial(_sum_up_tile, groups, group_of),
         genes,
         seconds_a_tile=_tile_seconds(nulls),

@@ -1,7 +1,7 @@
 """What the scores need of a kernel K, none of which is K itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse
 
-from genewake.core.tasks import run_tasks
+from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
 
 Outcome = TypeVar("Outcome")
 
@@ -23,8 +23,6 @@ STREAMED_SECONDS = 2e-10
 ROUGH_SHARE = 0.3
 
 _SECONDS_A_TASK = 0.1
-# A task on a cluster carries the operator with it, so there must be few.
-_TASKS_ON_EXECUTOR = 16
 
 
 def blocks(size: int, width: int) -> list[slice]:
@@ -90,7 +88,7 @@ class Operator(ABC):
             seconds = seconds_a_tile + self.sweep_seconds() * LANES / self.size
             tiles_a_task = int(np.clip(_SECONDS_A_TASK / seconds, 1, 32))
         else:
-            tiles_a_task = len(tiles) // _TASKS_ON_EXECUTOR + 1
+            tiles_a_task = len(tiles) // TASKS_ON_EXECUTOR + 1
         tasks = [tiles[some] for some in blocks(len(tiles), tiles_a_task)]
         outcomes = run_tasks(
             partial(self._visit_tiles, visit), tasks, executor=executor, description=description
@@ -145,6 +143,10 @@ class Operator(ABC):
     def columns_a_task(self, count: int) -> int:
         """Return how many columns :meth:`multiply` should get at once."""
         return LANES
+
+    def reaching(self, masks: Iterable[np.ndarray]) -> "Operator":
+        """Return this kernel, with rows that are right as far as the genes of each mask."""
+        return self
 
     def neighbor_scales(self) -> np.ndarray:
         """Guess how K's entries for a gene's neighbors vary, apart from the edges' weights."""

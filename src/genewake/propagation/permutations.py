@@ -81,7 +81,7 @@ def permutation_p_values(
 
     for some_jobs in _passes(jobs):
         counters = [_Counter(job, seed) for job in some_jobs]
-        tiles = operator.sweep(
+        tiles = operator.reaching(job.strata.labeled for job in some_jobs).sweep(
             partial(_count_tile, counters),
             seconds_a_tile=sum(counter.seconds_a_tile for counter in counters),
             executor=executor,
@@ -223,7 +223,8 @@ def _count_any_labels(
         for some in blocks(permutations, _permutations_a_pass(6 * size)):
             goes_to = np.tile(np.arange(size, dtype=np.uint32)[:, None], some.stop - some.start)
             goes_to[strata.members()] = _draw(strata, strata.sizes, some, seed).T
-            tiles = operator.sweep(partial(_gaps_and_sizes, goes_to, strata.labeled * 1.0))
+            visit = partial(_gaps_and_sizes, goes_to, strata.labeled * 1.0)
+            tiles = operator.reaching([strata.labeled]).sweep(visit)
             row_sizes = np.concatenate([sizes for _, (_, sizes) in tiles])
             tasks = [
                 (goes_to[:, batch], np.concatenate([gaps[:, batch] for _, (gaps, _) in tiles]))

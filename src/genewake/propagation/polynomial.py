@@ -1,5 +1,8 @@
 """Kernels that are a polynomial in the Laplacian, exactly or to the last digit."""
 
+import copy
+from collections.abc import Iterable
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -56,6 +59,12 @@ class Polynomial(Operator):
         tile[:] = 0.0
         self._evaluate(start, self._reached_rows(genes), tile, new_tile(self.size))
 
+    def reaching(self, masks: Iterable[np.ndarray]) -> Operator:
+        distance = max(self._farthest(np.flatnonzero(mask)) for mask in masks)
+        longer = copy.copy(self)
+        longer._terms = min(self._terms + distance, len(self._coefficients))
+        return longer
+
     def neighbor_scales(self) -> np.ndarray:
         return self._scales
 
@@ -91,11 +100,14 @@ class Polynomial(Operator):
 
     @property
     def _diameter(self) -> int:
-        """Bound the longest distance in the network, as far as there are terms to cover it."""
+        """Bound the longest distance in the network."""
         if self._known_diameter is None:
             _, component = connected_components(self.adjacency, directed=False)
-            sources = np.unique(component, return_index=True)[1]
-            within = np.zeros(len(self._coefficients), np.int64)
-            breadth_first(self._matrix, sources, self.size, np.empty(self.size, np.uint32), within)
-            self._known_diameter = 2 * int(np.count_nonzero(within < self.size))
+            self._known_diameter = 2 * self._farthest(np.unique(component, return_index=True)[1])
         return self._known_diameter
+
+    def _farthest(self, sources: np.ndarray) -> int:
+        """Return the greatest distance from `sources`, as far as there are terms to cover it."""
+        within = np.zeros(len(self._coefficients), np.int64)
+        breadth_first(self._matrix, sources, self.size, np.empty(self.size, np.uint32), within)
+        return int(np.count_nonzero(within < within[-1]))

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from genewake.core.labels import MatchedLabels
 from genewake.core.ranking import Choice
 from genewake.core.record import counted
-from genewake.evaluation.trials import Trials, entries, held_out, take_sets
+from genewake.evaluation.ties import count_ahead
+from genewake.evaluation.trials import Trials, entries, held_out, rows_of, take_sets
 from genewake.io import as_network
 from genewake.propagation.kernels import RegularizedLaplacian
 from genewake.propagation.null_model import QUICKEST
 from genewake.propagation.scores import METHODS
-from genewake.verbs.prepare import PreparedNetwork, with_kernel
+from genewake.verbs.prepare import PreparedNetwork, leaves_kernel_open, with_kernel
 from genewake.verbs.scoring import null_name, propagate
 
 # The first of each is the default.
@@ -27,12 +29,14 @@ KERNELS = (
 
 FOLDS = 5
 MOST_TRIALS = 48
+# Each background costs its own null variances, on every kernel.
+MOST_BACKGROUNDS = 3
 LEAST_POSITIVES_A_SET = 5
 LEAST_POSITIVES = 20
 # With fewer sets than this, their number says too little of the noise, and genes are the units.
 LEAST_SETS_AS_UNITS = 10
 # One-sided 1% over the sixteen comparisons.
-STANDARD_ERRORS = 3.2
+ERROR_RATE = 0.01 / 16
 LEAST_AUROC_GAIN = 0.01
 LEAST_PRECISION_GAIN = 0.15
 # Known genes are better studied, and so have more edges, than those yet to be found.
@@ -41,10 +45,13 @@ FLATTERY_OF_RAW = 0.02
 
 def kernels_to_try(network: Any, kernel: Any) -> list[PreparedNetwork]:
     """Set the fixed list of kernels on the network, or only the one that the user gave."""
-    if kernel is not None or isinstance(network, PreparedNetwork):
+    if not leaves_kernel_open(network, kernel):
         return [with_kernel(network, kernel)]
-    plain = as_network(network)
-    return [with_kernel(plain, option) for option in KERNELS]
+    source = network if isinstance(network, PreparedNetwork) else as_network(network)
+    kernels = [with_kernel(source, option) for option in KERNELS]
+    if isinstance(source, PreparedNetwork) and source.others is not None:
+        source.others.update({each.kernel: each for each in kernels if each is not source})
+    return kernels
 
 
 def choose_method(
@@ -67,11 +74,16 @@ def choose_method(
         for score in scores:
             outcomes[index, score] = _recovery(METHODS[score].formula(propagation), trials)
 
-    sets = trials.keys["set"].to_numpy()[entries(trials.sought)[1]]
-    units = sets if len(set(sets)) >= LEAST_SETS_AS_UNITS else np.arange(len(sets))
+    genes, trial_of = entries(trials.sought)
+    sets = pd.factorize(trials.keys["set"])[0][trial_of]
+    positives = sets * len(matched.genes) + genes
+    by_sets = sets.max() + 1 >= LEAST_SETS_AS_UNITS
+    units = pd.Series(sets if by_sets else positives)
+    # Each held-out gene is a label for the others, which can double the variance of their mean.
+    errors_needed = stdtrit(units.nunique() - 1, 1 - ERROR_RATE) * (1 if by_sets else 2**0.5)
     evidence = pd.DataFrame(
         {"method": score, "kernel": kernels[index].kernel.name}
-        | _compare(outcome, outcomes[0, SCORES[0]], units, is_raw=score == "raw")
+        | _compare(outcome, outcomes[0, SCORES[0]], units, errors_needed, is_raw=score == "raw")
         for (index, score), outcome in outcomes.items()
     )
     better = evidence[evidence["clearly_better"]]
@@ -79,7 +91,9 @@ def choose_method(
     evidence["chosen"] = evidence.index == best
     index, score = list(outcomes)[best]
     chosen = kernels[index]
-    return chosen, Choice(score, chosen.kernel.name, _reason(evidence, best, len(sets)), evidence)
+    return chosen, Choice(
+        score, chosen.kernel.name, _reason(evidence, best, len(set(positives))), evidence
+    )
 
 
 def _trials(matched: MatchedLabels, seed: int) -> Trials | str:
@@ -93,11 +107,17 @@ def _trials(matched: MatchedLabels, seed: int) -> Trials | str:
             f"there are too few positives to compare the options (that takes {LEAST_POSITIVES}, "
             f"in sets of {LEAST_POSITIVES_A_SET} or more)"
         )
-    by_name = usable[np.argsort(matched.sets[usable].astype(str))]
-    sample = np.random.default_rng(seed).permutation(by_name)[:MOST_TRIALS]
-    everyone = np.ones(len(matched.genes), bool)
-    trials, _ = held_out(take_sets(matched, sample), everyone, folds=FOLDS, repeats=1, seed=seed)
-    return trials.take(np.flatnonzero(trials.keys["fold"] <= MOST_TRIALS // len(sample)))
+    # In the order of their genes, so that neither the sets' names nor their order matters.
+    usable = np.array(sorted(usable.tolist(), key=lambda at: rows_of(matched.values, at).tolist()))
+    usable = np.random.default_rng(seed).permutation(usable)
+    backgrounds = pd.Series(matched.background_of[usable])
+    commonest = backgrounds.value_counts(sort=False).nlargest(MOST_BACKGROUNDS).index
+    sample = usable[backgrounds.isin(commonest)][:MOST_TRIALS]
+    rounds = MOST_TRIALS // len(sample)
+    everyone, repeats = np.ones(len(matched.genes), bool), max(rounds // FOLDS, 1)
+    labels = take_sets(matched, sample)
+    trials, _ = held_out(labels, everyone, folds=FOLDS, repeats=repeats, seed=seed)
+    return trials.take(np.flatnonzero(trials.keys["fold"] <= rounds))
 
 
 def _recovery(scores: np.ndarray, trials: Trials) -> pd.DataFrame:
@@ -106,33 +126,30 @@ def _recovery(scores: np.ndarray, trials: Trials) -> pd.DataFrame:
     below, precision = np.empty((2, sought.nnz))
     for trial, column in enumerate(scores.T):
         held = slice(*sought.indptr[trial : trial + 2])
-        # Single precision makes ties of the scores that differ only by rounding.
-        keys = np.nan_to_num(-column, nan=np.inf).astype(np.float32)
-        own, others = keys[sought.indices[held]], among[:, trial].copy()
+        own, others = column[sought.indices[held]], among[:, trial].copy()
         others[sought.indices[held]] = False
-        ahead, found = _places(keys[others], own), _places(own, own) + 0.5
+        ahead, found = count_ahead(column[others], own), count_ahead(own, own) + 0.5
         below[held] = 1 - ahead / np.count_nonzero(others)
         precision[held] = found / (found + ahead)
     return pd.DataFrame({"auroc": below, "average_precision": precision})
 
 
-def _places(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Count the keys that come before each of `wanted`, and half of those that tie with it."""
-    ordered = np.sort(keys)
-    return (ordered.searchsorted(wanted, "left") + ordered.searchsorted(wanted, "right")) / 2
-
-
 def _compare(
-    outcome: pd.DataFrame, default: pd.DataFrame, units: np.ndarray, *, is_raw: bool
+    outcome: pd.DataFrame,
+    default: pd.DataFrame,
+    units: pd.Series,
+    errors_needed: float,
+    *,
+    is_raw: bool,
 ) -> dict[str, Any]:
     """Ask for a clear gain over the default in one measure, and no loss in the other."""
-    outcome, default = (table.groupby(pd.Series(units)).mean() for table in (outcome, default))
+    outcome, default = (table.groupby(units).mean() for table in (outcome, default))
     gain, error = (outcome - default).mean(), (outcome - default).sem()
     auroc_gain = gain["auroc"] - FLATTERY_OF_RAW * is_raw
     precision_gain = gain["average_precision"]
     least_precision_gain = LEAST_PRECISION_GAIN * default["average_precision"].mean()
-    gains_clearly = auroc_gain > max(STANDARD_ERRORS * error["auroc"], LEAST_AUROC_GAIN) or (
-        precision_gain > max(STANDARD_ERRORS * error["average_precision"], least_precision_gain)
+    gains_clearly = auroc_gain > max(errors_needed * error["auroc"], LEAST_AUROC_GAIN) or (
+        precision_gain > max(errors_needed * error["average_precision"], least_precision_gain)
     )
     return {
         **outcome.mean(),

@@ -232,6 +232,11 @@ def _cutoffs(prepared: PreparedNetwork, thresholds: Any) -> list[float]:
         msg = "A kernel given as a matrix does not change with the edges. Leave out thresholds."
         raise InputError(msg)
     chosen = {require_between("A threshold", value, 0, np.inf, closed=True) for value in given}
+    if len(weights) and not prepared.network.from_string and max(chosen, default=0) > weights.max():
+        msg = (
+            f"The threshold {max(chosen):g} leaves no edge: the heaviest weighs {weights.max():g}."
+        )
+        raise InputError(msg)
     # By the edges that are left, since on STRING 400 is less than 0.7.
     return sorted(chosen - {0}, key=lambda least: -threshold(prepared.network, least).adjacency.nnz)
 

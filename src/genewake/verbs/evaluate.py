@@ -17,7 +17,7 @@ from genewake.propagation.scores import DEFAULT_PERMUTATIONS, METHODS
 from genewake.verbs.evaluate_grid import AUTO, BASELINES, Grid, measure_baselines
 from genewake.verbs.evaluate_inputs import allowed_genes, as_strata, truth_trials
 from genewake.verbs.prepare import PreparedNetwork, checked_kernel
-from genewake.verbs.scoring import checked_method, null_name
+from genewake.verbs.scoring import as_null, checked_method, null_name
 
 MAX_REPEATS = 1000
 
@@ -123,7 +123,7 @@ def evaluate(
     for method in (method for method in methods if method != AUTO):
         checked_method(method, trials.labels)
 
-    options = {"null": null, "variance": variance, "seed": seed}
+    options = {"null": as_null(network, null, mapping), "variance": variance, "seed": seed}
     judge = Judge.of(trials, groups, top=top, max_fpr=max_fpr)
     grid = Grid(source, methods, kernels, options, permutations, judge, executor)
     measured, rankers = grid.measure(trials), grid.rankers()

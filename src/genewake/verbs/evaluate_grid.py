@@ -20,7 +20,7 @@ from genewake.propagation.kernels import Kernel
 from genewake.propagation.null_model import NULLS_KEPT
 from genewake.propagation.scores import METHODS
 from genewake.verbs.auto import choose_method, kernels_to_try
-from genewake.verbs.prepare import PreparedNetwork, with_kernel
+from genewake.verbs.prepare import PreparedNetwork, leaves_kernel_open, with_kernel
 from genewake.verbs.rank import rank_matched
 from genewake.verbs.scoring import score_sets
 
@@ -68,9 +68,7 @@ class Grid:
         return [part for job in self._jobs(trials) for part in self._run(job)]
 
     def _ranker(self, method: str, kernel: Kernel | None) -> Ranker:
-        is_free = (
-            method == AUTO and kernel is None and not isinstance(self.network, PreparedNetwork)
-        )
+        is_free = method == AUTO and leaves_kernel_open(self.network, kernel)
         name = AUTO if is_free else self.name(kernel)
         return Ranker(f"{method} on {name}" if len(self.kernels) > 1 else method, method, name)
 

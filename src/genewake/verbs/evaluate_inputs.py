@@ -13,6 +13,7 @@ from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
 from genewake.evaluation.trials import GeneGroups, Trials, against_truth
 from genewake.io import match_genes, match_labels
+from genewake.verbs.gene_groups import match_groups
 
 NAMED_STRATA = ("degree", "labeled")
 _MOST_STRATA = 100
@@ -55,7 +56,7 @@ def as_strata(
     if strata is None:
         codes = np.full(len(network.genes), -1)
     elif isinstance(strata, pd.Series | Mapping):
-        names, codes, notes = _given_groups(network, pd.Series(strata).dropna(), mapping)
+        names, codes, notes = _given_groups(network, strata, mapping)
     elif not isinstance(strata, str):
         msg = (
             f"strata must be {' or '.join(map(repr, NAMED_STRATA))}, or a Series or dict with "
@@ -80,14 +81,9 @@ def _degree_thirds(degrees: np.ndarray) -> tuple[list[str], np.ndarray]:
 
 
 def _given_groups(
-    network: Network, groups: pd.Series, mapping: Any
+    network: Network, groups: pd.Series | Mapping, mapping: Any
 ) -> tuple[list[str], np.ndarray, list[Note]]:
-    if not all(map(pd.api.types.is_scalar, groups)):
-        msg = "strata must give one group for each gene, as in {'TP53': 'known', 'ATM': 'new'}."
-        raise InputError(msg)
-    positions, notes = match_genes(network, groups.index, mapping=mapping, role="strata")
-    group_of, levels = pd.factorize(groups[positions >= 0], sort=True)
-    names, positions = [str(level) for level in levels], positions[positions >= 0]
+    names, codes, notes = match_groups(network, groups, mapping)
     if len(names) > _MOST_STRATA:
         msg = (
             f"The strata take {len(names):,} values, such as {some_of(names[:3])}, and the limit "
@@ -96,11 +92,6 @@ def _given_groups(
         raise InputError(msg)
     if OVERALL in names:
         msg = f"The stratum {OVERALL!r} stands for all genes. Give your group another name."
-        raise InputError(msg)
-    codes = np.full(len(network.genes), -1)
-    codes[positions] = group_of
-    if torn := tuple(network.genes[np.unique(positions[codes[positions] != group_of])]):
-        msg = f"These genes are in more than one stratum: {some_of(torn)}. Give each only one."
         raise InputError(msg)
     if loose := tuple(network.genes[codes < 0]):
         message = f"Counted {counted(len(loose), 'gene')} without a stratum only in {OVERALL!r}"

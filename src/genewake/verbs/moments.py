@@ -105,7 +105,7 @@ def null_covariance(
         (strata,) = null_strata(prepared.network, matched.backgrounds, null)
         variances = label_moments(matched.values, strata)[1][:, 0] / np.maximum(strata.sizes - 1, 1)
 
-    rows = prepared.null_model.operator.rows(positions)
+    rows = prepared.null_model.operator.reaching([strata.labeled]).rows(positions)
     rows[:, ~strata.labeled] = 0.0
     for members, label_variance in zip(strata.masks().T, variances, strict=True):
         part = rows[:, members]

@@ -1,6 +1,6 @@
 """A network with a kernel, set up once for many calls."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,15 +18,21 @@ from genewake.propagation.strata import uniform_strata
 class PreparedNetwork:
     """A network and a kernel, which every verb accepts in place of the network.
 
-    It keeps its factorization, and the null moments of its last few backgrounds.
+    It keeps its factorization, and the null moments of its last few backgrounds. If no kernel was
+    named, it also keeps those of the kernels that ``method="auto"`` tries, in `others`.
     """
 
     network: Network
     kernel: Kernel
     null_model: NullModel
+    others: "dict[Kernel, PreparedNetwork] | None" = None
 
     def propagate(self, columns: np.ndarray) -> np.ndarray:
         """Return K times a vector or a matrix, whose rows are in the order of the genes."""
+        columns = np.asarray(columns, float)
+        if columns.ndim not in (1, 2) or len(columns) != len(self.network.genes):
+            msg = f"Give one row for each gene of the network, not the shape {columns.shape}."
+            raise InputError(msg)
         product = self.null_model.operator.apply(columns[:, None] if columns.ndim == 1 else columns)
         return product.reshape(columns.shape)
 
@@ -46,7 +52,7 @@ def prepare(network: Any, *, kernel: Any = None) -> PreparedNetwork:
     network
         Anything that :func:`genewake.as_network` takes.
     kernel : Kernel, str or matrix, optional
-        By default ``RegularizedLaplacian()``.
+        Without one, each verb uses the kernel that it would on the plain network.
 
     Examples
     --------
@@ -57,7 +63,13 @@ def prepare(network: Any, *, kernel: Any = None) -> PreparedNetwork:
     """
     prepared = with_kernel(network, kernel)
     prepared.null_model.operator.expect_columns(np.inf)
-    return prepared
+    return replace(prepared, others={}) if kernel is None and prepared is not network else prepared
+
+
+def leaves_kernel_open(network: Any, kernel: Any) -> bool:
+    """Tell whether the user has named no kernel, either now or in preparing the network."""
+    is_fixed = isinstance(network, PreparedNetwork) and network.others is None
+    return kernel is None and not is_fixed
 
 
 def with_kernel(network: Any, kernel: Any) -> PreparedNetwork:
@@ -65,6 +77,8 @@ def with_kernel(network: Any, kernel: Any) -> PreparedNetwork:
     if isinstance(network, PreparedNetwork):
         if kernel is None or as_kernel(kernel) == network.kernel:
             return network
+        if network.others and as_kernel(kernel) in network.others:
+            return network.others[as_kernel(kernel)]
         network = network.network
     kernel = checked_kernel(kernel, network)
     network = as_network(network)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewake.core.errors import choose
+from genewake.core.errors import InputError, choose
 from genewake.core.labels import MatchedLabels
 from genewake.core.posterior import Posterior
 from genewake.core.ranking import Ranking, given_as_positive
@@ -18,7 +18,7 @@ from genewake.verbs.auto import choose_method, kernels_to_try
 from genewake.verbs.moments import reference_table
 from genewake.verbs.prepare import PreparedNetwork, checked_kernel, with_kernel
 from genewake.verbs.rank_posterior import average_over_graphs
-from genewake.verbs.scoring import checked_method, null_name, propagate
+from genewake.verbs.scoring import as_null, checked_method, null_name, propagate
 
 
 def rank(
@@ -93,7 +93,7 @@ def rank(
         match_labels(plain, labels, background=background, mapping=mapping),
         method=method,
         kernel=kernel,
-        null=null,
+        null=as_null(plain, null, mapping),
         permutations=permutations,
         variance=variance,
         top_k=top_k,
@@ -122,7 +122,7 @@ def rank_matched(
             kernels_to_try(network, kernel), matched, null=null, seed=seed
         )
         method = choice.method
-        if method == "raw" and prepared is not network:
+        if method == "raw" and not isinstance(network, PreparedNetwork):
             # A factorization from the trials would round differently from a run that names raw.
             prepared = with_kernel(prepared.network, prepared.kernel)
     else:
@@ -164,7 +164,11 @@ def rank_matched(
         network=prepared.network,
         kernel=prepared.kernel,
         meaning=METHODS[method].meaning,
-        record=Record(settings, seed, (*prepared.network.notes, *matched.notes, *notes)),
+        record=Record(
+            settings,
+            seed,
+            (*prepared.network.notes, *matched.notes, *getattr(null, "notes", ()), *notes),
+        ),
         details={name: by_gene(values) for name, values in details.items()},
         choice=choice,
         references=None if moments is None else reference_table(moments, prepared.network),
@@ -183,6 +187,12 @@ def _notes_on_scores(
     scores: np.ndarray, propagation: Propagation, matched: MatchedLabels
 ) -> list[Note]:
     notes = []
+    if np.isnan(scores).all():
+        msg = (
+            "No permutation can change any gene's score, so none has a z-score. That happens when "
+            "the labels are constant within each stratum. Use coarser strata, or method raw."
+        )
+        raise InputError(msg)
     if len(undefined := matched.genes[np.isnan(scores).any(axis=1)]):
         where = " in some set" if len(matched.sets) > 1 else ""
         message = (

@@ -15,6 +15,7 @@ from genewake.core.posterior import Posterior
 from genewake.core.ranking import given_as_positive
 from genewake.core.record import counted
 from genewake.core.tasks import run_tasks
+from genewake.evaluation.ties import count_ahead
 from genewake.propagation.kernels import Kernel, Matrix
 from genewake.propagation.operators import blocks
 from genewake.propagation.scores import METHODS
@@ -101,9 +102,6 @@ def _rank_on_graphs(
         scores = np.nan_to_num(METHODS[method].formula(propagation))
         score_sums += scores
         raw_sums += propagation.raw()
-        # Single precision makes ties of the scores that differ only by rounding.
-        keys = np.where(given, np.inf, -scores).astype(np.float32).T
-        for position, order in enumerate(np.argsort(keys)):
-            ordered = keys[position, order]
-            ranks[position, order, index] = np.searchsorted(ordered, ordered, side="right")
+        for position, column in enumerate(np.where(given, np.nan, scores).T):
+            ranks[position, :, index] = count_ahead(column, column, ties=1)
     return score_sums, raw_sums, ranks

@@ -12,10 +12,10 @@ from genewake.core.labels import MatchedLabels
 from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import counted, some_of
-from genewake.io import match_genes
 from genewake.propagation.null_model import VARIANCES
 from genewake.propagation.scores import DEFAULT_PERMUTATIONS, METHODS, Propagation
 from genewake.propagation.strata import Strata, degree_strata, given_strata, uniform_strata
+from genewake.verbs.gene_groups import Groups, match_groups
 from genewake.verbs.prepare import PreparedNetwork
 
 MAX_PERMUTATIONS = 10_000_000
@@ -74,7 +74,7 @@ def checked_method(method: str, matched: MatchedLabels) -> str:
     if METHODS[method].labels not in takes:
         others = ", ".join(name for name in METHODS if METHODS[name].labels in takes)
         if METHODS[method].labels == "binary":
-            fault = f"labels of 0 and 1, and has others in {some_of(matched.sets[~matched.binary])}"
+            fault = f"labels of 0 and 1, unlike those of {some_of(matched.sets[~matched.binary])}"
         else:
             fault = f"no negative labels, and these go down to {matched.values.data.min():g}"
         msg = f"The score {method} takes {fault}. The scores that take such labels are: {others}."
@@ -82,18 +82,28 @@ def checked_method(method: str, matched: MatchedLabels) -> str:
     return method
 
 
-def null_strata(network: Network, backgrounds: np.ndarray, null: Any) -> list[Strata]:
-    """Return the strata that `null` makes of each background."""
+def as_null(network: Network, null: Any, mapping: Any = None) -> str | Groups:
+    """Return the null model's name, or the user's strata laid on the network."""
+    if isinstance(null, Groups):
+        return null
     if isinstance(null, pd.Series | Mapping):
-        codes = _stratum_codes(network, pd.Series(null), np.logical_or.reduce(backgrounds))
-        return [given_strata(background, codes) for background in backgrounds]
+        return match_groups(network, null, mapping)
     if not isinstance(null, str):
         msg = (
             'null must be "uniform", "degree", or a Series of strata by gene, '
             f"not a {type(null).__name__}."
         )
         raise InputError(msg)
-    if choose("null model", null, ("uniform", "degree")) == "uniform":
+    return choose("null model", null, ("uniform", "degree"))
+
+
+def null_strata(network: Network, backgrounds: np.ndarray, null: Any) -> list[Strata]:
+    """Return the strata that `null` makes of each background."""
+    null = as_null(network, null)
+    if isinstance(null, Groups):
+        _require_cover(network, null.codes, np.logical_or.reduce(backgrounds))
+        return [given_strata(background, null.codes) for background in backgrounds]
+    if null == "uniform":
         return [uniform_strata(background) for background in backgrounds]
     degrees = np.diff(network.adjacency.indptr)
     return [degree_strata(background, degrees) for background in backgrounds]
@@ -104,16 +114,7 @@ def null_name(null: Any) -> str:
     return null.strip().lower() if isinstance(null, str) else "strata"
 
 
-def _stratum_codes(network: Network, strata: pd.Series, labeled: np.ndarray) -> np.ndarray:
-    strata = strata.dropna()
-    positions, _ = match_genes(network, list(strata.index), role="strata")
-    given = pd.factorize(strata.astype(str), sort=True)[0][positions >= 0]
-    positions = positions[positions >= 0]
-    codes = np.full(len(network.genes), -1)
-    codes[positions] = given
-    if len(twice := np.unique(positions[codes[positions] != given])):
-        msg = f"Give each gene one stratum. These have several: {some_of(network.genes[twice])}."
-        raise InputError(msg)
+def _require_cover(network: Network, codes: np.ndarray, labeled: np.ndarray) -> None:
     if len(missing := network.genes[labeled & (codes < 0)]):
         msg = (
             f"There is no stratum for {counted(len(missing), 'gene')} of the background: "
@@ -123,4 +124,3 @@ def _stratum_codes(network: Network, strata: pd.Series, labeled: np.ndarray) -> 
     if len(np.unique(codes[labeled])) == np.count_nonzero(labeled):
         msg = "Each gene has a stratum to itself, so no label can move. Group them, as by pd.qcut."
         raise InputError(msg)
-    return codes
