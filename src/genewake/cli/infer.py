@@ -25,6 +25,7 @@ def infer(
     counts: Annotated[bool | None, _READING, Parameter(negative="--no-counts")] = None,
     covariates: Annotated[Path | None, _READING] = None,
     rank_normal: Annotated[bool | None, _READING, Parameter(negative="--no-rank-normal")] = None,
+    effective_samples: Annotated[int | None, _READING] = None,
     most_variable: Annotated[int | None, _READING] = None,
     model: Annotated[str, _KNOWLEDGE] = "auto",
     prior: Annotated[str, _KNOWLEDGE] = "adaptive",
@@ -56,6 +57,8 @@ def infer(
         A table with a row for each sample, whose columns (batch, sex) are regressed out.
     rank_normal
         Whether to use the normal scores of each gene's ranks. By default, chosen with the model.
+    effective_samples
+        How many independent samples the data are worth. By default, judged with the model.
     most_variable
         Keep only so many genes, and the regulators.
     model
@@ -99,6 +102,7 @@ def infer(
             covariates=covariates,
             counts=counts,
             rank_normal=rank_normal,
+            effective_samples=effective_samples,
             most_variable=most_variable,
             regulators=regulators,
             known=known,

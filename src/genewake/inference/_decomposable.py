@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
+from scipy.special import gammaln
 
+from genewake.inference._forest import Forest
 from genewake.inference._graph import Graph
 from genewake.inference._likelihood import Likelihood
 from genewake.inference.scatter import Scatter
@@ -15,11 +17,17 @@ LARGEST_CLIQUE = 512
 class DecomposableLikelihood(Likelihood):
     """Scores an edge given the common neighbors of its genes."""
 
+    delta: float
+    #: The gamma functions in a gene's density given others, by their number.
+    gammas: np.ndarray
+    #: For an edge in no triangle, the commonest case: the terms of its gain, and 1 / (n + τ).
+    lone_gain: float
+    lone_exponent: float
+    per_own: float
     #: The genes in hand, and the Cholesky factor of their part of S + τI, row after row.
     members: np.ndarray
     factor: np.ndarray
-    component: np.ndarray
-    components: int
+    forest: Forest
     #: Searches mark a gene with a number that no earlier search used.
     marks: np.ndarray
     mark: int
@@ -30,25 +38,24 @@ class DecomposableLikelihood(Likelihood):
     stacked: np.ndarray
     below: np.ndarray
 
-    def __init__(self, graph: Graph, scatter: Scatter, delta: float, tau: float) -> None:
-        super().__init__(graph, scatter, delta, tau)
+    def __init__(self, graph: Graph, scatter: Scatter, tau: float, delta: float) -> None:
+        super().__init__(graph, scatter, tau)
         size = graph.size
+        self.delta = delta
+        shape = (delta + np.arange(size + 1)) / 2
+        self.gammas = gammaln(shape + scatter.freedom / 2) - gammaln(shape)
         self.members = np.empty(size + 2, np.int64)
         self.factor = np.empty(min(size, LARGEST_CLIQUE) ** 2)
-        self.component = np.arange(size)
-        self.components = size
+        self.forest = Forest(size)
         self.marks = np.zeros(size, np.int64)
-        self.queue = np.empty(2 * size, np.int64)
+        self.queue = np.empty(size, np.int64)
         self.visited_neighbors = np.empty(size, np.int64)
         self.top = np.empty(size + 1, np.int64)
         self.stacked = np.empty(len(graph.neighbors), np.int64)
         self.below = np.empty(len(graph.neighbors), np.int64)
 
     def birth_gain(self, i: int, j: int) -> float:
-        if self.component[i] != self.component[j]:
-            return self._gain(i, j, 0)
-        shared = self._gather_shared(i, j, i)
-        return self._gain(i, j, shared) if shared else -math.inf
+        return self._gain(i, j, self._gather_shared(i, j, i))
 
     def death_gain(self, edge: int) -> float:
         i, j = self.graph.gene_of[2 * edge], self.graph.gene_of[2 * edge + 1]
@@ -66,11 +73,9 @@ class DecomposableLikelihood(Likelihood):
 
     def can_link(self, i: int, j: int) -> bool:
         """Whether the common neighbors separate the two genes."""
-        if self.component[i] != self.component[j]:
-            return True
         shared = self._gather_shared(i, j, i)
         if shared == 0:
-            return False
+            return not self.forest.connected(i, j)
         graph = self.graph
         self.mark += 1
         for a in range(shared):
@@ -95,19 +100,26 @@ class DecomposableLikelihood(Likelihood):
         return True
 
     def linking(self, i: int, j: int) -> None:
-        if self.component[i] != self.component[j]:
-            self._relabel_smaller_side(i, j, self.component[j], self.component[i])
+        # A decomposable graph can only gain or lose a bridge, or a side of a triangle.
+        if self._gather_shared(i, j, i) == 0:
+            self.forest.join(i, j)
 
     def unlinking(self, edge: int) -> None:
         i, j = self.graph.gene_of[2 * edge], self.graph.gene_of[2 * edge + 1]
-        # In a decomposable graph, an edge that lies in no triangle is a bridge.
-        if self._gather_shared(i, j, i) == 0:
-            self._relabel_smaller_side(i, j, self.components, self.components)
-            self.components += 1
+        if self.forest.cut(i, j) and self._gather_shared(i, j, i):
+            apex = self.members[0]
+            self.forest.join(apex, j if self.forest.connected(apex, i) else i)
+
+    def loading(self, i: int, j: int) -> None:
+        if not self.forest.connected(i, j):
+            self.forest.join(i, j)
 
     def rescore(self) -> float:
         """Visit the genes by maximum cardinality, so that visited neighbors are complete."""
         graph = self.graph
+        self.per_own = 1 / (self.freedom + self.tau)
+        self.lone_gain = self._pair_gain(0, self.per_own**-2, 0.0)
+        self.lone_exponent = -0.5 * (self.delta + self.freedom + 1)
         for gene in range(graph.size):
             self.visited_neighbors[gene], self.top[gene + 1] = 0, -1
             self.stacked[gene], self.below[gene] = gene, gene - 1
@@ -138,7 +150,7 @@ class DecomposableLikelihood(Likelihood):
             log_determinant = 0.0
             for a in range(given):
                 log_determinant -= 2 * math.log(self.factor[a * (given + 2)])
-            total += self.evidence(given, log_determinant, self.factor[given * (given + 2)] ** -2)
+            total += self._evidence(given, log_determinant, self.factor[given * (given + 2)] ** -2)
             level += 1
         return total
 
@@ -156,13 +168,17 @@ class DecomposableLikelihood(Likelihood):
         return shared
 
     def _gain(self, i: int, j: int, shared: int) -> float:
-        own = self.freedom + self.tau
         if shared == 0:
-            return self.pair_gain(0, own * own, self.product(i, j))
+            correlation = self.product(i, j) * self.per_own
+            return self.lone_gain + self.lone_exponent * math.log(1 - correlation * correlation)
+        return self._gain_given(i, j, shared)
+
+    def _gain_given(self, i: int, j: int, shared: int) -> float:
+        own = self.freedom + self.tau
         if shared == 1:
             with_i, with_j = self.product(i, self.members[0]), self.product(j, self.members[0])
             variances = (own - with_i * with_i / own) * (own - with_j * with_j / own)
-            return self.pair_gain(1, variances, self.product(i, j) - with_i * with_j / own)
+            return self._pair_gain(1, variances, self.product(i, j) - with_i * with_j / own)
         width = shared + 2
         if width > LARGEST_CLIQUE:
             return -math.inf
@@ -172,7 +188,30 @@ class DecomposableLikelihood(Likelihood):
         spread_i, spread_j = 1 / self.factor[last - width - 1], 1 / self.factor[last]
         along = self.factor[last - 1]
         variances = spread_i * spread_i * (spread_j * spread_j + along * along)
-        return self.pair_gain(shared, variances, spread_i * along)
+        return self._pair_gain(shared, variances, spread_i * along)
+
+    def _pair_gain(self, given: int, variances: float, covariance: float) -> float:
+        """Return the log Bayes factor for a link between two genes, given so many others.
+
+        `variances` is the product of the two residual sums of squares.
+        """
+        unexplained = 1 - covariance * covariance / variances
+        return (
+            self.log_tau
+            + (self.gammas[given + 1] - self.gammas[given])
+            - 0.5 * math.log(variances)
+            - 0.5 * (self.delta + self.freedom + given + 1) * math.log(unexplained)
+        )
+
+    def _evidence(self, given: int, log_determinant: float, residual: float) -> float:
+        """Return the log density of a gene, given so many others with this determinant."""
+        return (
+            self.gammas[given]
+            - 0.5 * self.freedom * math.log(math.pi)
+            + (0.5 * self.delta + given) * self.log_tau
+            - 0.5 * log_determinant
+            - 0.5 * (self.delta + self.freedom + given) * math.log(residual)
+        )
 
     def _factorize(self, width: int) -> None:
         """Factor the first `width` members. The diagonal holds reciprocals."""
@@ -189,27 +228,3 @@ class DecomposableLikelihood(Likelihood):
                 factor[a * width + b] = entry
                 remainder -= entry * entry
             factor[a * width + a] = 1 / math.sqrt(remainder)
-
-    def _relabel_smaller_side(self, i: int, j: int, label_i: int, label_j: int) -> None:
-        """Search from both ends of a bridge in step, and relabel the side that ends first."""
-        graph, queue = self.graph, self.queue
-        self.mark += 1
-        self.marks[i] = self.marks[j] = self.mark
-        queue[0], queue[graph.size] = i, j
-        # The side whose turn it is, and the other: start, head and tail in the queue; work done.
-        side = (0, 0, 1, graph.degree[i])
-        waiting = (graph.size, graph.size, graph.size + 1, graph.degree[j])
-        while side[1] < side[2]:
-            if side[3] > waiting[3]:
-                side, waiting = waiting, side
-            first, head, tail, work = side
-            gene = queue[head]
-            for place in range(graph.degree[gene]):
-                other = graph.neighbor(gene, place)
-                if self.marks[other] != self.mark:
-                    queue[tail], self.marks[other] = other, self.mark
-                    tail += 1
-                    work += graph.degree[other]
-            side = (first, head + 1, tail, work)
-        for entry in range(side[0], side[2]):
-            self.component[queue[entry]] = label_j if side[0] else label_i

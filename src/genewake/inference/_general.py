@@ -10,10 +10,11 @@ from genewake.inference.scatter import Scatter
 
 
 class GeneralLikelihood(Likelihood):
-    """Keeps, for each gene, the inverse of S + τI over itself (first) and its neighbors.
+    """Keeps, for each gene, the inverse of S over itself (first) and its neighbors (plus τ).
 
     A neighbor's loss is then read off, and a newcomer costs one product with that matrix. The
-    score is half the sum over the genes, since each edge enters two regressions.
+    score is half the sum over the genes, since each edge enters two regressions, and is 0
+    for the empty graph.
     """
 
     inverses: np.ndarray
@@ -26,15 +27,15 @@ class GeneralLikelihood(Likelihood):
     products: np.ndarray
     solved: np.ndarray
 
-    def __init__(self, graph: Graph, scatter: Scatter, delta: float, tau: float) -> None:
-        super().__init__(graph, scatter, delta, tau)
+    def __init__(self, graph: Graph, scatter: Scatter, tau: float) -> None:
+        super().__init__(graph, scatter, tau)
         self.stride = graph.room + 1
         self.corner = np.cumsum(self.stride**2) - self.stride**2
         self.used = (self.stride**2).sum()
         self.widest = self.stride.max()
         self.capacity = 4 * self.used + 64 * self.widest**2
         self.inverses = np.empty(self.capacity)
-        self.inverses[self.corner] = 1 / (scatter.freedom + tau)
+        self.inverses[self.corner] = 1 / scatter.freedom
         self.products = np.empty(graph.size + 1)
         self.solved = np.empty(graph.size + 1)
 
@@ -51,10 +52,9 @@ class GeneralLikelihood(Likelihood):
         residual = self._solve(i, degree, k)
         own, leaving = self.solved[0], self.solved[row]
         joined = self._gain_from_inverse(
-            degree, inverses[corner] + own * own / residual, own / residual, 1 / residual
+            inverses[corner] + own * own / residual, own / residual, 1 / residual
         )
         left = self._gain_from_inverse(
-            degree,
             inverses[corner] + own * own / residual,
             inverses[corner + row] + own * leaving / residual,
             inverses[corner + row * self.stride[i] + row] + leaving * leaving / residual,
@@ -68,34 +68,33 @@ class GeneralLikelihood(Likelihood):
         self._extend(i, self.graph.degree[i], j)
         self._extend(j, self.graph.degree[j], i)
 
+    def loading(self, i: int, j: int) -> None:
+        """Leave the inverses to `rescore`. The graph was laid out with room for its edges."""
+
     def unlinking(self, edge: int) -> None:
         self._shrink(2 * edge)
         self._shrink(2 * edge + 1)
 
     def rescore(self) -> float:
         """Build every inverse afresh, which also clears the rounding errors of the updates."""
-        total, own = 0.0, self.freedom + self.tau
+        total = 0.0
         for gene in range(self.graph.size):
-            degree = self.graph.degree[gene]
-            self.inverses[self.corner[gene]] = 1 / own
-            log_determinant = math.log(own)
-            for place in range(degree):
+            self.inverses[self.corner[gene]] = 1 / self.freedom
+            for place in range(self.graph.degree[gene]):
                 residual = self._extend(gene, place, self.graph.neighbor(gene, place))
-                log_determinant += math.log(residual)
-            residual = 1 / self.inverses[self.corner[gene]]
-            total += self.evidence(degree, log_determinant - math.log(residual), residual)
-        return 0.5 * total
+                total += self.log_tau - math.log(residual)
+            total += (self.freedom - 1) * math.log(self.freedom * self.inverses[self.corner[gene]])
+        return total / 4
 
-    def _gain_from_inverse(self, given: int, first: float, between: float, second: float) -> float:
-        """Return the gain of a link from the entries that its two genes have in an inverse."""
-        scale = 1 / (first * second - between * between)
-        return self.pair_gain(given, first * second * scale * scale, between * scale)
+    def _gain_from_inverse(self, own: float, between: float, other: float) -> float:
+        """Return a neighbor's log Bayes factor, from its and the gene's entries of the inverse."""
+        unexplained = 1 - between * between / (own * other)
+        return 0.5 * (math.log(self.tau * other) - (self.freedom - 1) * math.log(unexplained))
 
     def _member_gain(self, stub: int) -> float:
         gene, row = self.graph.gene_of[stub], self.graph.place_of[stub] + 1
         corner = self.corner[gene]
         return self._gain_from_inverse(
-            self.graph.degree[gene] - 1,
             self.inverses[corner],
             self.inverses[corner + row],
             self.inverses[corner + row * self.stride[gene] + row],
@@ -106,7 +105,7 @@ class GeneralLikelihood(Likelihood):
         precision = 1 / self._solve(gene, degree, newcomer)
         own = self.solved[0]
         first = self.inverses[self.corner[gene]] + own * own * precision
-        return self._gain_from_inverse(degree, first, own * precision, precision)
+        return self._gain_from_inverse(first, own * precision, precision)
 
     def _solve(self, gene: int, degree: int, newcomer: int) -> float:
         """Regress a newcomer on a gene and its first neighbors; return the residual."""

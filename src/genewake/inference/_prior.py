@@ -21,6 +21,8 @@ class GraphPrior(Struct):
     low: np.ndarray
     high: np.ndarray
     learned: np.ndarray
+    #: How often an update goes through the parameters.
+    sweeps: int
     #: The number of pairs that may be edges.
     pairs: float
     #: The gene at each position, the position of each gene, and the position that each copied.
@@ -33,7 +35,7 @@ class GraphPrior(Struct):
     ) -> None:
         """`bounds` has a row for each parameter; equal bounds fix it."""
         self.graph, self.pairs = graph, pairs
-        self.parameters, self.values = len(values), values.copy()
+        self.parameters, self.values, self.sweeps = len(values), values.copy(), 1
         self.low, self.high = bounds.T
         self.learned = (self.low < self.high).astype(np.int64)
         self.order, self.copied = history.astype(np.int64)
@@ -42,6 +44,12 @@ class GraphPrior(Struct):
     def pull(self, gene: int, degree: int) -> float:
         """Guess how strongly a gene attracts one more edge. It steers moves and biases nothing."""
         return 1.0
+
+    def survey(self) -> None:
+        """Count what ``log_probability`` needs of the graph, before the parameters move."""
+
+    def tabulate(self) -> None:
+        """Fill the tables that ``log_probability`` does not, after the parameters have moved."""
 
     def toggling(self, i: int, j: int, change: int) -> None:
         """Take note that an edge is about to come (1) or go (-1)."""
@@ -65,9 +73,11 @@ class GraphPrior(Struct):
 
     def update_parameters(self, rng: np.random.Generator) -> None:
         """Take a Metropolis step on the logit of each learned parameter."""
+        self.survey()
         current = self.log_probability()
         stale = False
-        for which in range(self.parameters):
+        for turn in range(self.sweeps * self.parameters):
+            which = turn % self.parameters
             if not self.learned[which]:
                 continue
             old, low, high = self.values[which], self.low[which], self.high[which]
@@ -82,3 +92,4 @@ class GraphPrior(Struct):
                 current = proposed
         if stale:
             self.log_probability()
+        self.tabulate()

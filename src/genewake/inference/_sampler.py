@@ -49,9 +49,13 @@ class Sampler(Struct):
     def load(self, edges: np.ndarray) -> None:
         for edge in range(len(edges)):
             i, j = edges[edge, 0], edges[edge, 1]
-            self._link(i, j, self.pairs.slot_of(i, j))
+            self.model.loading(i, j)
+            self.slots[edge], self.born[edge] = self.pairs.slot_of(i, j), self.now
+            self.graph.insert(i, j)
         self.model.score = self.model.rescore()
+        self.prior.survey()
         self.prior.log_probability()
+        self.prior.tabulate()
 
     def run(self, until: int, rng: np.random.Generator) -> None:
         """Step until that time, or until the state needs more room."""
@@ -82,8 +86,6 @@ class Sampler(Struct):
         if i == j or self.graph.linked(i, j):
             return
         gain = self.model.birth_gain(i, j)
-        if gain == -math.inf:
-            return
         ratio = self.prior.odds(i, j, 0) * self.pairs.boost_per_chance(i, j, slot)
         if self._passes(gain, ratio / (self.graph.count + 1), rng) and self.model.can_link(i, j):
             self.prior.toggling(i, j, 1)

@@ -83,7 +83,7 @@ def lay_out(leg: Leg, state: State, now: int) -> Any:
 
     target = leg.target
     graph = _graph.Graph(target.genes, state.edges)
-    model = target.model._compiled()(graph, target.scatter, target.model.delta, state.tau)
+    model = target.model._compiled(graph, target.scatter, state.tau)
     prior = target.prior._compiled()(
         graph, state.values, target.prior.ranges, state.history, target.pairs
     )

@@ -14,20 +14,14 @@ __all__ = ["Decomposable", "General"]
 TAU_BOUNDS = (0.01, 100.0)
 
 
-@dataclass(frozen=True)
 class Model:
-    """What the models share: an inverse Wishart prior with δ degrees of freedom and scale τI."""
+    """What the models share: a scale τ, which is learned unless it is given."""
 
-    delta: float = 3.0
-    tau: float | None = None
-    power: float = 1.0
+    tau: float | None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "delta", require_between("delta", self.delta, 0, 1e6))
-        power = require_between("power", self.power, 0, 1, closed=True)
-        object.__setattr__(self, "power", power)
         if self.tau is not None:
-            tau = require_between("tau", self.tau, 1e-4, 1e6, closed=True)
+            tau = require_between("tau", self.tau, 1e-3, 1e6, closed=True)
             object.__setattr__(self, "tau", tau)
 
     @property
@@ -35,8 +29,8 @@ class Model:
         """The text that stands for this model."""
         return to_name(self, MODELS)
 
-    def _compiled(self) -> Any:
-        """Return the class that the sampler uses. Only this loads Numba."""
+    def _compiled(self, graph: Any, scatter: Any, tau: float) -> Any:
+        """Return the object that the sampler uses. Only this loads Numba."""
         raise NotImplementedError
 
 
@@ -44,9 +38,10 @@ class Model:
 class Decomposable(Model):
     """The exact marginal likelihood of a graph in which every long cycle has a chord.
 
-    With n degrees of freedom, S = XᵀX and h(δ, Φ) = \\|Φ/2\\|^((δ+a−1)/2) / Γ_a((δ+a−1)/2), a
-    complete set A of a genes has m(A) = (2π)^(−na/2) h(δ, τI) / h(δ + n, τI + S_AA). The likelihood
-    is the product of m over the cliques, divided by that over the separators (Jones et al. 2005).
+    With n degrees of freedom, S = XᵀX and h(δ, Φ) = det(Φ/2)^((δ+a−1)/2) / Γ_a((δ+a−1)/2),
+    a complete set A of a genes has m(A) = (2π)^(−na/2) h(δ, τI) / h(δ + n, τI + S_AA). The
+    likelihood is the product of m over the cliques, divided by that over the separators (Jones et
+    al. 2005).
 
     Parameters
     ----------
@@ -54,8 +49,6 @@ class Decomposable(Model):
         The degrees of freedom of the hyper-inverse Wishart prior.
     tau : float, optional
         Its scale. If left out, it is learned, with log τ uniform from 0.01 to 100.
-    power : float
-        The likelihood is raised to this power. Below 1 it tempers the posterior.
 
     Examples
     --------
@@ -63,10 +56,17 @@ class Decomposable(Model):
     'decomposable(tau=4)'
     """
 
-    def _compiled(self) -> Any:
+    delta: float = 3.0
+    tau: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "delta", require_between("delta", self.delta, 0, 1e6))
+
+    def _compiled(self, graph: Any, scatter: Any, tau: float) -> Any:
         from genewake.inference._decomposable import DecomposableLikelihood
 
-        return DecomposableLikelihood
+        return DecomposableLikelihood(graph, scatter, tau, self.delta)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class General(Model):
 
     Parameters
     ----------
-    delta, tau, power
+    delta, tau
         As in :class:`Decomposable`.
 
     Examples
@@ -89,10 +89,12 @@ class General(Model):
     'general'
     """
 
-    def _compiled(self) -> Any:
+    tau: float | None = None
+
+    def _compiled(self, graph: Any, scatter: Any, tau: float) -> Any:
         from genewake.inference._general import GeneralLikelihood
 
-        return GeneralLikelihood
+        return GeneralLikelihood(graph, scatter, tau)
 
 
 MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": General}

@@ -78,9 +78,9 @@ class Adaptive(Prior):
     isolated, heavy : float, optional
         In (0, 1).
     rate : float, optional
-        In (0, 20).
+        Learned in (0.01, 20), where its log is uniform.
     gamma : float, optional
-        In (1.5, 4).
+        Learned in (1.5, 3).
 
     Examples
     --------
@@ -93,8 +93,8 @@ class Adaptive(Prior):
     heavy: float | None = None
     gamma: float | None = None
 
-    bounds: ClassVar = {"isolated": (0, 1), "rate": (0, 20), "heavy": (0, 1), "gamma": (1.5, 4)}
-    limits: ClassVar = {"gamma": (1, 10)}
+    bounds: ClassVar = {"isolated": (0, 1), "rate": (0.01, 20), "heavy": (0, 1), "gamma": (1.5, 3)}
+    limits: ClassVar = {"rate": (0, 100), "gamma": (1, 10)}
 
     def degree_law(self, values: np.ndarray, genes: int, most: int) -> np.ndarray:  # noqa: D102
         isolated, rate, heavy, gamma = values
@@ -103,7 +103,7 @@ class Adaptive(Prior):
         return np.concatenate([[isolated], (1 - isolated) * linked])
 
     def _sparse_start(self, genes: int) -> list[float]:
-        return [0.4, 0.5, 0.3, 3.0]
+        return [0.4, 0.5, 0.3, 2.5]
 
     def _compiled(self) -> Any:
         from genewake.inference._adaptive_prior import AdaptivePrior

@@ -14,7 +14,7 @@ from genewake.inference import schedule
 from genewake.inference.chain import Leg, State, walk
 from genewake.inference.diagnostics import edge_agreement, mixing
 from genewake.inference.known import boosts_for
-from genewake.inference.proposals import Proposals, correlated_pairs, propose_from
+from genewake.inference.proposals import Proposals, propose_from
 from genewake.inference.schedule import Plan, Rhythm
 from genewake.inference.starts import starting_state
 from genewake.inference.tally import Tally
@@ -47,9 +47,8 @@ class Run:
     settled: bool = False
 
 
-def begin(target: Target, plan: Plan) -> Run:
-    """Put the chains at their starts."""
-    guesses = correlated_pairs(target)
+def begin(target: Target, plan: Plan, guesses: sparse.csr_array) -> Run:
+    """Put the chains at their starts, given the guesses of :func:`correlated_pairs`."""
     streams = np.random.default_rng(plan.seed).spawn(plan.chains)
     states = [starting_state(target, guesses, *numbered) for numbered in enumerate(streams)]
     seen = sparse.csr_array(guesses.shape)
@@ -62,10 +61,11 @@ def finish(
     run: Run,
     *,
     executor: Executor | None = None,
+    description: str = "Sampling networks",
     after_round: Callable[[Run], None] = lambda run: None,
 ) -> Run:
     """Advance the chains side by side, until they have settled or made all their steps."""
-    with progress("Sampling networks", plan.burn_in + plan.steps) as advance:
+    with progress(description, plan.burn_in + plan.steps) as advance:
         advance(plan.burn_in + run.clock)
         while run.clock < plan.steps and not run.settled:
             clock, run = run.clock, _round(target, plan, run, executor)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 # Beyond this many genes S outgrows the cache, and a product is as quick to compute as to fetch.
@@ -42,6 +43,12 @@ class Scatter:
         """The number of genes."""
         return len(self.values)
 
+    def worth(self, freedom: int) -> "Scatter":
+        """Return the same correlations, as if from so many degrees of freedom."""
+        share = freedom / self.freedom
+        matrix = None if self.matrix is None else self.matrix * share
+        return Scatter(self.values * np.sqrt(share), matrix, freedom)
+
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the part of S in these rows and columns."""
         if self.matrix is None:
@@ -61,9 +68,7 @@ class Scatter:
 
 def rank_normal_scores(values: np.ndarray) -> np.ndarray:
     """Replace each column by the normal quantiles of its ranks, with ties averaged."""
-    from scipy.stats import rankdata
-
-    return special.ndtri(rankdata(values, axis=0) / (len(values) + 1))
+    return special.ndtri(pd.DataFrame(values).rank().to_numpy() / (len(values) + 1))
 
 
 def regress_out(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:

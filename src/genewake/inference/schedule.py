@@ -52,7 +52,7 @@ def plan_for(genes: int, *, chains: int, burn_in: int | None, steps: int | None,
 def rhythm_for(target: Target, degrees: np.ndarray, stage: int) -> Rhythm:
     """Give each costly move a small share of the time, for graphs with these degrees."""
     annealed = min(1, stage / STAGES_OF_ANNEALING)
-    power = target.model.power * FIRST_POWER ** (1 - annealed)
+    power = FIRST_POWER ** (1 - annealed)
     size = target.genes + degrees.mean() * target.genes / 2
     # Parameters have far to go in the burn-in, and only have to follow the graph after it.
     beat = STEPS_IN_A_BEAT * (4 if stage < STAGES_OF_BURN_IN else 1)

@@ -25,5 +25,5 @@ def starting_state(
     history = np.array([order, rng.random(genes) * np.arange(genes)], np.int32)
     low, high = target.prior.ranges.T
     values = np.where(low < high, target.prior._sparse_start(genes), low)
-    tau = target.model.tau or float(np.clip(target.model.delta * rng.uniform(0.3, 1), 0.1, 50))
+    tau = target.model.tau or rng.uniform(1, 3)
     return State(edges, values, history, tau)

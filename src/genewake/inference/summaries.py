@@ -10,7 +10,7 @@ from genewake.inference.partial_correlations import partial_correlations
 from genewake.inference.tally import Tally
 from genewake.inference.target import Target
 
-LEAST_PROBABILITY = 1e-4
+LEAST_PROBABILITY = 1e-3
 INTERVAL = (0.025, 0.975)
 LEAST_HUB_DEGREE = 5
 CHANCE_OF_A_HUB_AT_RANDOM = 0.05

@@ -40,5 +40,5 @@ class Target:
 
 
 def keys_of(first: np.ndarray, second: np.ndarray, genes: int) -> np.ndarray:
-    """Number unordered pairs, so that ``divmod(key, genes)`` gives the two genes in order."""
+    """Return a key for each unordered pair; ``divmod(key, genes)`` gives its genes in order."""
     return np.minimum(first, second).astype(np.int64) * genes + np.maximum(first, second)

@@ -1,5 +1,6 @@
 """From expression to a posterior over networks."""
 
+import dataclasses
 import os
 import warnings
 from concurrent.futures import Executor
@@ -15,9 +16,10 @@ from genewake.core.posterior import Posterior
 from genewake.core.record import Record, Rng, seed_of
 from genewake.core.tasks import serial_blas
 from genewake.inference import summaries
-from genewake.inference.choice import choose_model
-from genewake.inference.models import MODELS, Model, as_model
+from genewake.inference.choice import choose_model, prepare_data
+from genewake.inference.models import MODELS, General, Model, as_model
 from genewake.inference.priors import Prior, as_prior
+from genewake.inference.proposals import correlated_pairs
 from genewake.inference.run import Run, begin, convergence_of, finish
 from genewake.inference.schedule import Plan, plan_for
 from genewake.inference.snapshot import fingerprint
@@ -39,6 +41,7 @@ def infer(
     covariates: Any = None,
     counts: bool | None = None,
     rank_normal: bool | None = None,
+    effective_samples: int | None = None,
     most_variable: int | None = None,
     regulators: Any = None,
     known: Any = None,
@@ -70,6 +73,9 @@ def infer(
     rank_normal : bool, optional
         Whether to replace each gene's values by the normal scores of their ranks. By default that
         is part of choosing the model, and is not done if `model` is given.
+    effective_samples : int, optional
+        How many independent samples the data are worth; fewer than there are temper the
+        posterior. By default that is part of choosing the model, and all count if it is given.
     most_variable : int, optional
         Keep only so many genes, and the regulators.
     regulators : list of genes or path, optional
@@ -121,27 +127,42 @@ def infer(
         known_pairs, known_notes = inputs.find_known_pairs(known, genes, is_regulator)
         notes += (*design_notes, *adjusting_notes, *regulator_notes, *variance_notes, *known_notes)
 
-        chosen = choose_model(residuals.to_numpy(), design, freedom, given_model, rank_normal)
-        target = Target(chosen.scatter, chosen.model, prior, is_regulator, known_pairs)
+        data = prepare_data(
+            residuals.to_numpy(),
+            design,
+            freedom,
+            rank_normal=rank_normal,
+            effective_samples=effective_samples,
+            adapt=given_model is None,
+        )
+        target = Target(data.scatter, given_model or General(), prior, is_regulator, known_pairs)
+        guesses = correlated_pairs(target)
+        choice = f"The model is {target.model.name}, as asked."
+        if given_model is None:
+            chosen, choice = choose_model(target, guesses, executor)
+            target = dataclasses.replace(target, model=chosen)
         plan = plan_for(len(genes), **lengths, seed=seed)
+        run = begin(target, plan, guesses)
         if checkpoint is None:
-            file, run = None, finish(target, plan, begin(target, plan), executor=executor)
+            file, run = None, finish(target, plan, run, executor=executor)
         else:
-            marks = table[genes].to_numpy(), design, np.array(chosen.rank_normal)
-            file = CheckpointFile(checkpoint, fingerprint(target, plan, *marks))
-            run, resuming_notes = run_with_checkpoints(target, plan, file, executor)
+            marks = np.array([data.rank_normal, data.scatter.freedom])
+            name = fingerprint(target, plan, table[genes].to_numpy(), design, marks)
+            file = CheckpointFile(checkpoint, name)
+            run, resuming_notes = run_with_checkpoints(target, plan, run, file, executor)
             notes += tuple(resuming_notes)
         settings = {
-            "model": chosen.model.name,
+            "model": target.model.name,
             "prior": prior.name,
             "counts": counts,
-            "rank_normal": chosen.rank_normal,
+            "rank_normal": data.rank_normal,
             "most_variable": None if most_variable is None else int(most_variable),
-            "degrees_of_freedom": freedom,
+            "degrees_of_freedom": data.scatter.freedom,
             **lengths,
         }
+        choice = " ".join([choice, *data.reasons])
         record = Record(settings, seed, notes)
-        posterior = _posterior_of(target, plan, run, genes, len(table), chosen.sentence, record)
+        posterior = _posterior_of(target, plan, run, genes, len(table), choice, record)
     if file is not None:
         file.remove()
     if not posterior.convergence.converged:

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import Executor
 
 from genewake.core.record import Note
-from genewake.inference.run import Run, begin, finish
+from genewake.inference.run import Run, finish
 from genewake.inference.schedule import Plan
 from genewake.inference.snapshot import put_together, take_apart
 from genewake.inference.target import Target
@@ -17,11 +17,11 @@ SHARE_OF_TIME = 0.03
 
 
 def run_with_checkpoints(
-    target: Target, plan: Plan, file: CheckpointFile, executor: Executor | None
+    target: Target, plan: Plan, start: Run, file: CheckpointFile, executor: Executor | None
 ) -> tuple[Run, list[Note]]:
-    """Finish the run that `file` holds, or a new one. The result is the same either way."""
+    """Finish the run that `file` holds, or else `start`. The result is the same either way."""
     saved = file.read()
-    latest = begin(target, plan) if saved is None else put_together(target, *saved)
+    latest = start if saved is None else put_together(target, *saved)
     done = plan.burn_in + latest.clock
     notes = [Note(f"Resumed from a checkpoint, after {done:,} steps")] if saved else []
     due = time.monotonic() + SECONDS_BETWEEN_CHECKPOINTS

@@ -1,0 +1,61 @@
+"""How many independent samples the data are worth.
+
+Replicates, time courses and hidden factors leave correlations between all genes that no sparse
+graph explains. Taken at face value, they make a dense graph, and a certain one.
+"""
+
+import numpy as np
+from scipy import special
+
+from genewake.inference.scatter import Scatter
+
+CANDIDATES = 24
+MOST_PREDICTORS = 12
+GENES_TO_COMPARE = 400
+# Keeps a regression finite when genes are copies or sums of each other.
+RIDGE = 1e-3
+
+
+def variance_inflation(scatter: Scatter, residuals: np.ndarray) -> float:
+    """Return the variance of correlations between residuals, over that of independent samples.
+
+    Each of a few hundred genes is regressed on its best predictors. Under a sparse graph, what is
+    left of two genes is uncorrelated unless they are neighbors, so the result is near 1. This is
+    an empirical null (Efron 2004), taken from the median so that neighbors do not count.
+    """
+    genes = np.arange(0, scatter.genes, -(-scatter.genes // GENES_TO_COMPARE))
+    strength = np.abs(scatter.correlations(genes))
+    strength[np.arange(len(genes)), genes] = -1
+    partners = np.argsort(-strength, axis=1)[:, : min(CANDIDATES, scatter.genes - 1)]
+    members = np.column_stack([genes, partners])
+    grams = np.array([scatter.between(row, row) for row in members]) / scatter.freedom
+    weights = _stepwise(grams, scatter.freedom, scatter.genes)
+    scales = np.linalg.norm(residuals, axis=0)
+    left = np.array(
+        [residuals[:, row] / scales[row] @ w for row, w in zip(members, weights, strict=True)]
+    )
+    left /= np.linalg.norm(left, axis=1, keepdims=True)
+    squares = (left @ left.T)[np.triu_indices(len(genes), 1)] ** 2
+    return float(np.median(squares) / special.betaincinv(0.5, (scatter.freedom - 1) / 2, 0.5))
+
+
+def _stepwise(grams: np.ndarray, freedom: int, genes: int) -> np.ndarray:
+    """For each matrix, regress its first gene on others while each beats the extended BIC.
+
+    Returns the weights that give the residual: 1, and the coefficients negated.
+    """
+    identity = np.eye(grams.shape[1])
+    grams = grams + RIDGE * identity
+    left, everyone = grams.copy(), np.arange(len(grams))
+    chosen = np.zeros(grams.shape[:2], bool)
+    bar = np.log(freedom) + 2 * np.log(genes)
+    for step in range(min(MOST_PREDICTORS, freedom // 4)):
+        variances = np.maximum(np.einsum("gii->gi", left), RIDGE)
+        explained = np.where(chosen, 0, left[:, 0] ** 2 / (variances[:, :1] * variances))
+        best = 1 + explained[:, 1:].argmax(axis=1)
+        passed = explained[everyone, best] > -np.expm1(-bar / (freedom - step))
+        chosen[everyone, best] |= passed
+        pivot = left[everyone, best] * np.sqrt(passed / variances[everyone, best])[:, None]
+        left -= pivot[:, :, None] * pivot[:, None, :]
+    system = np.where(chosen[:, :, None] & chosen[:, None, :], grams, identity)
+    return identity[0] - np.linalg.solve(system, (grams[:, 0] * chosen)[..., None])[..., 0]
