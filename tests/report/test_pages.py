@@ -1,4 +1,5 @@
 import dataclasses
+import re
 import subprocess
 import sys
 import warnings
@@ -10,7 +11,11 @@ import pandas as pd
 import pytest
 
 import genewake as gw
+from genewake.inference.models import MODELS
+from genewake.inference.priors import PRIORS
+from genewake.propagation.kernels import KERNELS
 from genewake.report.pages import ranking as ranking_page
+from genewake.report.pages.methods import posterior_methods, ranking_methods
 from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS, Reading, reported, svg_texts
 
 PATH = [("A", "B"), ("B", "C"), ("C", "D"), ("D", "E")]
@@ -114,6 +119,29 @@ def test_the_verdict_on_convergence_is_at_the_top(posterior, tmp_path):
     assert page.text.index("has not converged") < page.text.index("The most probable edges")
     assert apart.verdict in page.texts
     assert "so the sampler had not converged" in page.text
+
+
+@pytest.mark.parametrize(
+    ("model", "prior", "said"),
+    [
+        ("decomposable(tau=4)", "static(gamma=2.5)", ["δ = 3 and τ = 4", "gamma = 2.5 fixed and"]),
+        ("general", "random(beta=0.1)", ["pseudo-likelihood", "τ learned", "beta = 0.1 fixed."]),
+    ],
+)
+def test_the_methods_follow_the_model_and_the_prior(posterior, model, prior, said):
+    text = posterior_methods(dataclasses.replace(posterior, model=model, prior=prior)).text
+    assert [words for words in said if words not in text] == []
+
+
+def test_every_kernel_model_and_prior_can_be_described(ranking, posterior):
+    named = [{"model": name} for name in MODELS] + [{"prior": name} for name in PRIORS]
+    methods = [posterior_methods(dataclasses.replace(posterior, **names)) for names in named]
+    kernels = [kernel() for kernel in KERNELS.values()]
+    methods += [ranking_methods(dataclasses.replace(ranking, kernel=one)) for one in kernels]
+    assert len({text for text, _ in methods}) == len(methods) - 1
+    for text, references in methods:
+        assert "matrix" not in text
+        assert len(references) == len(set(re.findall(r"[\w-]+ (?:et al.|and Kondor) 20\d\d", text)))
 
 
 def test_noise_gives_a_page_that_says_so(tmp_path):

@@ -41,7 +41,9 @@ _DRAWING = threading.RLock()
 @contextlib.contextmanager
 def house_style() -> Iterator[None]:
     """Set the user's own matplotlib settings aside, for as long as it takes to draw and save."""
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
+    defaults: Any = {
+        key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
+    }
     with _DRAWING, matplotlib.rc_context(defaults | _SETTINGS):
         yield
 

@@ -110,8 +110,14 @@ def boxes(
             loose, half = box["fliers"], min(0.36 * thickness, 0.24)
             sides = [place - half, place + half]
             ax.plot([box["whislo"], box["whishi"]], [place] * 2, color=look.color, linewidth=1)
-            paint = {"facecolor": _tint(look.color), "edgecolor": look.color, "zorder": 3}
-            ax.fill_betweenx(sides, box["q1"], box["q3"], **paint)
+            ax.fill_betweenx(
+                sides,
+                box["q1"],
+                box["q3"],
+                facecolor=_tint(look.color),
+                edgecolor=look.color,
+                zorder=3,
+            )
             ax.plot([box["med"]] * 2, sides, color=INK, zorder=4, solid_capstyle="butt")
         size = 2 if len(values) >= LEAST_IN_A_BOX else 6
         ax.plot(

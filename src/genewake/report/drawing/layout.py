@@ -110,7 +110,7 @@ def _least_stress(distances: np.ndarray) -> np.ndarray:
     places[:, :2] += 0.2 * directions(count)
     inverse = np.divide(1, distances, out=np.zeros_like(distances), where=distances > 0)
     solve = np.linalg.inv(np.diag((inverse**2).sum(axis=1)) - inverse**2 + 1 / count)
-    for kept in np.linspace(1.5, -1, _ITERATIONS).clip(0, 1) ** 0.25:
+    for kept in np.linspace(1.5, -1, min(_ITERATIONS, 8 * count)).clip(0, 1) ** 0.25:
         places[:, 2:] *= kept
         products = places @ places.T
         squares = products.diagonal()

@@ -67,7 +67,7 @@ def _free(
 def _crosses(
     starts: np.ndarray, ends: np.ndarray, centers: np.ndarray, halves: np.ndarray
 ) -> np.ndarray:
-    """Tell whether segments meet boxes: they do if no axis, nor the segment's normal, parts them."""
+    """Tell whether segments meet boxes: they do unless an axis or their normal parts them."""
     along, apart = (ends - starts) / 2, centers - (starts + ends) / 2
     run, rise, x, y = along[..., 0], along[..., 1], apart[..., 0], apart[..., 1]
     wide, high = halves[..., 0], halves[..., 1]

@@ -63,7 +63,8 @@ def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | 
 
 def _main_shares(leaders: Leaders, position: int, genes: list[int]) -> dict[tuple[int, int], float]:
     """Take every candidate's first contributor, then the next ones while there is room."""
-    shares, sources = {}, set()
+    shares: dict[tuple[int, int], float] = {}
+    sources: set[int] = set()
     for depth in range(LINKS_A_CANDIDATE):
         for gene in genes:
             largest = leaders.terms[position, gene][0].share

@@ -13,7 +13,7 @@ from genewake.propagation import kernels
 from genewake.report.page import Methods, in_words
 from genewake.report.pages.citations import cited
 
-_KERNELS = {
+_KERNELS: dict[type, str] = {
     kernels.RegularizedLaplacian: "the regularized Laplacian kernel (σ²L + aI)⁻¹, with "
     "σ² = {sigma2:g}, a = {add_diag:g} and the {laplacian} Laplacian L (Smola and Kondor 2003)",
     kernels.Heat: "the heat kernel exp(−σ²L/2), with σ² = {sigma2:g} and the {laplacian} "
@@ -25,13 +25,14 @@ _KERNELS = {
     kernels.CommuteTime: "the commute-time kernel, the pseudo-inverse of the {laplacian} Laplacian",
     kernels.RandomWalk: "a random walk with a restart probability of {restart:g}",
 }
-_MODELS = {
+_SYMBOLS = {"delta": "δ", "tau": "τ"}
+_MODELS: dict[type, str] = {
     models.Decomposable: "Graphs were limited to decomposable ones, and scored by their marginal "
     "likelihood under a hyper-inverse Wishart prior (Jones et al. 2005)",
     models.General: "Graphs of any shape were scored by a marginal pseudo-likelihood, "
     "with a conjugate ridge prior on each gene's regression",
 }
-_PRIORS = {
+_PRIORS: dict[type, str] = {
     priors.Adaptive: "a law of degrees that mixes a Poisson law and a power law",
     priors.Random: "the Erdős–Rényi random graph",
     priors.Static: "the static scale-free model (Lee et al. 2005)",
@@ -140,6 +141,8 @@ def evaluation_methods(evaluation: Evaluation) -> Methods:
         "labels alone." * ("auto" in scores),
         f"Normalized scores permute the labels {_NULLS[settings['null']]}."
         * (settings["null"] != "uniform"),
+        f"Monte Carlo scores used {settings.get('permutations', 0):,} permutations."
+        * ("permutations" in settings),
         "PageRank (damping 0.85) and a random order were the baselines."
         * (len(propagated) < len(rankers)),
         "Rankings were measured by the areas under the ROC curve (AUROC) and the Davis–Goadrich "
@@ -157,24 +160,27 @@ def posterior_methods(posterior: Posterior) -> Methods:
     """Describe the data, the model, the prior and the chains."""
     settings, chains = posterior.record.settings, posterior.convergence
     model, prior = models.as_model(posterior.model), priors.as_prior(posterior.prior)
-    tau = "learned from the data" if model.tau is None else f"= {model.tau:g}"
+    scales = [
+        f"{_SYMBOLS.get(name, name)} " + ("learned" if value is None else f"= {value:g}")
+        for name, value in vars(model).items()
+    ]
     given = dataclasses.asdict(prior)
     fixed = [f"{name} = {value:g}" for name, value in given.items() if value is not None]
     parameters = [f"{in_words(fixed)} fixed"] if fixed else []
     if len(fixed) < len(given):
         parameters.append(f"its {'other ' if fixed else ''}parameters learned")
-    regressed = posterior.samples - 1 - settings["degrees_of_freedom"]
+    freedom = settings["degrees_of_freedom"]
     return cited(
         f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
         f"{counted(posterior.samples, 'sample')} with genewake {posterior.record.version}, as a "
         "Bayesian Gaussian graphical model (after Sheridan et al. 2009).",
-        f"Covariates were regressed out, at a cost of {counted(regressed, 'degree')} of freedom."
-        * (regressed > 0),
+        "Allowing for covariates, or for dependence between the samples, left "
+        f"{counted(freedom, 'degree')} of freedom." * (freedom < posterior.samples - 1),
         "Only the most variable genes were kept." * (settings["most_variable"] is not None),
         "Each gene's values were replaced by the normal scores of their ranks."
         if settings["rank_normal"]
         else "Each gene was standardized.",
-        f"{_MODELS[type(model)]}, with δ = {model.delta:g} and τ {tau}.",
+        f"{_MODELS[type(model)]}, with {in_words(scales)}.",
         f"The prior over graphs was {_PRIORS[type(prior)]}, with {' and '.join(parameters)}.",
         f"The prior odds of known edges were multiplied by {posterior.known_odds:.3g}, a factor "
         "learned from the data."
