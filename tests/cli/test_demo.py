@@ -45,9 +45,8 @@ def test_what_it_says_of_the_truth_is_what_its_files_hold(run):
     assert found >= 4
     page = Reading(folder / "report.html")
     for claim in (
-        f"Of the {len(true)} true edges, {len(true & named)} were found",
-        f"beside {len(named - true)} false",
-        f"{found} of the 5 hidden genes",
+        f"found {len(true & named)} of {len(true)} true edges, and {len(named - true)} false",
+        f"{'All' if found == 5 else f'{found} of the'} 5 hidden genes",
     ):
         assert claim in said
         assert claim in page.text

@@ -10,7 +10,8 @@ from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS
 WIDTHS = {"laptop": 1280, "phone": 375}
 # Each figure's fault, if it has one: nothing in it, text outside it, or text on other text.
 FAULTS = """() => [...document.querySelectorAll("figure")].flatMap((figure) => {
-  const title = figure.querySelector("h3").textContent, svg = figure.querySelector("svg");
+  const title = figure.querySelector("h3").textContent;
+  const svg = [...figure.querySelectorAll("svg")].find((one) => one.checkVisibility());
   if (!svg) return figure.querySelector("tbody tr") ? [] : [`${title}: empty`];
   const frame = svg.getBoundingClientRect();
   const texts = [...svg.querySelectorAll("text")]

@@ -39,6 +39,8 @@ def demo(folder: Path | None = None, /, *, seed: int = 0) -> None:
     _say(f"1. Simulating {SAMPLES} samples from a secret network of {GENES} genes.")
 
     import genewake as gw
+    from genewake.report.html import write_page
+    from genewake.report.pages.demo import EdgeRecovery, GeneRecovery, demo_page
 
     truth = gw.simulation.barabasi_albert_tree(GENES, rng=seed)
     expression = gw.simulation.gaussian_expression(
@@ -53,37 +55,20 @@ def demo(folder: Path | None = None, /, *, seed: int = 0) -> None:
             temporary.write_text("".join(f"{gene}\n" for gene in genes), encoding="utf-8")
 
     _say("2. Inferring the network from the expression alone. A first run also compiles.")
-    posterior = gw.infer(expression, steps=STEPS, rng=seed)
-    inferred = posterior.network(probability=0.5)
-    true, named = (network.adjacency.astype(bool) for network in (truth, inferred))
-    found = true.multiply(named).nnz // 2
-    on_edges = (
-        f"Of the {true.nnz // 2} true edges, {found} were found, beside "
-        f"{named.nnz // 2 - found} false."
-    )
-    _say(f"   {on_edges}")
+    # Choosing the model would compile a second one.
+    posterior = gw.infer(expression, model="decomposable", steps=STEPS, rng=seed)
+    edges = EdgeRecovery.of(truth, posterior.network(probability=0.5))
+    _say(f"   {edges}")
 
     _say(f"3. Ranking from {len(given)} genes of a pathway, whose other {HIDDEN} are hidden.")
     ranking = gw.rank(posterior, gw.read_labels(folder / "genes.txt"), top_k=TOP, rng=seed)
     best = ranking.table(top=TOP)
     for rank, gene, score in best[["rank", "gene", "score"]].itertuples(index=False):
         _say(f"   {rank:>3}  {gene}  {score:5.2f}{'  hidden gene' * (gene in hidden)}")
-    on_genes = (
-        f"{best['gene'].isin(hidden).sum()} of the {HIDDEN} hidden genes are in the top {TOP}"
-    )
-    _say(f"   {on_genes}.")
+    recovered = GeneRecovery(ranking, hidden)
+    _say(f"   {recovered}.")
 
-    from genewake.report.html import write_page
-    from genewake.report.pages.demo import demo_page, truth_scene
-
-    story = [
-        f"{SAMPLES} samples were simulated from a secret network of {GENES} genes, and the network "
-        f"was inferred again from them alone. {on_edges}",
-        f"One branch of that network is a pathway. Given {len(given)} of its genes, genewake "
-        f"ranked the other {GENES - len(given)} genes, to find the {HIDDEN} that were hidden.",
-    ]
-    scene = truth_scene(truth, inferred, ranking, hidden)
-    write_page(demo_page(ranking, scene, headline=on_genes, story=story), folder / "report.html")
+    write_page(demo_page(edges, recovered, samples=SAMPLES), folder / "report.html")
     gw.report(posterior, folder / "network.html")
     gw.write(posterior, folder / "network.tsv")
     gw.write(ranking, folder / "ranking.tsv")

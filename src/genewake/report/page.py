@@ -25,13 +25,17 @@ class Chart:
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure of named genes, which light up together with their rows in a table."""
+    """A figure of named genes, which light up together with their rows in a table.
+
+    A wide one has an `upright` layout too, for a phone.
+    """
 
     kind: ClassVar = "picture"
     name: str
     title: str
     caption: str
     scene: Scene
+    upright: Scene | None = None
 
 
 @dataclass(frozen=True)

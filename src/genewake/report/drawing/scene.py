@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from genewake.report.drawing import style
 
 WIDTH = 390
+WIDE, UPRIGHT = (760, 480), (WIDTH, 640)
 FONT_SIZE = 9.5
 BASELINE = 3.4
 PILL_HEIGHT = 16

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genewake.core.posterior import Posterior
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
-from genewake.report.drawing.scene import DOT, Node, Scene, pill
+from genewake.report.drawing.scene import DOT, WIDE, Node, Scene, pill
 
 LEAST_PROBABILITY = 0.25
 LEAST_EDGES = 10
@@ -17,7 +17,6 @@ CENTERS = 12
 EDGES_A_CENTER = 10
 MOST_GENES_ALL_NAMED = 60
 NAMED = 18
-CANVAS = (760, 480)
 
 
 def edges_to_draw(posterior: Posterior) -> pd.DataFrame:
@@ -55,7 +54,9 @@ def _ends(posterior: Posterior, edges: pd.DataFrame) -> np.ndarray:
     )
 
 
-def network_scene(posterior: Posterior, edges: pd.DataFrame) -> Scene:
+def network_scene(
+    posterior: Posterior, edges: pd.DataFrame, canvas: tuple[int, int] = WIDE
+) -> Scene:
     """Draw `edges`, the most probable on top."""
     ends = _ends(posterior, edges)
     genes, degrees = np.unique(ends), posterior.degrees["expected_degree"].to_numpy()
@@ -75,7 +76,7 @@ def network_scene(posterior: Posterior, edges: pd.DataFrame) -> Scene:
             ends.tolist(), edges["probability"], edges["partial_correlation"], strict=True
         )
     ]
-    scene = graph_scene(nodes, links[::-1], *CANVAS)
+    scene = graph_scene(nodes, links[::-1], *canvas)
     used = {link.stroke for link in links} | {node.paint for node in nodes}
     key = {"dark": "likely hub", "sky": "positive edge", "broken": "negative edge"}
     scene.add_key(

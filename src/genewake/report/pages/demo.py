@@ -1,55 +1,107 @@
 """The demo's report: a ranking's page, led by how much of a known truth came back."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from genewake.core.network import Network
 from genewake.core.ranking import Ranking, given_as_positive
+from genewake.core.record import counted
 from genewake.report.drawing.layout import Edge, graph_scene
-from genewake.report.drawing.scene import DOT, Node, Scene, pill
+from genewake.report.drawing.scene import DOT, UPRIGHT, Node, Scene, pill
 from genewake.report.page import Page, Picture, Section
 from genewake.report.pages.ranking import ranking_page
 
-_CANVAS = (760, 400)
+_CANVAS = (760, 370)
 
 
-def demo_page(ranking: Ranking, scene: Scene, *, headline: str, story: Sequence[str]) -> Page:
+@dataclass(frozen=True)
+class EdgeRecovery:
+    """An inferred network beside the true one. Edges are pairs of positions."""
+
+    found: set[tuple[int, int]]
+    missed: set[tuple[int, int]]
+    false: set[tuple[int, int]]
+
+    @classmethod
+    def of(cls, truth: Network, inferred: Network) -> "EdgeRecovery":
+        """Compare two networks on the same genes."""
+        true, named = _pairs(truth), _pairs(inferred)
+        return cls(true & named, true - named, named - true)
+
+    @property
+    def tally(self) -> str:
+        """The edges found, out of the true ones."""
+        return f"{len(self.found)} of {len(self.found | self.missed)}"
+
+    def __str__(self) -> str:
+        return f"It found {self.tally} true edges, and {counted(len(self.false), 'false one')}."
+
+
+@dataclass(frozen=True)
+class GeneRecovery:
+    """A ranking beside the genes that were kept from it."""
+
+    ranking: Ranking
+    hidden: Sequence[str]
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """The rank of each hidden gene."""
+        return self.ranking.candidates.set_index("gene")["rank"][self.hidden].to_dict()
+
+    def __str__(self) -> str:
+        top = self.ranking.record.settings["top_k"]
+        found = sum(rank <= top for rank in self.ranks.values())
+        some = "All" if found == len(self.hidden) else f"{found} of the"
+        return f"{some} {len(self.hidden)} hidden genes came back in the top {top}"
+
+
+def demo_page(edges: EdgeRecovery, genes: GeneRecovery, *, samples: int) -> Page:
     """Put the story of the simulation, and the picture of its truth, before the usual sections."""
-    page = ranking_page(ranking)
-    caption = (
-        "The network from which the expression was simulated, beside what was inferred from the "
-        "expression alone. An edge counts as found if it is more likely there than not."
+    page, labels = ranking_page(genes.ranking), genes.ranking.labels
+    given, size = labels.values.nnz, len(labels.genes)
+    story = (
+        f"genewake inferred a secret network of {size} genes from {samples} simulated samples. "
+        f"{edges} Then, given {given} genes of a pathway, it ranked the other {size - given} to "
+        f"find the {len(genes.hidden)} that were hidden."
     )
-    truth = Section("The truth", [Picture("truth", "What was recovered", caption, scene)])
+    facts = [
+        (edges.tally, "true edges found"),
+        (str(len(edges.false)), "false"),
+        (", ".join(map(str, sorted(genes.ranks.values()))), "ranks of the hidden genes"),
+    ]
+    caption = "The true network. An edge counts as found if its probability is at least 0.5."
+    scenes = (_scene(edges, genes, canvas) for canvas in (_CANVAS, UPRIGHT))
+    truth = Section("The truth", [Picture("truth", "What was recovered", caption, *scenes)])
     return page._replace(
-        subject="Demo", headline=headline, answer=story, sections=[truth, *page.sections]
+        subject="Demo",
+        headline=str(genes),
+        answer=[story],
+        facts=facts,
+        sections=[truth, *page.sections],
     )
 
 
-def truth_scene(
-    truth: Network, inferred: Network, ranking: Ranking, hidden: Sequence[str]
-) -> Scene:
-    """Draw the true edges, found or missed, and the false ones; and the pathway on top."""
-    ranks = ranking.candidates.set_index("gene")["rank"]
-    given = given_as_positive(ranking.labels)[:, 0]
-    nodes = [
-        pill(f"{name} #{ranks[name]}", "dark", gene)
-        if name in hidden
-        else pill(name, "warm", gene)
-        if given[gene]
-        else Node(0, 0, "", "dot", DOT, DOT, gene, name)
-        for gene, name in enumerate(truth.genes)
+def _scene(edges: EdgeRecovery, genes: GeneRecovery, canvas: tuple[int, int]) -> Scene:
+    labels, nodes = genes.ranking.labels, []
+    given = given_as_positive(labels)[:, 0]
+    for gene, name in enumerate(labels.genes):
+        if name in genes.ranks:
+            nodes.append(pill(f"{name} #{genes.ranks[name]}", "dark", gene))
+        elif given[gene]:
+            nodes.append(pill(name, "warm", gene))
+        else:
+            nodes.append(Node(0, 0, "", "dot", DOT, DOT, gene, name))
+    kinds = [
+        ("sky", "edge found", edges.found),
+        ("gap", "edge missed", edges.missed),
+        ("broken", "false edge", edges.false),
     ]
-    true, found = (_pairs(network) for network in (truth, inferred))
-    edges = [
-        *(Edge(*pair, "broken", 1) for pair in sorted(found - true)),
-        *(Edge(*pair, "gap", 1.4) for pair in sorted(true - found)),
-        *(Edge(*pair, "sky", 1.6) for pair in sorted(true & found)),
-    ]
-    scene = graph_scene(sorted(nodes, key=lambda node: -node.width), edges, *_CANVAS)
-    key = {"warm": "given gene", "dark": "hidden gene, and its rank"}
-    strokes = {"sky": "edge found", "gap": "edge missed", "broken": "false edge"}
-    key |= {stroke: text for stroke, text in strokes.items() if any(stroke in e for e in edges)}
-    scene.add_key(key.items())
+    links = [Edge(*pair, stroke, 1.5) for stroke, _, pairs in kinds for pair in sorted(pairs)]
+    scene = graph_scene(sorted(nodes, key=lambda node: -node.width), links, *canvas)
+    key = [("warm", "given gene"), ("dark", "hidden gene, and its rank")]
+    scene.add_key(key + [(stroke, text) for stroke, text, pairs in kinds if pairs])
     return scene
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from genewake.core.posterior import Posterior
 from genewake.core.record import counted
 from genewake.report.drawing.charts import PANEL
+from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import posterior as figures
 from genewake.report.figures.posterior_scene import LEAST_EDGES, edges_to_draw, network_scene
 from genewake.report.page import Block, Chart, Page, Picture, Section, Table, columns_of, in_words
@@ -27,9 +28,11 @@ def posterior_page(posterior: Posterior) -> Page:
     converged = posterior.convergence.converged
     edges = posterior.parameters.loc["edges"]
     answer = [
-        f"In all, the network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
-        f"{edges['high']:,.0f}). An edge joins two genes that depend on each other directly, "
-        "given all the others; it does not say which acts on which.",
+        f"At that false discovery rate, {FDR:.0%} of the edges named are expected to be false. "
+        * bool(named)
+        + f"The whole network is estimated at {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
+        f"{edges['high']:,.0f}). An edge joins two genes that depend on each other given all "
+        "the others, and does not say which acts on which.",
         "The sampler has converged, so another run would give nearly the same probabilities."
         if converged
         else "The sampler has not converged, so these probabilities are only rough.",
@@ -77,8 +80,8 @@ def _network(posterior: Posterior) -> Iterator[Block]:
             "most probable edges."
         )
     caption += " An edge's sign is that of its partial correlation."
-    title = "The most probable edges"
-    yield Picture("network", title, caption, network_scene(posterior, drawn))
+    scenes = (network_scene(posterior, drawn, canvas) for canvas in (WIDE, UPRIGHT))
+    yield Picture("network", "The most probable edges", caption, *scenes)
     yield from (_edges(posterior), _genes(posterior))
 
 

@@ -38,7 +38,7 @@ MOST_SETS_WITH_PICTURES = 150
 ROWS_IN_ALL = 3000
 ROWS_A_SET = (5, 100)
 
-_NAMED = 3
+_NAMED, _LEAST_SHOWN = 3, 5
 _LONG_NAME, _LONG_NAMES_SHOWN = 14, 10
 
 
@@ -202,13 +202,18 @@ def _candidate_columns(leaders: Leaders) -> dict[str, Any]:
 def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
     longest = max(len(leaders.names[gene]) for gene in leaders.best[position][:CANDIDATES_SHOWN])
     top = CANDIDATES_SHOWN if longest < _LONG_NAME else _LONG_NAMES_SHOWN
+    method = leaders.ranking.record.settings["method"]
+    if method.startswith("z"):
+        # A gene that scores less than by chance has no lead to explain.
+        scores = leaders.ranking.scores.to_numpy()[leaders.best[position][:top], position]
+        top = max(int((scores > 0).sum()), _LEAST_SHOWN)
     if network := neighborhood_scene(leaders, position, top=top):
         caption = (
             "Each candidate is linked to the genes that add most to its score: the wider the "
             "link, the larger the share. Links that would tangle the picture are left out."
         )
         yield Picture("neighborhood", "Why they came first", caption, network)
-    if (method := leaders.ranking.record.settings["method"]) != "raw":
+    if method != "raw":
         caption = (
             f"The best candidates by the raw score and by {method}, in order. Each line leads to "
             "the gene's rank by the other score, logarithmic below the list."
