@@ -40,7 +40,7 @@ def test_network_options():
 def test_label_options():
     _, labels = parse("--fdr 0.1 --direction down --background up.txt --mapping ids.tsv")
     assert only_set(labels.read(["de.csv"])) == {"A": 0, "B": 1, "C": 0}
-    assert labels.read_background() == ["A", "B"]
+    assert list(labels.read_background().genes) == ["A", "B"]
     assert labels.read_mapping().to_numpy().tolist() == [["1", "A"], ["2", "B"]]
     assert only_set(parse("--column logFC")[1].read(["de.csv"])) == {"A": 2, "B": 2, "C": 0}
     assert (LabelOptions().read_background(), LabelOptions().read_mapping()) == (None, None)

@@ -169,3 +169,21 @@ def test_what_cannot_be_inferred_from(expression, spoil, message):
 def test_an_empty_cell_is_named_before_sampling(file):
     with pytest.raises(gw.InputError, match="the gene C in the sample z"):
         as_expression(file("gene\tx\ty\tz\n" + BODY + "C\t1\t2\t\n"))
+
+
+def test_a_dataframe_whose_rows_are_named_like_genes_is_turned(expression):
+    expression.columns = [f"ENSG0000000000{at}" for at in range(4)]
+    table, notes = as_expression(expression.T)
+    np.testing.assert_array_equal(table, expression)
+    assert "Took the rows as genes" in said(notes)
+
+
+def test_facts_about_samples_are_no_genes(file):
+    table = gw.read_expression(file("sample,batch,Age,A,AGE\nx,1,40,1.5,4\ny,2,50,2,5.5\n"))
+    assert list(table) == ["A", "AGE"]
+    assert "batch, Age" in said(table.attrs["notes"])
+
+
+def test_a_covariance_file_is_refused_before_its_orientation_is_asked(file, expression):
+    with pytest.raises(gw.InputError, match="covariance"):
+        gw.read_expression(file(expression.cov().to_csv()))

@@ -321,3 +321,94 @@ def test_lists_from_several_sources_share_their_genes():
     labels = combine_labels([as_labels(["A", "B"]), as_labels(["B"])])
     assert sets_of(labels) == {"genes": {"A": 1, "B": 1}, "genes (2)": {"B": 1}}
     assert len(labels.genes) == 2
+
+
+ENTREZ = {"7157": 1, "472": 1, "4609": 1}
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('"","x"\n"1",7157\n"2",472\n"3",4609\n', ENTREZ),
+        ('"x"\n"1" 7157\n"2" 472\n"3" 4609\n', ENTREZ),
+        (",0\n5,7157\n2,472\n9,4609\n", ENTREZ),
+        ("[1] 7157  472\n[3] 4609\n", ENTREZ),
+        ("TP53\t7157\nATM\t472\nMYC\t4609\n", THREE),
+        ("gene,rank,year\nTP53,1,1979\nATM,2,1995\nMYC,3,1982\n", THREE),
+        ("0\nTP53\nATM\nMYC\n", THREE),
+        ("My favorite genes\nTP53\nATM\nMYC\n\nTaken from the review\n", THREE),
+    ],
+)
+def test_what_stands_beside_a_list_is_no_label(file, content, expected):
+    assert only_set(gw.read_labels(file(content))) == expected
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        pd.Series([7157, 472, 4609], index=[9, 1, 2]),
+        pd.Series([7157, np.nan, 472, 4609]),
+        pd.DataFrame({"hits": [7157, 472, 4609]}, index=[9, 1, 2]),
+    ],
+)
+def test_a_filtered_column_of_entrez_ids_is_a_list(given):
+    assert only_set(as_labels(given)) == ENTREZ
+
+
+def test_whole_numbers_are_ids_or_labels_by_their_index():
+    assert only_set(as_labels(pd.Series([0, 7, 12]))) == {"0": 1, "7": 1, "12": 1}
+    counts = pd.Series([300, 20, 1], index=[7157, 472, 4609])
+    assert only_set(as_labels(counts)) == {"7157": 300, "472": 20, "4609": 1}
+
+
+def test_a_column_that_sorts_genes_does_not_split_the_results():
+    results = DESEQ2.assign(group=["changed", "changed", "changed", "ns", "ns"])
+    assert only_set(gw.read_labels(results)) == CALLED
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "svalue",
+        "BH",
+        "FDR adjusted P value",
+        "Corrected p-value",
+        "q-value (FDR)",
+        "FDR step up",
+        "adjusted p-value (BH)",
+        "Benjamini-Hochberg",
+        "False discovery rate",
+    ],
+)
+def test_other_names_of_the_fdr(name):
+    results = DESEQ2.assign(pvalue=DESEQ2["pvalue"].fillna(0.5))
+    results = results.rename(columns={"padj": name, "pvalue": "raw p-value"})
+    assert only_set(gw.read_labels(results)) == CALLED
+
+
+def test_a_halving_may_be_written_as_minus_two():
+    results = pd.DataFrame(
+        {"Fold change": [-4, -1.5, 2, 1.1], "FDR": [0, 0, 0, 1]}, index=[*"ABCD"]
+    )
+    assert only_set(gw.read_labels(results, min_lfc=1)) == {"A": 1, "B": 0, "C": 1, "D": 0}
+
+
+def test_results_without_a_header_do_not_pass_for_sets(file):
+    path = file(DESEQ2.to_csv(header=False))
+    with pytest.raises(gw.InputError, match=r"no header.*--labels-as sets"):
+        gw.read_labels(path)
+    assert len(gw.read_labels(path, labels_as="sets").sets) == 6
+
+
+def test_targets_with_p_values_are_still_sets():
+    net = pd.DataFrame(
+        {"source": [*"PPQ"], "target": [*"ABB"], "weight": [2, -1, 3], "padj": 0.001}
+    )
+    assert sets_of(as_labels(net)) == {"P": {"A": 2, "B": 1}, "Q": {"B": 3}}
+
+
+def test_enrichrs_library_is_gmt_and_gmx_is_refused(file):
+    labels = gw.read_labels(file("Cell death\t\tA\tB\t\nGrowth\t\tB\tC\tD\t\n"))
+    assert sets_of(labels) == {"Cell death": {"A": 1, "B": 1}, "Growth": {"B": 1, "C": 1, "D": 1}}
+    with pytest.raises(gw.InputError, match="GMX"):
+        gw.read_labels(file("S\tT\nna\tna\nA\tB\n", "sets.gmx"))

@@ -181,3 +181,10 @@ def test_match_genes_answers_for_each_identifier():
     ]:
         with pytest.raises(gw.InputError, match=message):
             match_genes(HUMAN, genes)
+
+
+def test_a_background_table_is_matched_by_its_best_column(file):
+    path = file("symbol,ensembl\nTP53,ENSG00000141510\nBRCA1,ENSG00000012048\n")
+    for background in (path, pd.read_csv(path)):
+        matched = match_labels(ENSEMBL, ["ENSG00000141510"], background=background)
+        assert labeled(matched) == {"ENSG00000141510": 1, "ENSG00000012048": 0}

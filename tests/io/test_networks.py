@@ -104,14 +104,13 @@ def test_na_among_accessions_is_a_failed_lookup_and_no_hub(file):
         ("A B 1\nB C -1", "--weight-column none"),
         ("A\tB\nB\tC\nD\nC\tD", "line 3: an edge needs two genes"),
         ("A B C D\nB C\nD A B", "genes in more than two columns"),
-        ("SUID,name,interaction\n1,A (pp) B,pp\n2,B (pp) C,pp", "no list of edges"),
         ("from,to\nA,B\nB,C\n\nMade on a Monday", "line 5: an edge needs two genes"),
         ("A\nB\nC", "no list of edges"),
         ("gene,s1,s2\nA,0.5,1.5\nB,2.5,0.1", "no list of edges"),
         ("gene,s1,s2\nA,5,15\nB,25,1", "no list of edges"),
         ("A A\nB B", "no edge between two different genes. Dropped 2 self-loops"),
         ("#string_protein_id\tpreferred_name\tsize\n1.a\tA\t5", "table of names"),
-        ("graph [\n node [ id 0 ]\n]", "GML or Pajek"),
+        ("graph [\n node [ id 0 ]\n]", "GML, Pajek"),
     ],
 )
 def test_bad_edge_lists(file, content, message):
@@ -333,3 +332,43 @@ def test_shuffled_rows_give_the_same_network():
     one, other = gw.as_network(frame), gw.as_network(frame.sample(frac=1, random_state=1))
     assert one.genes.equals(other.genes)
     assert (one.adjacency != other.adjacency).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("cytoscape.csv", "SUID,name,interaction\n1,A (pp) B,pp\n2,B (interacts with) C,pp"),
+        (
+            "cytoscape.csv",
+            "selected,shared interaction,shared name\nfalse,pp,A (pp) B\nfalse,pp,B (pp) C",
+        ),
+        ("commons.txt", "PARTICIPANT_A\tINTERACTION_TYPE\tPARTICIPANT_B\nA\tx\tB\nB\ty\tC"),
+        ("pandas.csv", "0,1\nA,B\nB,C"),
+        ("typed.sif", "A interacts with B\nC interacts with B"),
+    ],
+)
+def test_no_heading_or_relation_becomes_a_gene(file, name, content):
+    network = gw.read_network(file(content, name))
+    assert (list(network.genes), edges_of(network)) == (["A", "B", "C"], PATH)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0", "adjacency matrix without names"),
+        ("%%MatrixMarket matrix coordinate real\n3 3 1\n2 1 0.5", "Matrix Market"),
+        ('{"elements": {"nodes": []}}', "JSON but not CX2"),
+    ],
+)
+def test_other_formats_do_not_pass_for_edges(file, content, message):
+    with pytest.raises(gw.InputError, match=message):
+        gw.read_network(file(content))
+
+
+def test_a_small_matrix_of_numbered_nodes():
+    matrix = nx.to_pandas_adjacency(nx.path_graph(3))
+    assert edges_of(gw.as_network(matrix)) == {("0", "1"): 1, ("1", "2"): 1}
+
+
+def test_dates_among_a_networks_genes_are_named(file):
+    assert "dates; restore the names: 1-Mar" in said(gw.read_network(file("A,1-Mar\nA,B")).notes)

@@ -22,6 +22,8 @@ ALIASES = [
     (1, "Q00000", "UniProt_AC"),
     (2, "Q00000", "UniProt_AC"),
     (2, "2B6H", "Ensembl_PDB"),
+    (2, "472", "Ensembl_MGI_entrez_id"),
+    (2, "545", "Ensembl_EntrezGene_Paralog"),
     (9, "999", "UniProt_DR_GeneID"),
 ]
 
@@ -115,6 +117,12 @@ def test_aliases(mirror, name):
     matched = match_labels(gw.read_network("string"), [name, "HDM2", "Q00000", "2B6H", "999"])
     assert matched.annotations["input_id"].dropna().to_dict() == {"TP53": name, "MDM2": "HDM2"}
     assert matched.not_found == ("2B6H", "999", "Q00000")
+
+
+def test_entrez_ids_match_under_any_species_source_but_paralogs_do_not(mirror):
+    matched = match_labels(gw.read_network("string"), ["472", "545"])
+    assert matched.annotations["input_id"].dropna().to_dict() == {"ATM": "472"}
+    assert matched.not_found == ("545",)
 
 
 @pytest.mark.parametrize(

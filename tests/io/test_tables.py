@@ -114,6 +114,12 @@ SAVED = {
     "empty first column": lambda table: text([["", *row] for row in table], ","),
     "upper-case header": lambda table: text([[name.upper() for name in table[0]], *table[1:]]),
     "title": lambda table: "Table S1, second version\n\n" + text(table),
+    "footnotes": lambda table: (
+        text(table, ",") + ",,\nData from our own screen,,\n* not tested twice"
+    ),
+    "footnote with spaces": lambda table: (
+        text(table, " ") + "\nThese data are from our own screen."
+    ),
     "title with spaces": lambda table: "My own table\n" + text(table, " "),
     "details": lambda table: "Exported:,2024-01-05\nRows,4\n\n" + text(table, ","),
     "Excel's hint": lambda table: "sep=;\n" + text(table, ";"),
@@ -169,9 +175,29 @@ def test_a_quoted_cell_may_hold_separators_and_lines_across_blocks(file, monkeyp
         gw.read_network(path)
 
 
-@pytest.mark.parametrize("name", ["唱赤诽潦", "NF-κB", "−1"])
-def test_utf8_is_never_taken_for_another_encoding(file, name):
-    assert name in gw.read_network(file(f"from\tto\tweight\nA\t{name}\t1\nA\tB\t2\n")).genes
+@pytest.mark.parametrize("name", ["唱赤诽潦", "NF-κB", "−1", "±", "µg"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_never_taken_for_another_encoding(file, name, encoding):
+    assert name in gw.read_network(file(f"{name}\tA\nA\tB\nC\tB\nD\tB".encode(encoding))).genes
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "cp1250", "mac_roman"])
+def test_remarks_in_another_code_page_do_no_harm(file, encoding):
+    content = "from,to,remark\nA,B,、ťÅ\n".encode(encoding, "ignore")
+    assert edges_of(gw.read_network(file(content))) == {("A", "B"): 1}
+
+
+def test_a_wide_table_reads_as_it_does_column_by_column(file, monkeypatch):
+    choices = ["", "NA", "A", *map(str, range(1000))]
+    grid = np.random.default_rng(0).choice(choices, (300, 70))
+    path = file(text([["gene", *map("s{}".format, range(70))], *(["G", *row] for row in grid)]))
+    monkeypatch.setattr(sources, "BLOCK", 9000)
+    wide = tables.read_table(path)
+    monkeypatch.setattr(tables, "_FEW_COLUMNS", 100)
+    narrow = tables.read_table(path)
+    for column, expected in enumerate(grid.T, start=1):
+        assert wide.text(column).tolist() == expected.tolist()
+        assert wide.coded(column)[1].tolist() == narrow.coded(column)[1].tolist()
 
 
 def test_a_pipe_is_read_once():

@@ -126,13 +126,14 @@ class LabelOptions:
     def read(self, sources: list[str]) -> "Labels":
         """Read files, whose sets are put side by side, or take `sources` as the names of genes."""
         from genewake import io
+        from genewake.io.gene_sets import split_names
 
         names = [source for source in sources if not io.names_file(source)]
         if len(names) == len(sources):
             if self.fdr is not None or self.min_lfc or self.direction or self.column:
                 msg = f"There is no file {' '.join(names)}, and gene names cannot be filtered."
                 raise InputError(msg)
-            return io.as_labels(" ".join(names).replace(",", " ").replace(";", " ").split())
+            return io.as_labels(split_names(" ".join(names)))
         if names:
             msg = f"There is no file {names[0]}. Give either files or the names of genes, not both."
             raise InputError(msg)
@@ -140,11 +141,13 @@ class LabelOptions:
         del settings["background"], settings["mapping"]
         return io.combine_labels([io.read_labels(source, **settings) for source in sources])
 
-    def read_background(self) -> list[str] | None:
-        """Return the genes of the background, if one was given."""
+    def read_background(self) -> "Labels | None":
+        """Return the background, if one was given, with every column that may name its genes."""
         from genewake import io
 
-        return None if self.background is None else io.read_genes(self.background)
+        return (
+            None if self.background is None else io.read_labels(self.background, labels_as="list")
+        )
 
     def read_mapping(self) -> "pd.DataFrame | None":
         """Return the table of equivalent identifiers, if one was given."""

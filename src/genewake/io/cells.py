@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from genewake.core.record import Note, counted
+
 # Spaces, and the invisible marks that come along when text is pasted from a page.
 PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
@@ -24,6 +26,12 @@ _DIGITS = rf"[-+−–－]?([\d０-９][\d０-９.,．]*|[.,]\d+|{_SPACED})(e[-+
 _PLAIN_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d\d\d)+{1}$"
 _TRUTHS = {"1": "(?i)^(true|yes|wahr|vrai|positive)$", "0": "(?i)^(false|no|falsch|faux|negative)$"}
+
+_MONTH = "(?:jan|feb|mar|mär|mrz|apr|sep|sept|oct|okt|nov|dec|dez)"
+_DATE = re.compile(
+    rf"\d\d?[-. /]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d\d|\d+[-/.]\d\d?[-/.]\d+( 00:00:00)?",
+    re.IGNORECASE,
+)
 
 _GENE_HEADING = re.compile(
     r"(ensembl|entrez|hgnc|hugo|mgi|ncbi|external|official|approved|human|mouse)*"
@@ -95,6 +103,19 @@ def identifiers(values: Iterable[Any]) -> np.ndarray:
     """Return each value as an identifier."""
     codes, names = encode_identifiers(values)
     return names[codes]
+
+
+def dates_among(names: Iterable[str]) -> list[Note]:
+    """Report the names of genes that a spreadsheet took for dates, as it does MARCH1.
+
+    Examples
+    --------
+    >>> dates_among(["TP53", "1-Mar", "Sep-04"])[0].names
+    ('1-Mar', 'Sep-04')
+    """
+    dates = tuple(sorted(set(filter(_DATE.fullmatch, names))))
+    turned = f"A spreadsheet seems to have turned {counted(len(dates), 'gene')} into dates"
+    return [Note(f"{turned}; restore the names", dates)] if dates else []
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:

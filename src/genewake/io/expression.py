@@ -9,7 +9,12 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted, some_of
 from genewake.io.cells import heads_genes, identifiers
-from genewake.io.expression_files import from_anndata, heads_samples, read_expression
+from genewake.io.expression_files import (
+    from_anndata,
+    heads_samples,
+    place_of_genes,
+    read_expression,
+)
 
 _FEWEST_SAMPLES = 3
 # Whole numbers that stay lower are codes or rounded logs; higher, and every float is whole.
@@ -93,7 +98,7 @@ def _as_frame(expression: Any) -> pd.DataFrame:
 
 
 def _by_sample(table: pd.DataFrame) -> pd.DataFrame:
-    """Move a first column of names into the index, and turn a table whose index says genes."""
+    """Move a first column of names into the index, and turn a table whose rows are genes."""
     if table.shape[1] and table.index.dtype.kind == "i" and table.index.name is None:
         first = table.columns[0]
         worded = pd.api.types.infer_dtype(table.iloc[:, 0]) == "string"
@@ -103,10 +108,15 @@ def _by_sample(table: pd.DataFrame) -> pd.DataFrame:
                 if table.iloc[:, 0].is_unique or heads_genes(first)
                 else table
             )
-    if not heads_genes(table.index.name):
+    rows, columns = (list(map(str, names)) for names in table.axes)
+    by_name = heads_genes(table.index.name)
+    if not by_name and place_of_genes(table.index.name, rows, columns) != "rows":
         return table
     turned = table.T
-    turned.attrs["notes"] = (Note(f"Took the rows as genes, by their name {table.index.name!r}"),)
+    reason = (
+        f"their name {table.index.name!r}" if by_name else f"names such as {rows[:1] + columns[:1]}"
+    )
+    turned.attrs["notes"] = (Note(f"Took the rows as genes, by {reason}"),)
     return turned
 
 

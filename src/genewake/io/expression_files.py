@@ -33,6 +33,10 @@ _SAMPLE_NAME = re.compile(
 )
 # What featureCounts and others put between a gene's name and its values.
 _ANNOTATION = "chr|chrom|chromosome|start|end|strand|(gene|effective)?length|description"
+# What a sample sheet puts beside the genes. Genes are not spelled like this.
+_SAMPLE_FACT = (
+    r"[Bb]atch|[Aa]ge|[Ss]ex|[Gg]roup|[Cc]ondition|[Tt]reatment|[Rr]eplicate|[Cc]lass|[Ll]abel"
+)
 # What HTSeq and STAR count besides genes.
 _TALLY = r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"
 
@@ -98,7 +102,11 @@ def _noted(frame: pd.DataFrame, name: str, kind: str, notes: list[Note]) -> pd.D
         frame = frame.loc[:, ~tallies]
     frame = frame.rename_axis(index="sample", columns="gene")
     size = f"{counted(len(frame), 'sample')} of {counted(frame.shape[1], 'gene')}"
-    frame.attrs["notes"] = (Note(f"Read {size} from {name} ({kind})"), *notes)
+    frame.attrs["notes"] = (
+        Note(f"Read {size} from {name} ({kind})"),
+        *notes,
+        *cells.dates_among(frame.columns),
+    )
     return frame
 
 
@@ -146,6 +154,8 @@ def _read_delimited(source: Source, genes_in: str | None) -> tuple[pd.DataFrame,
     if genes_in == "rows":
         left_out |= {at for at in used if re.fullmatch(_ANNOTATION, cells.heading(header[at]))}
         left_out |= {at for at in used if reader.named and cells.heads_genes(header[at])}
+    else:
+        left_out |= {at for at in used if re.fullmatch(_SAMPLE_FACT, header[at])}
     values = [at for at in used if at != names and at not in left_out]
     if not values:
         msg = f"{source.name} has no column of numbers. Expression is a table of genes and samples."
@@ -155,26 +165,32 @@ def _read_delimited(source: Source, genes_in: str | None) -> tuple[pd.DataFrame,
     return _matrix(reader, names, values), genes_in
 
 
-def _orientation(name: str, corner: str, rows: list[str], columns: list[str]) -> str:
+def place_of_genes(corner: object, rows: list[str], columns: list[str]) -> str | None:
+    """Return "rows" or "columns", if the heading above the rows or the form of the names tells."""
+
     def mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
         return 2 * sum(map(bool, map(pattern.fullmatch, names[:500]))) > len(names[:500])
 
-    evidence = {
-        "rows": cells.heads_genes(corner)
-        or mostly(_GENE_NAME, rows)
-        or mostly(_SAMPLE_NAME, columns),
-        "columns": heads_samples(corner)
-        or mostly(_GENE_NAME, columns)
-        or mostly(_SAMPLE_NAME, rows),
-    }
-    if sum(evidence.values()) != 1:
+    down = cells.heads_genes(corner) or mostly(_GENE_NAME, rows) or mostly(_SAMPLE_NAME, columns)
+    across = heads_samples(corner) or mostly(_GENE_NAME, columns) or mostly(_SAMPLE_NAME, rows)
+    return None if down == across else "rows" if down else "columns"
+
+
+def _orientation(name: str, corner: str, rows: list[str], columns: list[str]) -> str:
+    if len(rows) > 2 and rows == columns[: len(rows)]:
+        msg = (
+            f"{name} has the same names on its rows and columns, like a covariance or correlation "
+            "matrix. Give the measurements themselves, genes by samples."
+        )
+        raise InputError(msg)
+    if (place := place_of_genes(corner, rows, columns)) is None:
         msg = (
             f"{name} does not settle whether its genes are the rows ({', '.join(rows[:3])}) or the "
             f"columns ({', '.join(columns[:3])}). Give --genes-in rows or --genes-in columns "
             "(in Python, genes_in)."
         )
         raise InputError(msg)
-    return max(evidence, key=evidence.__getitem__)
+    return place
 
 
 def _matrix(

@@ -62,6 +62,28 @@ def labels_from_lists(sets: Sequence[Any], lists: Sequence[Sequence[Any]], readi
     return labels_from_members(sets, set_of, [gene for genes in lists for gene in genes], reading)
 
 
+def split_names(text: str) -> list[str]:
+    """Return the genes that were typed in one string, or that R printed.
+
+    Examples
+    --------
+    >>> split_names("TP53, ATM;MYC"), split_names('[1] "TP53" "ATM"')
+    (['TP53', 'ATM', 'MYC'], ['TP53', 'ATM'])
+    """
+    return re.findall(r'[^\s,;"]+', re.sub(r"\[\d+\]", "", text))
+
+
+def looks_like_gmt(source: Source) -> bool:
+    """Whether a file is GMT, also under another extension, as Enrichr's libraries are."""
+    if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
+        return True
+    rows = [line.rstrip().split("\t") for line in source.head.split("\n", 20)[:20] if line.strip()]
+    undescribed = all(
+        len(row) > 2 and row[1].lower() in ("", "na") and all(row[2:]) for row in rows
+    )
+    return undescribed and len(set(map(len, rows))) > 1
+
+
 def unique_names(sets: Iterable[Any]) -> tuple[pd.Index, list[Note]]:
     """Give every set a name of its own."""
     given = [name or f"set{at + 1}" for at, name in enumerate(identifiers(sets))]

@@ -14,8 +14,16 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.cells import BLANK, TEXT, encode_identifiers, heading, identifier, identifiers
-from genewake.io.edge_tables import WEIGHT_HEADINGS, EdgeOptions
+from genewake.io.cells import (
+    BLANK,
+    TEXT,
+    encode_identifiers,
+    heading,
+    identifier,
+    identifiers,
+    matches,
+)
+from genewake.io.edge_layouts import STRING_SCORE, WEIGHT_HEADINGS, EdgeOptions
 from genewake.io.edges import network_from_edges
 from genewake.io.rows import find_separator, read_rows
 from genewake.io.sources import Source
@@ -52,7 +60,7 @@ def network_from_graph(graph: Graph, name: str, options: EdgeOptions) -> Network
     notes = [Note(reading + (f"; weights from {weight!r}" if weight else ""))]
     if merged := tuple(genes[np.bincount(codes, minlength=len(genes)) > 1]):
         notes.append(Note(f"Merged the nodes that share {counted(len(merged), 'name')}", merged))
-    from_string = heading(weight) in ("combinedscore", "stringdbscore")
+    from_string = bool(re.fullmatch(STRING_SCORE, heading(weight)))
     if from_string and network.adjacency.nnz and network.adjacency.data.max() > 1:
         network.adjacency.data /= 1000
     return dataclasses.replace(network, notes=(*notes, *network.notes), from_string=from_string)
@@ -131,7 +139,7 @@ def read_cx2(source: Source) -> Graph:
     try:
         aspects: dict[str, list[Any]] = {"attributeDeclarations": [], "nodes": [], "edges": []}
         fragments = json.loads(text)
-        if not str(fragments[0].get("CXVersion")).startswith("2"):
+        if isinstance(fragments, dict) or not str(fragments[0].get("CXVersion")).startswith("2"):
             msg = f"{source.name} is JSON but not CX2. Export the network as CX2 or GraphML."
             raise InputError(msg)
         for fragment in fragments:
@@ -171,6 +179,9 @@ def read_sif(source: Source) -> Network:
         if not count and len(rows) and re.fullmatch(r"(?i)source|node ?1", rows.row(0)[0]):
             rows = rows[1:]
         row_of, targets = rows.tails(2)
+        if separator == " ":  # Cytoscape's own relation, "interacts with", is two words.
+            named = ~matches(targets, "^with$")
+            row_of, targets = row_of[named], targets.filter(named)
         own = rows.grid([0]).to_numpy(zero_copy_only=False)
         if (bad := (rows.widths == 2) | (own == "")).any():
             msg = (

@@ -21,6 +21,7 @@ HeaderTest: TypeAlias = Callable[[list[str]], bool]
 
 _MOST_TITLES = 25
 _SAMPLED_ROWS, _SAMPLED_CELLS = 200, 200_000
+_PLAIN_WORD = re.compile(r"[a-z]{3,}")
 _ENDS_OF_EDGE = {"source", "target", "from", "to"}
 
 
@@ -88,16 +89,25 @@ class _Top:
         self._numbers = np.count_nonzero(np.isin(in_numeric, (WHOLE, FRACTION)), axis=1)
 
     def _opens_with_a_phrase(self) -> bool:
-        """Whether a blank line sets apart a title that has as many words as there are columns."""
-        if len(self) < 4 or self.line(1) == self.line(0) + 1 or self.line(2) > self.line(1) + 1:
+        """Whether the first row is a title, though it has as many words as there are columns."""
+        if len(self) < 4:
             return False
         first, *others = self._text
-        words = " ".join(first).split()
-        recurs = not {cell for row in others for cell in row}.isdisjoint(first)
-        phrase = (
-            len(words) > 1 and words[0].istitle() and words[-1].isalpha() and words[-1].islower()
+        words = " ".join(first[:100]).split()
+        if len(words) < 2 or not words[0].istitle():
+            return False
+        if not {cell for row in others for cell in row}.isdisjoint(first):
+            return False
+        if self.line(1) > self.line(0) + 1 and self.line(2) == self.line(1) + 1:
+            return any(map(_PLAIN_WORD.fullmatch, words))
+        # Without a blank line, only words unlike all the data set a title apart.
+        below = (word for row in others[1:-1] for word in " ".join(row[:100]).split())
+        in_words = len(first) == 1 or len(first) > max(map(len, others))
+        return (
+            in_words
+            and any(map(_PLAIN_WORD.fullmatch, words))
+            and not any(map(_PLAIN_WORD.fullmatch, below))
         )
-        return phrase and not recurs
 
     def __len__(self) -> int:
         return len(self._text)
@@ -119,7 +129,8 @@ class _Top:
         found = []
         for at in self._wide:
             row = self._text[at]
-            if is_header(row[:1] if self._numbers[at] > self._words[at] else row):
+            numeric = self._numbers[at] > self._words[at] and self._filled[at] > 1
+            if is_header(row[:1] if numeric else row):
                 # Above gene3 and gene4, gene1 and gene2 are genes.
                 later = (other[:20] for other in self._text[at + 1 :] if other != row)
                 forms = {re.sub(r"\d+", "0", cell) for other in later for cell in other} - {"0", ""}
@@ -163,6 +174,9 @@ class _Top:
         """Whether whole numbers, such as time points or Entrez ids, head the columns."""
         at = self.first_full
         row, below = self._text[at], self._rows[at + 1 :]
+        # pandas numbers the columns that have no name.
+        if len(below) and row == list(map(str, range(len(row)))) and self._columns[0] == TEXT:
+            return True
         if not len(below) or (self._kinds[at, 1 : len(row)] != WHOLE).any():
             return False
         if row[0] == "" and below.row(0)[0] != "":

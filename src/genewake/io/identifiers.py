@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
+from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.cells import encode_identifiers, identifiers
-from genewake.io.labels import read_genes
+from genewake.io.cells import dates_among, encode_identifiers, identifiers
+from genewake.io.labels import read_labels
 from genewake.io.tables import read_table
 
 MISSING = -1
@@ -21,11 +22,6 @@ _AMBIGUOUS = -2
 # Only accessions lose a suffix: in a symbol such as AC027237.1 it tells one gene from another.
 _DECORATED = re.compile(
     r"(?:\d+\.)?(ENS[A-Z]*\d{6,}|[NX][MRP]_\d+)(?:\.\d+)?(?:_PAR_Y)?|(\d+)\.0", re.IGNORECASE
-)
-_MONTH = "(?:jan|feb|mar|mär|mrz|apr|sep|sept|oct|okt|nov|dec|dez)"
-_DATE = re.compile(
-    rf"\d\d?[-. /]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d\d|\d+[-/.]\d\d?[-/.]\d+( 00:00:00)?",
-    re.IGNORECASE,
 )
 _SPECIES_OF_PREFIX = {
     "ENSG0": ("human", 9606),
@@ -161,7 +157,7 @@ def _suggestion(species: str, taxon: int) -> str:
     )
 
 
-def require_fit(network: Network, match: Match, role: str) -> None:
+def _require_fit(network: Network, match: Match, role: str) -> None:
     """Refuse identifiers of another kind or another species than the network's."""
     found = match.ids[match.positions >= 0]
     if not len(found):
@@ -172,8 +168,9 @@ def require_fit(network: Network, match: Match, role: str) -> None:
                 way_out += f". {_suggestion(*species)}, if this is not one"
         if all(name[1:].islower() and name[0].isupper() for name in match.ids) and own.isupper():
             way_out += f". {_suggestion('mouse', 10090)}"
+        count = len(set(match.ids))
         msg = (
-            f"None of the {counted(len(set(match.ids)), 'gene')} of the {role} is in the network. "
+            f"None of the {f'{count:,} ' * (count > 1)}genes of the {role} is in the network. "
             f"Yours look like {_examples(match.ids)}, and the network's like "
             f"{_examples(network.genes)}. {way_out}."
         )
@@ -214,12 +211,11 @@ def _require_same_species(network: Network, match: Match, role: str) -> None:
         raise InputError(msg)
 
 
-def describe(network: Network, match: Match, role: str) -> tuple[Note, ...]:
+def _describe(network: Network, match: Match, role: str) -> tuple[Note, ...]:
     """Say what was matched, by which rule, and what was not."""
     ids, positions = match.ids, match.positions
     missing = (positions < 0) & (ids != "")
     absent = sorted(set(ids[missing & ~match.ambiguous]))
-    dates = [name for name in absent if _DATE.fullmatch(name)]
     groups = {
         f"Matched {{}} {rule}": [
             f"{name} → {gene}"
@@ -228,7 +224,6 @@ def describe(network: Network, match: Match, role: str) -> tuple[Note, ...]:
         for rule, rows in match.found_by.items()
     }
     groups["Left out {} not in the network"] = absent
-    groups["Of those, a spreadsheet seems to have turned {} into dates; restore the names"] = dates
     groups["Left out {} with more than one match in the network"] = list(ids[match.ambiguous])
     total = len(set(ids) - {""})
     found = total - len(set(ids[missing]))
@@ -236,9 +231,28 @@ def describe(network: Network, match: Match, role: str) -> tuple[Note, ...]:
     for message, listed in groups.items():
         if names := tuple(sorted(set(listed))):
             notes.append(Note(message.format(counted(len(names), "gene")), names))
+    notes += dates_among(absent)
     if nameless := int((ids == "").sum()):
         notes.append(Note(f"Left out {counted(nameless, 'row')} without an identifier"))
     return tuple(notes)
+
+
+def match_rows(
+    network: Network, table: Labels, mapping: pd.DataFrame | None, role: str
+) -> tuple[Match, list[Note]]:
+    """Match by the column of identifiers that finds the most genes, and account for it."""
+    best, notes = locate(network, table.genes.to_numpy(dtype=object), mapping), []
+    for name, column in () if table.other_ids is None else table.other_ids.items():
+        other = locate(network, identifiers(column), mapping)
+        if _genes_found(other) > _genes_found(best):
+            best = other
+            notes = [Note(f"Took the genes from the column {name!r}, which fits the network best")]
+    _require_fit(network, best, role)
+    return best, [*notes, *_describe(network, best, role)]
+
+
+def _genes_found(match: Match) -> int:
+    return len(np.unique(match.positions[match.positions >= 0]))
 
 
 def match_genes(
@@ -249,7 +263,8 @@ def match_genes(
     Parameters
     ----------
     network : Network
-    genes : iterable of identifiers, or the path of a gene list
+    genes : iterable of identifiers, path, DataFrame or Labels
+        Of a table, the column of identifiers that fits the network best is taken.
     mapping : dict, Series, DataFrame or path, optional
         Pairs of the user's identifiers and the network's.
     role : str
@@ -268,11 +283,14 @@ def match_genes(
     >>> match_genes(network_from_edges(["ATM", "TP53"], [0], [1]), ["tp53", "XYZ", "ATM"])[0]
     array([ 1, -1,  0])
     """
-    if isinstance(genes, str | os.PathLike):
-        genes = read_genes(genes)
+    if isinstance(genes, str | os.PathLike | pd.DataFrame):
+        genes = read_labels(genes, labels_as="list")
+    if isinstance(genes, Labels):
+        match, notes = match_rows(network, genes, as_mapping(mapping), role)
+        return match.positions, tuple(notes)
     if isinstance(genes, pd.Series) and pd.api.types.is_bool_dtype(genes):
         genes = genes.index[genes.fillna(False)]
-    if not isinstance(genes, Iterable) or isinstance(genes, pd.DataFrame):
+    if not isinstance(genes, Iterable):
         msg = f"The {role} must be a list of genes or a file of them, not {type(genes).__name__}."
         raise InputError(msg)
     codes, ids = encode_identifiers(genes)
@@ -280,5 +298,5 @@ def match_genes(
         msg = f"There is no gene in the {role}. Name at least one."
         raise InputError(msg)
     match = locate(network, ids, as_mapping(mapping))
-    require_fit(network, match, role)
-    return match.positions[codes], describe(network, match, role)
+    _require_fit(network, match, role)
+    return match.positions[codes], _describe(network, match, role)

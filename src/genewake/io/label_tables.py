@@ -2,8 +2,8 @@
 
 import dataclasses
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,19 +13,17 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io import result_tables
-from genewake.io.cells import BLANK, FRACTION, TEXT, WHOLE, heading, heads_genes, heads_identifiers
+from genewake.io.cells import BLANK, FRACTION, TEXT, heading
 from genewake.io.gene_sets import labels_from_lists, labels_from_members, unique_names
 from genewake.io.headers import names_identifiers
+from genewake.io.label_columns import Columns, are_flags, classify, id_columns, look_like_genes
 from genewake.io.result_tables import Contrast, Criteria
 from genewake.io.tables import Table
 
 READINGS = ("list", "results", "sets")
 
 _SET = "source|(gene)?set(name|id)?|gsname|term(name|id)?|pathway(name|id)?"
-_POSITION = "chr|chrom|chromosome|start|end|stop|strand|position|length"
-# Entrez ids soon have more digits, and the numbers of rows do not.
-_DIGITS_OF_ROW_NUMBERS = 5
-_MOST_GENES = 10_000
+_FEWEST_STATISTICS = 4
 _WRAPPING = " []'\""
 
 
@@ -39,12 +37,6 @@ class TableOptions:
     criteria: Criteria = dataclasses.field(default_factory=Criteria)
 
 
-class _Columns(NamedTuple):
-    ids: list[int]
-    numbers: list[int]
-    words: list[int]
-
-
 def is_header(cells: list[str]) -> bool:
     """Whether a row is the header of a table of genes."""
     if names_identifiers(cells) or any(map(result_tables.is_statistic, cells)):
@@ -53,58 +45,6 @@ def is_header(cells: list[str]) -> bool:
     if cells in (["x"], ["", "x"], ["", "0"]):
         return True
     return {"source", "target"} <= set(map(heading, cells))
-
-
-def _id_columns(table: Table, gene_column: str | int | None = None) -> list[int]:
-    """Return the columns that may name the genes, the likeliest first."""
-    if gene_column is not None:
-        return [table.position(gene_column, "--gene-column")]
-    headed, others, numbered = list[int](), list[int](), list[int]()
-    for column, name in enumerate(table.header):
-        named, kind = table.named and heads_identifiers(name), table.kind(column)
-        if kind == FRACTION or (kind != TEXT and column and not named):
-            continue
-        codes, names = table.coded(column)
-        real = ~np.isin(names, ("", "NA"))
-        names = names[real]
-        distinct = len(names) > 0.7 * min(int(real[codes].sum()), _MOST_GENES)
-        # Beside names, small numbers are labels, even under a heading such as "seeds".
-        small = kind == WHOLE and max(map(len, names), default=0) <= 2 and (headed or others)
-        if not len(names) or small or (column and set(names) <= {"-1", "0", "1"}):
-            continue
-        if named and (kind != WHOLE or heads_genes(name)):
-            headed.append(column)
-        elif kind == WHOLE:
-            long = distinct and max(map(len, names)) > _DIGITS_OF_ROW_NUMBERS
-            (others if long else numbered).append(column)
-        elif distinct and 2 * sum(" " in one for one in names) <= len(names):
-            others.append(column)
-    found = sorted(headed, key=lambda at: not heads_genes(table.header[at])) + others
-    numbered.sort(key=lambda at: not table.header[at])
-    found = found or numbered[:1] or [at for at in [0] if table.kind(at) == TEXT]
-    if not found:
-        msg = (
-            f"{table.name} has no column of genes among {table.header[:8]}. "
-            "Name it with --gene-column."
-        )
-        raise InputError(msg)
-    return found
-
-
-def _classify(table: Table, options: TableOptions) -> _Columns:
-    ids = _id_columns(table, options.gene_column)
-    places = table.find(_POSITION)
-    skipped = {*ids, *(places if len(places) > 1 else ())}
-    # A first column without a name holds the numbers of the rows.
-    if not table.header[0] or (not table.named and len(table.coded(0)[1]) == len(table) > 2):
-        skipped |= {0} if table.kind(0) != FRACTION else set()
-    others = [at for at in range(len(table.header)) if at not in skipped]
-    kinds = {column: table.kind(column) for column in others}
-    numbers = [at for at, kind in kinds.items() if kind in (WHOLE, FRACTION)]
-    if isinstance(table.lines, pd.Index):
-        # In a DataFrame, a column of NaN is a set with no labels, to be skipped by name.
-        numbers = [at for at, kind in kinds.items() if kind != TEXT]
-    return _Columns(ids, numbers, [at for at, kind in kinds.items() if kind == TEXT])
 
 
 def labels_from_table(table: Table, default_name: str, options: TableOptions) -> Labels:
@@ -116,7 +56,7 @@ def labels_from_table(table: Table, default_name: str, options: TableOptions) ->
     if not table.named and (bare := _bare_lists(table, default_name, options)) is not None:
         return bare
 
-    columns = _classify(table, options)
+    columns = classify(table, options.gene_column)
     # Told to read a list, take every row, unless there are criteria to filter it by.
     plain = options.reading == "sets" or (options.reading, options.criteria) == ("list", Criteria())
     contrasts = [] if plain else result_tables.find_contrasts(table, default_name)
@@ -134,10 +74,10 @@ def labels_from_table(table: Table, default_name: str, options: TableOptions) ->
     if options.reading == "sets" and not columns.numbers and columns.words:
         return _members(table, columns.words[0], columns.ids[0], None, options)
     # Beside columns of words, numbers are mostly facts about the genes of a list.
-    flags = (np.isin(np.nan_to_num(table.numbers(at)), (0, 1)).all() for at in columns.numbers)
+    flags = (are_flags(table, at) for at in columns.numbers)
     as_sets = columns.numbers and (not columns.words or 2 * sum(flags) >= len(columns.numbers))
     if options.reading == "sets" or (options.reading is None and as_sets):
-        return _sets(table, columns, default_name, options.criteria)
+        return _sets(table, columns, default_name, options)
 
     require_no_criteria(table.name, options.criteria)
     if len(columns.ids) == 1:
@@ -162,12 +102,14 @@ def _long_table(table: Table, options: TableOptions) -> Labels | None:
     """Read a row for each member of a set, as in decoupler's ``net`` and msigdbr."""
     sets = [at for at in table.find(_SET) if table.kind(at) == TEXT]
     genes = table.find("target")
-    if not sets or any(map(result_tables.is_statistic, table.header)):
+    # PROGENy's targets come with p-values, and are no table of results.
+    tested = any(map(result_tables.is_statistic, table.header))
+    if not sets or (tested and not (genes and table.find("source"))):
         return None
     if options.gene_column is not None or not genes:
         # Beside a column of genes, "source" says where each was found.
         sets = [at for at in sets if heading(table.header[at]) != "source"]
-        genes = [at for at in _id_columns(table, options.gene_column) if at not in sets]
+        genes = [at for at in id_columns(table, options.gene_column) if at not in sets]
         if sets and genes and options.reading is None and sets[0] > genes[0]:
             sets = sets if len(table.coded(genes[0])[1]) < len(table) else []
     weight = next(iter(table.find("weight|mor")), None)
@@ -190,19 +132,12 @@ def _members(
     return labels_from_members(names, set_of, table.text(genes), f"{reading})", weights)
 
 
-def _look_like_genes(names: list[str]) -> bool:
-    """Whether names seldom repeat, as classes do, or hold spaces, as descriptions do."""
-    return len(set(names)) > 0.7 * len(names) and 2 * sum(" " in name for name in names) <= len(
-        names
-    )
-
-
 def _of_one_form(columns: list[list[str]]) -> bool:
     """Whether columns hold one kind of name. Symbols beside accessions are the same genes twice."""
     return len({bool(re.search(r"^\d+$|\d{6}", cells[-1])) for cells in columns}) == 1
 
 
-def _sets_side_by_side(table: Table, columns: _Columns) -> Labels | None:
+def _sets_side_by_side(table: Table, columns: Columns) -> Labels | None:
     """Read a list of genes under the name of each set."""
     names = [table.header[column] for column in columns.ids]
     if columns.numbers or columns.words or not table.named or len(names) < 2:
@@ -220,7 +155,7 @@ def _bare_lists(table: Table, name: str, options: TableOptions) -> Labels | None
     kinds = set(map(table.kind, everything)) - {BLANK}
     if not columns or FRACTION in kinds or options.gene_column or options.reading == "results":
         return None
-    genes_only = kinds == {TEXT} and all(map(_look_like_genes, columns))
+    genes_only = kinds == {TEXT} and all(map(look_like_genes, columns))
     sets, reading = [name], "a list"
     if options.reading == "sets":
         if not genes_only:
@@ -246,6 +181,8 @@ def _results(
     hits = options.reading == "list"
     if options.reading is None:
         hits = result_tables.holds_only_hits(table, contrasts)
+    if len(contrasts) == 1:
+        contrasts = result_tables.unstacked(table, contrasts[0], ids[0], hits=hits)
     values, rule = result_tables.call_positives(table, contrasts, options.criteria, hits=hits)
     positives = counted(int(sum((labels == 1).sum() for labels in values)), "positive")
     if hits:
@@ -278,7 +215,7 @@ def _one_column(table: Table, options: TableOptions) -> Labels:
     reading = f"continuous labels: {words}{table.title(column)}"
     if "absolute" in words:
         reading += " (--direction up or down keeps the sign)"
-    ids = _id_columns(table, options.gene_column)
+    ids = id_columns(table, options.gene_column)
     labels = _by_row(table, ids, [table.header[column]], [values], reading)
     try:
         carried = result_tables.annotations(
@@ -289,22 +226,36 @@ def _one_column(table: Table, options: TableOptions) -> Labels:
     return dataclasses.replace(labels, annotations=carried, notes=(*labels.notes, *notes))
 
 
-def _sets(table: Table, columns: _Columns, default_name: str, criteria: Criteria) -> Labels:
-    require_no_criteria(table.name, dataclasses.replace(criteria, direction=None))
+def _sets(table: Table, columns: Columns, default_name: str, options: TableOptions) -> Labels:
+    direction = options.criteria.direction
+    require_no_criteria(table.name, dataclasses.replace(options.criteria, direction=None))
     if not columns.numbers:
         msg = f"{table.name} has no column of numbers to read as a set. Try --labels-as list."
         raise InputError(msg)
-    values = [table.numbers(column) for column in columns.numbers]
-    reading = f"{counted(len(values), 'set')} over {counted(len(table), 'gene')}"
-    if criteria.direction is not None:
-        values = [result_tables.directed(labels, criteria.direction) for labels in values]
-        reading += f", in the direction {criteria.direction}"
-    elif any((labels < 0).any() for labels in values):
-        reading += ", with signs kept (--direction both takes absolute values)"
+    fractions = sum(table.kind(column) == FRACTION for column in columns.numbers)
+    if options.reading is None and not table.named and fractions >= _FEWEST_STATISTICS:
+        msg = (
+            f"{table.name} has {fractions} columns of numbers and no header, so they may be "
+            "results or sets. Add a header that names padj or pvalue, use one column with "
+            "--column, or give --labels-as sets."
+        )
+        raise InputError(msg)
+    values: Iterable[np.ndarray] = map(table.numbers, columns.numbers)
+    if direction is not None:
+        values = (result_tables.directed(labels, direction) for labels in values)
     names = [table.header[column] for column in columns.numbers]
     if len(names) == 1 and not (table.named and names[0]):
         names = [default_name]
-    return _by_row(table, columns.ids, names, values, reading)
+    reading = f"{counted(len(names), 'set')} over {counted(len(table), 'gene')}"
+    labels = _by_row(table, columns.ids, names, values, reading)
+    reading = labels.notes[0].message
+    if direction is not None:
+        reading += f", in the direction {direction}"
+    elif (labels.values.data < 0).any():
+        reading += ", with signs kept (--direction both takes absolute values)"
+    if options.reading is None and (labels.values.data != 1).any():
+        reading += "; its numbers are the labels (--labels-as list makes every gene a positive)"
+    return dataclasses.replace(labels, notes=(Note(reading), *labels.notes[1:]))
 
 
 def _require_finite(table: Table, values: np.ndarray, name: str, *, missing: bool = False) -> None:
@@ -318,24 +269,29 @@ def _by_row(
     table: Table,
     ids: list[int],
     sets: list[str],
-    values: list[np.ndarray],
+    values: Iterable[np.ndarray],
     reading: str,
     *,
     listed: bool = False,
 ) -> Labels:
     """Build labels with a gene for each row. If `listed`, all other genes are negatives."""
     names, notes = unique_names(sets)
-    for name, labels in zip(names, values, strict=True):
+    labeled = np.empty((len(names), len(table)), dtype=bool)
+    stored, data = [], []
+    for name, labels, known in zip(names, values, labeled, strict=True):
         _require_finite(table, labels, repr(name))
-    stored = [np.flatnonzero((labels != 0) & ~np.isnan(labels)) for labels in values]
-    data = np.concatenate([labels[rows] for labels, rows in zip(values, stored, strict=True)])
+        known[:] = ~np.isnan(labels)
+        stored.append(np.flatnonzero((labels != 0) & known))
+        data.append(labels[stored[-1]])
     bounds = np.cumsum([0, *map(len, stored)])
     others = {table.header[at] or "row names": table.text(at) for at in ids[1:]}
     return Labels(
         genes=pd.Index(table.text(ids[0])),
         sets=names,
-        values=sparse.csc_array((data, np.concatenate(stored), bounds), (len(table), len(names))),
-        labeled=None if listed else np.array([~np.isnan(labels) for labels in values]).T,
+        values=sparse.csc_array(
+            (np.concatenate(data), np.concatenate(stored), bounds), (len(table), len(names))
+        ),
+        labeled=None if listed else labeled.T,
         other_ids=pd.DataFrame(others) if others else None,
         notes=(Note(f"Read {table.name} as {reading}"), *notes),
     )

@@ -15,7 +15,15 @@ from scipy import sparse
 from genewake.core.errors import InputError, choose, require_between
 from genewake.core.labels import Labels
 from genewake.io.cells import FRACTION, WHOLE
-from genewake.io.gene_sets import labels_from_lists, labels_from_members, read_gmt, unique_names
+from genewake.io.gene_sets import (
+    labels_from_lists,
+    labels_from_members,
+    looks_like_gmt,
+    read_gmt,
+    split_names,
+    unique_names,
+)
+from genewake.io.label_columns import holds_numeric_ids
 from genewake.io.label_tables import (
     READINGS,
     TableOptions,
@@ -96,11 +104,18 @@ def _read_file(source: Source, options: TableOptions, header: bool | None) -> La
     if source.suffix in (".sif", ".graphml", ".cx2") or re.match(r"\s*(<\?xml|\[?\{)", source.head):
         msg = f"{source.name} is no list or table of genes. If it is a network, give it as one."
         raise InputError(msg)
-    if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
+    if source.suffix == ".gmx":
+        msg = f"{source.name} is GMX, which is not read. Give the sets as GMT, a line for each."
+        raise InputError(msg)
+    if looks_like_gmt(source):
         require_no_criteria(source.name, options.criteria)
         return read_gmt(source)
-    reader = TableReader(source, is_header=is_header, header=header)
     name = _LIST_NAME if source.name == "-" or source.name.startswith("/dev/") else source.stem
+    if re.match(r"\s*\[1\] ", source.head):
+        require_no_criteria(source.name, options.criteria)
+        genes = split_names(source.text())
+        return labels_from_lists([name], [genes], f"{source.name} (a list as R prints it)")
+    reader = TableReader(source, is_header=is_header, header=header)
     if len(reader.first) == 1 and not reader.named and len(reader.header) > _MOST_IN_A_ROW:
         require_no_criteria(source.name, options.criteria)
         genes = [gene for rows in reader.blocks() for gene in rows.tails(0)[1].to_pylist()]
@@ -122,17 +137,10 @@ def _from_pandas(given: pd.DataFrame | pd.Series, options: TableOptions) -> Labe
     if isinstance(given, pd.Series):
         if given.dtype == object and isinstance(given.iloc[0], list | set | tuple | np.ndarray):
             return as_labels(given.to_dict())
-        if _holds_numeric_ids(given):
-            return labels_from_lists([_LIST_NAME], [given.tolist()], kind)
+        if holds_numeric_ids(given):
+            return labels_from_lists([_LIST_NAME], [given.dropna().tolist()], kind)
         given = given.to_frame("" if given.name is None else given.name)
     return labels_from_table(table_of(given, kind, index=True), "labels", options)
-
-
-def _holds_numeric_ids(series: pd.Series) -> bool:
-    """Whether a Series is a column of Entrez ids, and not labels of genes named 0, 1, 2."""
-    if not (isinstance(series.index, pd.RangeIndex) and series.dtype.kind in "iu"):
-        return False
-    return series.index.name is None and series.is_unique and series.max() > len(series)
 
 
 def names_file(text: str) -> bool:
@@ -160,7 +168,7 @@ def as_labels(labels: Any) -> Labels:
     if isinstance(labels, Labels):
         return labels
     if isinstance(labels, str) and not names_file(labels):
-        labels = [name for name in re.split(r"[\s,;]+", labels) if name]
+        labels = split_names(labels)
     if isinstance(labels, str | os.PathLike | pd.DataFrame | pd.Series):
         return read_labels(labels)
     if isinstance(labels, Mapping):
@@ -212,7 +220,7 @@ def _checked(genes: list[Any], what: str) -> list[Any]:
 
 def _is_by_gene(value: Any) -> bool:
     if isinstance(value, pd.Series):
-        return value.dtype.kind in "biuf" and not _holds_numeric_ids(value)
+        return value.dtype.kind in "biuf" and not holds_numeric_ids(value)
     return isinstance(value, Mapping)
 
 

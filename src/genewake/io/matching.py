@@ -10,8 +10,7 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels, MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.cells import identifiers
-from genewake.io.identifiers import Match, as_mapping, describe, locate, match_genes, require_fit
+from genewake.io.identifiers import Match, as_mapping, match_genes, match_rows
 from genewake.io.labels import as_labels
 
 
@@ -31,7 +30,7 @@ def match_labels(
     ----------
     network : Network
     labels : anything that :func:`as_labels` takes
-    background : iterable of identifiers, or the path of a gene list, optional
+    background : anything that :func:`match_genes` takes, optional
         The only genes that count as labeled.
     mapping : dict, Series, DataFrame or path, optional
         Pairs of the user's identifiers and the network's.
@@ -47,9 +46,7 @@ def match_labels(
     (array([0., 1., 0.]), ('X',))
     """
     labels, mapping = as_labels(labels), as_mapping(mapping)
-    match, notes = _best_match(network, labels, mapping)
-    require_fit(network, match, "labels")
-    notes += describe(network, match, "labels")
+    match, notes = match_rows(network, labels, mapping, "labels")
     size, positions = len(network.genes), match.positions
 
     shared = np.bincount(positions + 1, minlength=size + 1)[positions + 1] > 1
@@ -94,23 +91,6 @@ def match_labels(
         skipped=skipped,
         notes=(*labels.notes, *notes),
     )
-
-
-def _best_match(
-    network: Network, labels: Labels, mapping: pd.DataFrame | None
-) -> tuple[Match, list[Note]]:
-    """Match by the column of identifiers that finds the most genes."""
-    best, notes = locate(network, labels.genes.to_numpy(dtype=object), mapping), []
-    for name, column in () if labels.other_ids is None else labels.other_ids.items():
-        other = locate(network, identifiers(column), mapping)
-        if _genes_found(other) > _genes_found(best):
-            best = other
-            notes = [Note(f"Took the genes from the column {name!r}, which fits the network best")]
-    return best, notes
-
-
-def _genes_found(match: Match) -> int:
-    return len(np.unique(match.positions[match.positions >= 0]))
 
 
 def _given_twice(labels: Labels, positions: np.ndarray, shared: np.ndarray) -> np.ndarray:

@@ -16,8 +16,9 @@ from genewake.core.network import Network
 from genewake.core.posterior import Posterior
 from genewake.core.record import Note, counted
 from genewake.io import graphs, string_db
-from genewake.io.cells import identifiers
-from genewake.io.edge_tables import EdgeOptions, Plan, names_ends, network_from_table, plan_edges
+from genewake.io.cells import dates_among, identifiers
+from genewake.io.edge_layouts import EdgeOptions, Plan, names_ends, plan_edges
+from genewake.io.edge_tables import network_from_table
 from genewake.io.edges import threshold
 from genewake.io.sources import FilePath, Source, open_source
 from genewake.io.tables import Table, TableReader, table_of
@@ -83,7 +84,7 @@ def read_network(
         with open_source(source, sheet=sheet) as opened:
             network = _read_file(opened, options, header)
         if network.from_string or protein_info is not None:
-            network = string_db.with_gene_names(network, Path(source), protein_info)
+            network = string_db.with_gene_names(network, Path(source).expanduser(), protein_info)
         network = _accounted(network, opened.name, opened.notes)
     return network if min_weight is None else threshold(network, min_weight)
 
@@ -112,8 +113,10 @@ def _read_file(source: Source, options: EdgeOptions, header: bool | None) -> Net
     if source.suffix == ".gmt":
         msg = f"{source.name} holds gene sets, not a network. Give it as the labels."
         raise InputError(msg)
-    if re.match(r"(?s)graph\s*\[|Creator .*\bgraph\b|\*(?i:vertices)", start):
-        msg = f"{source.name} is GML or Pajek, which is not read. Save it as GraphML."
+    if re.match(r"(?s)graph\s*\[|Creator .*\bgraph\b|\*(?i:vertices)|%%MatrixMarket", start):
+        msg = (
+            f"{source.name} is GML, Pajek or Matrix Market, which is not read. Save it as GraphML."
+        )
         raise InputError(msg)
     if source.suffix == ".graphml" or re.match(r"<(\?xml|graphml|!--)", start):
         network = graphs.network_from_graph(graphs.read_graphml(source), source.name, options)
@@ -185,7 +188,9 @@ def _accounted(network: Network, name: str, notes: Iterable[Note] = ()) -> Netwo
         raise InputError(msg)
     size = f"{counted(len(network.genes), 'gene')} and {counted(edges, 'edge')}"
     summary = Note(f"Read {size} from {name} ({reading.message})")
-    return dataclasses.replace(network, notes=(summary, *notes, *others))
+    return dataclasses.replace(
+        network, notes=(summary, *notes, *others, *dates_among(network.genes.tolist()))
+    )
 
 
 def as_network(
@@ -253,7 +258,8 @@ def _from_frame(frame: pd.DataFrame, options: EdgeOptions) -> Network:
         raise InputError(msg)
     square = len(frame) == frame.shape[1] and set(frame.index) == set(frame.columns)
     # A few unlabeled rows of edges can be square too, with 0, 1, 2 on both axes.
-    labeled = len(frame) > 3 or not pd.api.types.is_integer_dtype(frame.columns)
+    numbered = len(frame) <= 3 and pd.api.types.is_integer_dtype(frame.columns)
+    labeled = not numbered or frame.equals(frame.T)
     if square and labeled and all(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
         return _from_square_frame(frame)
     table = table_of(frame, "The DataFrame of edges", index=frame.index.nlevels == 2)

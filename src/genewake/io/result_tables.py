@@ -23,6 +23,17 @@ _STATISTICS = {
     "p": _P,
     "lfc": r"(?:avg_?)?(?:log_?2?_?)?(?:fold_?changes?|fc)|lfc",
 }
+# Headings that name no comparison. DESeq2's s-value bounds the rate of false signs.
+_ADJUSTED = "adj(ust(ed)?)?|corrected|bh"
+_FALSE_DISCOVERY = "fdr|falsediscoveryrate|benjamini(hochberg)?|qval(ue)?s?"
+_UNADJUSTED = "(raw|nominal|unadjusted|uncorrected)?"
+_WHOLE_HEADINGS = {
+    "p": re.compile(f"p|{_UNADJUSTED}({_P}|pwert){_UNADJUSTED}"),
+    "fdr": re.compile(
+        f"q|bh|svalue|(?=.*({_FALSE_DISCOVERY})|.*{_P})"
+        f"({_P}|p|stepup|{_ADJUSTED}|{_FALSE_DISCOVERY}){{1,4}}"
+    ),
+}
 _ONE_SIDED = "zstat"
 _OUTPUT_COLUMNS = {"set", "gene", "label", "score", "rank", "raw", "pvalue", "fdr"}
 
@@ -51,8 +62,9 @@ class Contrast(NamedTuple):
 
 def _statistic(name: str) -> tuple[str, str] | None:
     """Return the statistic that a heading names, and the comparison that it belongs to."""
-    if heading(name) in ("p", "q"):
-        return {"p": "p", "q": "fdr"}[heading(name)], ""
+    for statistic, whole in _WHOLE_HEADINGS.items():
+        if whole.fullmatch(heading(name)):
+            return statistic, ""
     marked = re.sub(r"[\W_]", "_", name)
     for statistic, pattern in _STATISTICS.items():
         if found := re.search(f"(?i)(?:^|_)(?:{pattern})(?:_|$)", marked):
@@ -66,7 +78,8 @@ def _statistic(name: str) -> tuple[str, str] | None:
 def is_statistic(name: str) -> bool:
     """Whether a heading is that of a p-value, an FDR or a fold change."""
     found = _statistic(name)
-    return found is not None and not found[1] and len(name) > 1
+    # P and BH may as well be genes, or the names of sets.
+    return found is not None and not found[1] and heading(name) not in ("p", "q", "bh")
 
 
 def _holds_probabilities(table: Table, column: int, *, certain: bool) -> bool:
@@ -107,12 +120,25 @@ def find_contrasts(table: Table, default_name: str) -> list[Contrast]:
     [columns] = tested.values()
     changes = [other["lfc"] for other in found.values() if "lfc" in other]
     columns = ({"lfc": changes[0]} if len(changes) == 1 else {}) | columns
-    # Seurat and scanpy stack the comparisons, with a column that names each.
-    for column in table.find("cluster|group|contrast|comparison|celltype")[:1]:
-        codes, names = table.coded(column)
-        if 1 < len(names) <= len(table) / 2:
-            return [Contrast(name, codes == code, columns) for code, name in enumerate(names)]
     return [Contrast(default_name, everything, columns)]
+
+
+def unstacked(table: Table, contrast: Contrast, genes: int, *, hits: bool) -> list[Contrast]:
+    """Split the comparisons that Seurat and scanpy stack, with a column that names each.
+
+    Each comparison measures the genes again. Where they stand once, such a column only sorts
+    them, as into up, down and unchanged.
+    """
+    given = table.text(genes)
+    given = given[~np.isin(given, ("", "NA"))]
+    if hits or len(set(given)) < 0.9 * len(given):
+        for column in table.find("cluster|group|contrast|comparison|celltype")[:1]:
+            codes, names = table.coded(column)
+            if 1 < len(names) <= len(table) / 2:
+                return [
+                    contrast._replace(name=name, rows=codes == at) for at, name in enumerate(names)
+                ]
+    return [contrast]
 
 
 def holds_only_hits(table: Table, contrasts: list[Contrast]) -> bool:
@@ -139,10 +165,14 @@ def _log_changes(table: Table, contrast: Contrast) -> np.ndarray:
         raise InputError(msg)
     column = contrast.columns["lfc"]
     changes = table.numbers(column)
-    if re.search("log|lfc", heading(table.header[column])) or (changes < 0).any():
+    name, signed = table.header[column], (changes < 0).any()
+    # Some programs write a halving as -2, so that no change lies between -1 and 1. Expression
+    # Atlas's foldChange is a logarithm.
+    logged = signed and ((np.abs(changes) < 1).any() or name.endswith(".foldChange"))
+    if logged or re.search("log|lfc", heading(name)):
         return changes
     with np.errstate(divide="ignore"):
-        return np.log2(changes)
+        return np.where(changes < 0, -1, 1) * np.log2(np.abs(changes))
 
 
 def call_positives(

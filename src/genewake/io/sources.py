@@ -32,7 +32,7 @@ MAX_EXPANSION = 500
 
 BLOCK = 4 * 2**20
 _SAMPLE = 16 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -204,11 +204,15 @@ def _decoded(stream: Any, name: str) -> IO[str]:
     sample = buffered.peek()
     if len(sample) == _SAMPLE:
         sample = sample.rstrip(bytes(range(128, 256)))  # The cut may fall inside a character.
-    # Tables are not prose, so how messy they look says nothing: the first that decodes wins.
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=9, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    # Tables are not prose, so how they read says nothing: an encoding need only decode the sample.
+    match = charset_normalizer.from_bytes(
+        sample,
+        steps=1,
+        chunk_size=1,
+        threshold=9,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         msg = f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text."
         raise InputError(msg)

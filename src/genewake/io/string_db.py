@@ -19,7 +19,8 @@ from genewake.core.progress import progress
 from genewake.core.record import Note, counted
 from genewake.io.atomic import atomic_write
 from genewake.io.cells import encode_identifiers
-from genewake.io.edge_tables import EdgeOptions, names_ends, network_from_table, plan_edges
+from genewake.io.edge_layouts import EdgeOptions, names_ends, plan_edges
+from genewake.io.edge_tables import network_from_table
 from genewake.io.edges import network_from_edges
 from genewake.io.sources import FilePath, open_source
 from genewake.io.tables import Table, TableReader
@@ -49,6 +50,8 @@ _ALIAS_SOURCES = (
     r"|MGI|RGD|SGD|ZFIN_ID|flybase_gene_id|wormbase_gene)|UniProt_(AC|ID|DR_GeneID|GN_Name"
     r"|GN_OrderedLocusNames)|KEGG_GENEID|BioMart_HUGO|SGD_SYSTEMATIC|RefSeq_(locus|xref_GeneID)",
     r"Ensembl_(HGNC_prev_symbol|UniProt|transcript)|UniProt_GN_ORFNames",
+    # Each species has sources of its own, which are named after the same databases.
+    r"(?i)(?!.*(paralog|synonym|trans_name)).*(entrez|geneid|uniprot_ac|refseq_accession).*",
 )
 
 

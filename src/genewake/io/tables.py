@@ -19,9 +19,12 @@ from genewake.io.rows import SPREADSHEET_ERROR, Rows, find_separator, read_rows
 from genewake.io.sources import FilePath, Source, open_source
 
 MAX_COLUMNS = 500_000
-# Expression is read as one block, and other tables column by column.
+# Expression is held as one block, and other tables column by column.
 MAX_SEPARATE_COLUMNS = 50_000
 _SAMPLED = 2000
+_FEW_COLUMNS = 32
+_MOST_FOOTNOTES = 20
+_SENTENCE = re.compile(r"\s[a-z]{3,}\s|\s\S*\s[a-z]{3}")
 
 
 class Coded(NamedTuple):
@@ -56,6 +59,7 @@ class Table:
         self.name, self.header, self.named, self.lines = name, header, named, lines
         self._columns = columns
         self._headings = list(map(cells.heading, header))
+        self._kinds: dict[int, int] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -114,16 +118,21 @@ class Table:
             value = held.values[code].as_py()
             return InputError(f"{where}, {self.title(column)}: {value[:60]!r} {fault}.")
 
-        return cells.parse_numbers(held.values, refuse)[held.codes]
+        return cells.parse_numbers(held.values, refuse).take(held.codes)
 
     def kind(self, column: int) -> int:
         """Return what a column holds: BLANK, WHOLE (yes and no too), FRACTION or TEXT."""
+        if column not in self._kinds:
+            self._kinds[column] = self._kind_of(column)
+        return self._kinds[column]
+
+    def _kind_of(self, column: int) -> int:
         held = self._columns[column]
         if isinstance(held, np.ndarray):
             known = held[~pd.isna(held)]
             whole = held.dtype.kind != "f" or (np.floor(known) == known).all()
             return (cells.WHOLE if whole else cells.FRACTION) if len(known) else cells.BLANK
-        found = cells.kinds(held.values)[held.codes]
+        found = cells.kinds(held.values).astype(np.int8).take(held.codes)
         kind = int(cells.prevailing_kind(found))
         return cells.WHOLE if kind == cells.TEXT and cells.are_truths(held.values) else kind
 
@@ -215,17 +224,19 @@ class TableReader:
             self.source.notes.append(Note(message, tuple(repr(line[:60]) for line in start.titles)))
 
     def _data(self, rows: Rows) -> Rows:
-        """Drop comments, totals and repeated headers, and refuse a row that is too long."""
+        """Drop comments, footnotes, totals and repeated headers; refuse a row that is too long."""
         dropped = rows.comments()
         leading = rows.grid([0])
         suspects = pc.equal(leading, self._names[0]).to_numpy(False) if self._names else []
         for at in np.flatnonzero(suspects):
             dropped[at] |= rows.row(at) == self._names
-        if len(rows) > 1 and re.fullmatch(r"(?i)(grand )?totals?:?|sum:", leading[-1].as_py()):
-            dropped[-1] = True
+        end = len(rows) - _footnotes(rows)
+        dropped[end:] = True
+        if end > 1 and re.fullmatch(r"(?i)(grand )?totals?:?|sum:", leading[end - 1].as_py()):
+            dropped[end - 1] = True
         # Fences and the end mark of a series matrix are no news.
         if lost := rows.lines[dropped & ~cells.matches(leading, "^[!`]")].tolist():
-            message = "Skipped comments, totals or repeated headers, in lines"
+            message = "Skipped comments, footnotes, totals or repeated headers, in lines"
             self.source.notes.append(Note(message, tuple(map(str, lost))))
         rows = rows[~dropped] if dropped.any() else rows
         if self.named and (long := rows.widths > len(self._names)).any():
@@ -253,21 +264,52 @@ class TableReader:
 
     def _table(self, blocks: Iterable[Rows], columns: Sequence[int]) -> Table:
         self._require_columns(len(columns), MAX_SEPARATE_COLUMNS)
-        parts: dict[int, list[pa.Array]] = {column: [] for column in columns}
+        parts: list[list[pa.Array]] = []
         lines, size = [], 0
+        # Column by column, a wide block would take thousands of small steps.
+        groups = [list(columns)] if len(columns) > _FEW_COLUMNS else [[at] for at in columns]
         for rows in blocks:
-            for column, held in parts.items():
-                held.append(rows.grid([column]).dictionary_encode())
-                size += held[-1].nbytes
+            parts.append([rows.grid(group).dictionary_encode() for group in groups])
+            size += sum(part.nbytes for part in parts[-1])
             lines.append(rows.lines.astype(np.uint32))
             require_memory(3 * size, job=f"Reading {self.source.name}", way_out="Filter it first.")
         coded: dict[int, Coded | np.ndarray] = {}
-        for column in columns:
-            whole = pa.chunked_array(parts.pop(column)).unify_dictionaries().combine_chunks()
-            coded[column] = Coded(whole.indices.to_numpy(), whole.dictionary)
+        for group in groups:
+            joined = _joined([block.pop(0) for block in parts], len(group))
+            coded.update(zip(group, joined, strict=True))
         # Arrow would keep the blocks' memory, which NumPy needs next and cannot reach.
         pa.default_memory_pool().release_unused()
         return Table(self.source.name, self.header, coded, np.concatenate(lines), named=self.named)
+
+
+def _footnotes(rows: Rows) -> int:
+    """Count the sentences under a table: each in one cell, or split after a blank line."""
+    last = rows[-_MOST_FOOTNOTES:]
+    for count, at in enumerate(reversed(range(1, len(last)))):
+        apart = last.lines[at] > last.lines[at - 1] + 1 and last.widths[at] != last.widths[at - 1]
+        words = " ".join(last.row(at)[:100])
+        split = apart and words.endswith(".")
+        if not ((last.widths[at] == 1 or split) and _SENTENCE.search(words)):
+            return count
+    return len(last) - 1 if len(last) and last.widths[0] > 1 else 0
+
+
+def _joined(blocks: list[pa.Array], width: int) -> Iterator[Coded]:
+    """Yield the columns of blocks that are dictionary-encoded row after row."""
+    if width == 1:
+        whole = pa.chunked_array(blocks).unify_dictionaries().combine_chunks()
+        yield Coded(whole.indices.to_numpy(), whole.dictionary)
+        return
+    values = pa.concat_arrays([block.dictionary.cast(pa.large_string()) for block in blocks])
+    starts = itertools.accumulate((len(block.dictionary) for block in blocks), initial=0)
+    grids = [block.indices.to_numpy().reshape(-1, width) for block in blocks]
+    shifts = np.repeat(np.fromiter(starts, np.int64, len(grids)), list(map(len, grids)))
+    for first in range(0, width, _FEW_COLUMNS):
+        for column in np.vstack([grid[:, first : first + _FEW_COLUMNS] for grid in grids]).T:
+            codes, used = pd.factorize(column + shifts)
+            own = values.take(used).cast(pa.string()).dictionary_encode()
+            narrow = own.indices.to_numpy().astype(np.min_scalar_type(-len(own.dictionary) - 1))
+            yield Coded(narrow[codes], own.dictionary)
 
 
 def read_table(path: FilePath, *, is_header: HeaderTest = names_identifiers) -> Table:
