@@ -14,6 +14,7 @@ import genewake as gw
 from genewake.inference.models import MODELS
 from genewake.inference.priors import PRIORS
 from genewake.propagation.kernels import KERNELS
+from genewake.report.pages import page_of
 from genewake.report.pages import ranking as ranking_page
 from genewake.report.pages.methods import posterior_methods, ranking_methods
 from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS, Reading, reported, svg_texts
@@ -111,6 +112,24 @@ def test_one_set_has_no_panel_that_needs_several(network, sets, tmp_path):
     page = reported(gw.diagnose(network, sets["fourth"]), tmp_path)
     assert "The mean reference is the same for every gene" in page.text
     assert "Which sets gain from normalizing?" not in page.texts
+
+
+@pytest.mark.parametrize(
+    ("winner", "headline"),
+    [("z", "z has the highest AUROC and AUPRC"), ("pagerank", "No score beats the baselines")],
+)
+def test_an_evaluation_leads_with_its_winner(evaluation, winner, headline):
+    means = evaluation.performance
+    means = means.assign(mean=means["mean"].mask(means["ranker"] == winner, 1.0))
+    assert page_of(dataclasses.replace(evaluation, performance=means)).headline == headline
+
+
+def test_columns_of_the_input_are_shown_if_candidates_have_them(network, tmp_path):
+    genes = network.genes[4:104]
+    results = pd.DataFrame({"gene": genes, "log2FoldChange": 1.5, "padj": [0.001, 0.8] * 50})
+    results.to_csv(tmp_path / "results.csv", index=False)
+    ranking = gw.rank(network, gw.read_labels(tmp_path / "results.csv"), method="raw")
+    assert {"log2FoldChange", "1.50", "0.800", "negative"} <= set(reported(ranking, tmp_path).texts)
 
 
 def test_the_verdict_on_convergence_is_at_the_top(posterior, tmp_path):

@@ -56,7 +56,7 @@ def shown(value: Any) -> str:
     if isinstance(value, Real):
         number = float(value)
         if not math.isfinite(number):
-            return _MISSING
+            return _MISSING if math.isnan(number) else str(number).replace("inf", "∞")
         if 100 <= abs(number) < 1e9 or number == 0:
             return f"{number + 0:,.0f}"
         if 0.999 < number < 1:

@@ -14,6 +14,7 @@ from genewake.evaluation.trials import take_sets
 from genewake.verbs.explain import explain
 
 CONTRIBUTORS = 4
+LEAST_SHARE = 0.005
 
 
 class Term(NamedTuple):
@@ -72,8 +73,12 @@ class Leaders:
         genes, positives = (labels.genes.get_indexer(found[end]) for end in ("gene", "positive"))
         columns = labels.sets.get_indexer(found["set"]), genes, positives, found["share"]
         terms: dict[tuple[int, int], list[Term]] = {}
-        for position, gene, *term in zip(*(column.tolist() for column in columns), strict=True):
-            terms.setdefault((position, gene), []).append(Term(*term))
+        for position, gene, source, share in zip(
+            *(column.tolist() for column in columns), strict=True
+        ):
+            own = terms.setdefault((position, gene), [])
+            if not own or share >= LEAST_SHARE:
+                own.append(Term(source, share))
         return terms
 
     def candidates(self, position: int) -> np.ndarray:

@@ -35,12 +35,9 @@ def evaluation_page(evaluation: Evaluation) -> Page:
         sections.append(Section("Paired differences", list(_differences(evaluation))))
     if not evaluation.marginal_means.empty:
         sections.append(Section("Marginal means", list(_marginal_means(evaluation))))
-    by_auroc, by_auprc = (leader.partition("(")[0] for leader in leaders)
     return Page(
         summary.title,
-        f"{by_auroc} has the highest AUROC and AUPRC"
-        if leaders[0] == leaders[1]
-        else f"{by_auroc} has the highest AUROC, and {by_auprc} the highest AUPRC",
+        _headline(evaluation, leaders),
         [
             " ".join(summary.sentences[:2]),
             " ".join(
@@ -54,8 +51,23 @@ def evaluation_page(evaluation: Evaluation) -> Page:
     )
 
 
+def _headline(evaluation: Evaluation, leaders: list[str]) -> str:
+    rankers = evaluation.performance
+    if (rankers["kernel"][rankers["ranker"].isin(leaders)] == NO_KERNEL).all():
+        return "No score beats the baselines"
+    # The sentences below it give a kernel's parameters.
+    by_auroc, by_auprc = (leader.partition("(")[0] for leader in leaders)
+    if leaders[0] == leaders[1]:
+        return f"{by_auroc} has the highest AUROC and AUPRC"
+    return f"{by_auroc} has the highest AUROC, and {by_auprc} the highest AUPRC"
+
+
 def _charts(
-    evaluation: Evaluation, draw: Callable[..., object], held: set, title: str, caption: str
+    evaluation: Evaluation,
+    draw: Callable[..., object],
+    held: set[tuple[str, str]],
+    title: str,
+    caption: str,
 ) -> Iterator[Chart]:
     """Yield a chart for each stratum and area of which `held` has the pair."""
     strata = list(dict.fromkeys([OVERALL, *evaluation.performance["stratum"]]))

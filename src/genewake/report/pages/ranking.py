@@ -195,7 +195,8 @@ def _candidate_columns(leaders: Leaders) -> dict[str, Any]:
     ]
     if ranking.labels.annotations is not None:
         for name in table.columns[len(table.columns) - ranking.labels.annotations.shape[1] :]:
-            columns[f"{name} (input)" if name in columns else str(name)] = table[name].tolist()
+            if table[name].notna().any():
+                columns[f"{name} (input)" if name in columns else str(name)] = table[name].tolist()
     return columns
 
 
