@@ -74,6 +74,7 @@ def test_a_kernel_and_strata_can_be_files(capfd):
         ([*RANK, "--threads", "0"], "--threads"),
         ([*RANK, "-o", "nowhere/out.tsv"], "nowhere"),
         ([*RANK, "-o", "same.tsv", "--report", "same.tsv"], "two files"),
+        ([*RANK, "--report", "out.pdf"], "--figures"),
         ([*RANK, "-o", "out.xls"], ".xlsx"),
         ([*RANK, "-o", "network.tsv"], "input"),
         ([*RANK, "--report", "./genes.txt"], "input"),
@@ -87,6 +88,14 @@ def test_a_mistake_exits_with_2_and_a_message(arguments, message, capfd):
     assert message in err
 
 
+def test_a_report_does_not_tell_where_the_files_lie(tmp_path):
+    files = [str(tmp_path / "genes.txt"), "--network", str(tmp_path / "network.tsv")]
+    assert main(["rank", *files, "-o", "out.tsv", "--report", "out.html"]) == 0
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "network.tsv" in page
+    assert tmp_path.name not in page
+
+
 def test_help_loads_nothing_heavy():
     script = (
         "import sys; from genewake.cli import main\n"
@@ -98,6 +107,7 @@ def test_help_loads_nothing_heavy():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert "--min-weight" in done.stdout
+    assert done.stdout.count("Measure the network's bias") == 2
 
 
 def test_a_closed_pipe_ends_quietly():

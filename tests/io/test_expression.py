@@ -1,4 +1,3 @@
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,6 +84,7 @@ def test_bad_files(file, content, message):
 
 
 def test_objects(expression, tmp_path):
+    anndata = pytest.importorskip("anndata")
     data = anndata.AnnData(
         sparse.csr_matrix(expression.to_numpy()),
         obs=pd.DataFrame(index=expression.index.astype(object)),

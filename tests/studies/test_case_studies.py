@@ -5,13 +5,15 @@ import pytest
 
 
 @pytest.fixture
-def run_study(shared, monkeypatch):
+def run_study(shared, monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "studies")
 
     def run(name, scale):
         setup = importlib.import_module("case_study").Setup(shared / "data", scale)
         findings = importlib.import_module(name).study(setup)
         assert not any(table.empty for table in findings.figure_data.values())
+        importlib.import_module("figures").write_figures(findings.figure_data, tmp_path)
+        assert list(tmp_path.glob("*.svg"))
         return findings
 
     return run

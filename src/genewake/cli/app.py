@@ -8,6 +8,11 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
+from genewake.cli.demo import demo
+from genewake.cli.diagnose import diagnose
+from genewake.cli.evaluate import evaluate
+from genewake.cli.infer import infer
+from genewake.cli.rank import rank
 from genewake.core.errors import InputError
 from genewake.core.version import __version__
 
@@ -23,8 +28,8 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for place, name in enumerate(["rank", "diagnose", "evaluate", "infer", "demo"]):
-    app.command(f"genewake.cli.{name}:{name}", name=name, sort_key=place)
+for place, command in enumerate([rank, diagnose, evaluate, infer, demo]):
+    app.command(command, sort_key=place)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

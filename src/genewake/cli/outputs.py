@@ -44,6 +44,9 @@ class OutputOptions:
         from genewake.io import check_writable, output_format
 
         output_format(self.output)
+        if self.report is not None and self.report.suffix.lower() in (".pdf", ".png", ".svg"):
+            msg = f"A report is a web page, not {self.report}. Name it .html, or use --figures."
+            raise InputError(msg)
         read, written = set(_files_among(inputs)), set()
         for path in filter(None, (self.output, self.report, also)):
             check_writable(path)

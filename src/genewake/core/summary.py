@@ -35,9 +35,11 @@ class Result(ABC):
         title, sentences, table = self.summary()
         rows = "" if table.empty else table.to_html(index=False, float_format=_short)
         notes = "<br>".join(html.escape(str(note)) for note in self.record.notes)
+        # The classes keep a notebook from typesetting a name such as $x$.
         return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><strong>{html.escape(title)}</strong><br>{html.escape(' '.join(sentences))}</p>"
-            f"{rows}<p><small>{notes}</small></p>"
+            f"{rows}<p><small>{notes}</small></p></div>"
         )
 
 

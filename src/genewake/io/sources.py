@@ -88,7 +88,8 @@ def open_source(path: FilePath, *, sheet: str | None = None) -> Iterator[Source]
             _require_data(name, head)
             if inner.suffix.lower() in _PACKED_SUFFIXES:
                 inner = inner.with_suffix("")
-            yield Source(name, inner.stem, inner.suffix.lower(), head, blocks, notes)
+            # Notes go into reports that are passed on, and so must not hold the user's folders.
+            yield Source(PurePath(name).name, inner.stem, inner.suffix.lower(), head, blocks, notes)
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError) as error:
         if isinstance(error, OSError) and error.errno is not None:
             msg = f"Cannot read {name}: {error.strerror}. Check the path."
@@ -187,7 +188,7 @@ def _sheet_as_text(stream: IO[bytes], name: str, sheet: str | None, notes: list[
     text = io.StringIO()
     rows = ([identifier(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False))
     # Each row ends in a tab, which settles the separator even for a single column.
-    csv.writer(text, delimiter="\t", lineterminator="\t\n").writerows(rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows([*row, ""] for row in rows)
     return text.getvalue()
 
 

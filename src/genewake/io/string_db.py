@@ -82,7 +82,7 @@ def with_gene_names(network: Network, links: Path, info: FilePath | None) -> Net
             raise InputError(msg)
         names = np.array([known.get(protein) or protein for protein in names], dtype=object)
         left = f", except {counted(len(unnamed), 'protein')}" if unnamed else ""
-        note = Note(f"Named the genes from {info}{left}", unnamed)
+        note = Note(f"Named the genes from {Path(info).name}{left}", unnamed)
     notes = (*network.notes, note)
     bare = proteins.str.replace(r"^\d+\.", "", regex=True)
     aliases = pd.Series(np.tile(names, 2), index=proteins.append(bare).rename(None))
