@@ -25,7 +25,7 @@ class Cost(NamedTuple):
 def data_path(name: str) -> Path:
     if "GENEWAKE_DATA" not in os.environ:
         sys.exit("Set GENEWAKE_DATA to the folder that holds data/networks and data/gene_sets.")
-    return next((Path(os.environ["GENEWAKE_DATA"]) / "data").glob(f"*/{name}.*"))
+    return next((Path(os.environ["GENEWAKE_DATA"]).resolve() / "data").glob(f"*/{name}.*"))
 
 
 def load_network(name: str) -> gw.Network:

@@ -3,7 +3,7 @@
 The baseline is LAPACK's Cholesky inverse of I + L, before it has scored anything. Our times run
 from a loaded network to the scores.
 
-    GENEWAKE_DATA=FOLDER python benchmarks/ranking.py [--small]
+    GENEWAKE_DATA=FOLDER python benchmarks/ranking.py [ratios] [estimates] [commands]
 """
 
 import os
@@ -56,22 +56,50 @@ def ours(name: str, sets: str | int, method: str) -> Callable[[], object]:
     return partial(gw.rank, network, labels, method=method)
 
 
-def whole_command() -> None:
+def estimates() -> None:
+    cost = in_fresh_process(ours, "hubs:250000:2500000", 1, "z")
+    print(f"z, 250,000 genes, 2.5 million edges: {cost.seconds:.1f} s and {cost.megabytes:,.0f} MB")
+    warm_up(method="z", variance="estimate")
+    network = load_network("biogrid_2024")
+    rank = partial(gw.rank, network, gw.read_labels(data_path("reactome")), method="z")
+    exact, estimate = (rank(variance=name).table(top=100) for name in ("exact", "estimate"))
+    shared = exact.merge(estimate, on=["set", "gene"]).groupby("set").size()
+    one_set = partial(gw.rank, network, gene_sets(network, 1), method="z", variance="estimate")
+    print(
+        f"Estimated z, biogrid_2024: {best_of(one_set):.1f} s. Of each Reactome set's exact top "
+        f"100 it has a median of {shared.median():g}, 95 or more in {(shared >= 95).mean():.1%} "
+        f"of the sets, and at least {shared.min()}"
+    )
+
+
+def commands() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        genes = Path(folder, "genes.txt")
-        genes.write_text("\n".join(gene_sets(load_network("biogrid_2010"), 1)["set0"]))
-        command = [sys.executable, "-m", "genewake", "rank", genes, "--method", "z"]
-        command += ["--network", data_path("biogrid_2010"), "-o", Path(folder, "out.tsv")]
-        empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
-        run = partial(subprocess.run, check=True, capture_output=True, env=empty_cache)
-        first, later = best_of(partial(run, command)), best_of(partial(run, command), 3)
-        print(
-            f"The whole command, z, one list, biogrid_2010: {later:.2f} s; first run {first:.1f} s"
-        )
-        print(f"genewake --help: {best_of(partial(run, [*command[:3], '--help']), 5):.2f} s")
+        variables = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)
+
+        def seconds(arguments: list, runs: int) -> float:
+            command = [sys.executable, "-m", "genewake", *arguments]
+            options = {"check": True, "capture_output": True, "env": variables, "cwd": folder}
+            return best_of(partial(subprocess.run, command, **options), runs)
+
+        for name, options in {"biogrid_2010": "--method z", "string_12": "--report r.html"}.items():
+            genes = gene_sets(load_network(name), 1)["set0"]
+            Path(folder, "genes.txt").write_text("\n".join(genes))
+            arguments = [
+                "rank",
+                "genes.txt",
+                "-n",
+                data_path(name),
+                "-o",
+                "r.tsv",
+                *options.split(),
+            ]
+            first, later = seconds(arguments, 1), seconds(arguments, 2)
+            print(f"The command, {name}, {options}: {later:.2f} s; the first run {first:.1f} s")
+        print(f"genewake --help: {seconds(['--help'], 5):.2f} s")
 
 
-def main() -> None:
+def ratios() -> None:
     rows = [
         ("z, 139 sets", ("biogrid_2010", "kegg_2011", "z"), 3, dense_inverse),
         ("auto, 139 sets", ("biogrid_2010", "kegg_2011", "auto"), 3, dense_inverse),
@@ -80,7 +108,7 @@ def main() -> None:
         ("z, 139 sets", ("biogrid_2024", 139, "z"), 1, dense_inverse),
     ]
     baselines = {}
-    for title, work, runs, baseline in rows[:-1] if "--small" in sys.argv else rows:
+    for title, work, runs, baseline in rows:
         if (key := (baseline, work[0])) not in baselines:
             baselines[key] = in_fresh_process(*key, runs=1 if baseline is dense_inverse else runs)
         theirs, cost = baselines[key], in_fresh_process(ours, *work, runs=runs)
@@ -90,8 +118,9 @@ def main() -> None:
             f"{theirs.seconds / cost.seconds:.1f}x",
             flush=True,
         )
-    whole_command()
 
 
 if __name__ == "__main__":
-    main()
+    for part in (ratios, estimates, commands):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
