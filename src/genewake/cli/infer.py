@@ -87,7 +87,8 @@ def infer(
     outputs.check()
     if save is not None:
         io.check_writable(save)
-    _refuse_clashes([expression, covariates, regulators], [outputs.output, outputs.report, save])
+    sources = [expression, covariates, regulators, Path(known) if known else None]
+    _refuse_clashes(sources, [outputs.output, outputs.report, save, checkpoint])
     table = io.read_expression(expression, genes_in=genes_in, sheet=sheet, layer=layer)
 
     from genewake.verbs.infer import infer as infer_network

@@ -99,12 +99,11 @@ class Posterior(Result):
         if top is not None:
             count = require_count("top", top, least=0)
         elif probability is not None:
-            count = np.sum(
-                chances >= require_between("probability", probability, 0, 1, closed=True)
-            )
+            least = require_between("probability", probability, 0, 1, closed=True)
+            count = int(np.sum(chances >= least))
         elif fdr is not None:
             allowed = require_between("fdr", fdr, 0, 1, closed=True) * np.arange(1, count + 1)
-            count = np.sum(np.cumsum(1 - chances) <= allowed)
+            count = int(np.sum(np.cumsum(1 - chances) <= allowed))
         return self.edges.iloc[:count]
 
     def network(
@@ -124,8 +123,8 @@ class Posterior(Result):
             self.choice,
             self.convergence.verdict,
             f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
-            f"{edges['high']:,.0f}), of which {len(self.select(fdr=0.1)):,} can be named at 10% FDR."
-            f" The table lists {counted(len(self.edges), 'pair')} with a probability of "
+            f"{edges['high']:,.0f}), and {len(self.select(fdr=0.1)):,} can be named at 10% FDR. "
+            f"The table lists {counted(len(self.edges), 'pair')} with a probability of "
             f"{self.least_probability:g} or more.",
             f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub.",
         ]

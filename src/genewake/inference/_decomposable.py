@@ -8,6 +8,7 @@ from scipy.special import gammaln
 from genewake.inference._forest import Forest
 from genewake.inference._graph import Graph
 from genewake.inference._likelihood import Likelihood
+from genewake.inference._struct import inlined
 from genewake.inference.scatter import Scatter
 
 # Bounds the scratch matrix. A clique this large would have 130,000 edges.
@@ -54,16 +55,16 @@ class DecomposableLikelihood(Likelihood):
         self.stacked = np.empty(len(graph.neighbors), np.int64)
         self.below = np.empty(len(graph.neighbors), np.int64)
 
+    @inlined
     def birth_gain(self, i: int, j: int) -> float:
         return self._gain(i, j, self._gather_shared(i, j, i))
 
+    @inlined
     def death_gain(self, edge: int) -> float:
         i, j = self.graph.gene_of[2 * edge], self.graph.gene_of[2 * edge + 1]
         shared = self._gather_shared(i, j, i)
-        for a in range(1, shared):
-            for b in range(a):
-                if not self.graph.linked(self.members[a], self.members[b]):
-                    return -math.inf
+        if shared > 1 and not self._complete(shared):
+            return -math.inf
         return -self._gain(i, j, shared)
 
     def rewire_gain(self, stub: int, k: int) -> float:
@@ -154,9 +155,12 @@ class DecomposableLikelihood(Likelihood):
             level += 1
         return total
 
+    @inlined
     def _gather_shared(self, i: int, j: int, without: int) -> int:
         """Put the common neighbors, other than `without`, in `members`, and count them."""
         graph = self.graph
+        if not graph.may_share_neighbors(i, j):
+            return 0
         if graph.degree[i] > graph.degree[j]:
             i, j = j, i
         shared = place = 0
@@ -167,6 +171,14 @@ class DecomposableLikelihood(Likelihood):
             place += 1
         return shared
 
+    def _complete(self, count: int) -> bool:
+        for a in range(1, count):
+            for b in range(a):
+                if not self.graph.linked(self.members[a], self.members[b]):
+                    return False
+        return True
+
+    @inlined
     def _gain(self, i: int, j: int, shared: int) -> float:
         if shared == 0:
             correlation = self.product(i, j) * self.per_own

@@ -6,6 +6,7 @@ import numpy as np
 
 from genewake.inference._graph import Graph
 from genewake.inference._likelihood import Likelihood
+from genewake.inference._struct import inlined
 from genewake.inference.scatter import Scatter
 
 
@@ -39,9 +40,11 @@ class GeneralLikelihood(Likelihood):
         self.products = np.empty(graph.size + 1)
         self.solved = np.empty(graph.size + 1)
 
+    @inlined
     def birth_gain(self, i: int, j: int) -> float:
         return 0.5 * (self._joining_gain(i, j) + self._joining_gain(j, i))
 
+    @inlined
     def death_gain(self, edge: int) -> float:
         return -0.5 * (self._member_gain(2 * edge) + self._member_gain(2 * edge + 1))
 

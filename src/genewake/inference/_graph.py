@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genewake.inference._struct import Struct
+from genewake.inference._struct import Struct, inlined
 
 LEAST_ROOM = 4
 
@@ -55,6 +55,14 @@ class Graph(Struct):
     def linked(self, i: int, j: int) -> int:
         return (self.bits[i * self.words + (j >> 6)] >> (j & 63)) & 1
 
+    def may_share_neighbors(self, i: int, j: int) -> bool:
+        """Rule out a common neighbor from the bits, where their rows are short."""
+        if self.words > 2:
+            return True
+        first, second, last = i * self.words, j * self.words, self.words - 1
+        low = self.bits[first] & self.bits[second]
+        return low | (self.bits[first + last] & self.bits[second + last]) != 0
+
     def neighbor(self, gene: int, place: int) -> int:
         return self.neighbors[self.start[gene] + place]
 
@@ -74,6 +82,7 @@ class Graph(Struct):
                 self.gene_of[stub], self.place_of[stub] = gene, place
                 self.stubs[self.start[gene] + place] = stub
 
+    @inlined
     def _attach(self, stub: int, gene: int, other: int) -> None:
         place = self.degree[gene]
         if place == self.room[gene]:
@@ -89,6 +98,7 @@ class Graph(Struct):
         self.degree[gene] = place + 1
         self.bits[gene * self.words + (other >> 6)] ^= 1 << (other & 63)
 
+    @inlined
     def _detach(self, stub: int) -> None:
         gene, other, place = self.gene_of[stub], self.gene_of[stub ^ 1], self.place_of[stub]
         self.degree[gene] -= 1

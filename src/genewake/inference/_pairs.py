@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genewake.inference._struct import Struct
+from genewake.inference._struct import Struct, inlined
 from genewake.inference.proposals import Proposals
 
 UNLISTED = -1
@@ -48,6 +48,7 @@ class Pairs(Struct):
             (2, UNLISTED_LIVES + 8 * self.size + 1024), np.int64
         )
 
+    @inlined
     def draw(self, rng: np.random.Generator) -> tuple[int, int, int]:
         """Return two genes, which may be the same, and their slot."""
         if self.blind_share > 0 and rng.random() < self.blind_share:
@@ -69,6 +70,7 @@ class Pairs(Struct):
     def boost(self, slot: int) -> float:
         return self.boosts[0 if slot == UNLISTED else self.rows[4 * slot + 3]]
 
+    @inlined
     def boost_per_chance(self, i: int, j: int, slot: int) -> float:
         """Return a pair's factor on the prior odds, over the chance that it is drawn."""
         chance = self.blind_chance * (self.is_regulator[i] + self.is_regulator[j])

@@ -46,7 +46,7 @@ class PoissonGrowthPrior(GraphPrior):
         # Powers by squaring, without a branch, so that the loop runs on vectors.
         dilution, most = 1.0, 0
         for later in range(time + 1, self.graph.size):
-            change = 2 + first_link * ((later <= until_i) + (later <= until_j))
+            change = 2 + first_link * self._isolated(later, until_i, until_j)
             ratio, links = 1 + sign * change / totals[later], arrivals[later]
             square = ratio * ratio
             factor = (ratio if links & 1 else 1.0) * (square if links & 2 else 1.0)
@@ -55,7 +55,7 @@ class PoissonGrowthPrior(GraphPrior):
         if most > 7:
             for later in range(time + 1, self.graph.size):
                 if arrivals[later] > 7:
-                    change = 2 + first_link * ((later <= until_i) + (later <= until_j))
+                    change = 2 + first_link * self._isolated(later, until_i, until_j)
                     dilution *= (1 + sign * change / totals[later]) ** float(arrivals[later] & ~7)
         return own * dilution if present else own / dilution
 
@@ -67,7 +67,7 @@ class PoissonGrowthPrior(GraphPrior):
         time, first_link, totals = self.position[j], self.values[1] - self.values[2], self.totals
         self.arrivals[time] += change
         for later in range(time + 1, self.graph.size):
-            totals[later] += change * (2 + first_link * ((later <= until_i) + (later <= until_j)))
+            totals[later] += change * (2 + first_link * self._isolated(later, until_i, until_j))
 
     def log_probability(self) -> float:
         for degree in range(self.graph.size):
@@ -92,6 +92,10 @@ class PoissonGrowthPrior(GraphPrior):
             else:
                 self.trade_places(i, j)
         self._replay()
+
+    def _isolated(self, time: int, until_i: int, until_j: int) -> int:
+        """Count those of two genes for which an edge would be the first, at this position."""
+        return int(time <= until_i) + int(time <= until_j)
 
     def _isolated_until(self, gene: int, partner: int, own_links: int) -> int:
         """Return the last position that finds a gene isolated, but for its link to `partner`."""

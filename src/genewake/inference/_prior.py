@@ -9,11 +9,7 @@ from genewake.inference._struct import Struct
 
 
 class GraphPrior(Struct):
-    """A prior over graphs, with parameters that are uniform between their bounds.
-
-    A prior adds ``odds(i, j, present)``, the ratio of its probability with that edge to that
-    without it, and ``log_probability()``, which also brings its tables up to date.
-    """
+    """A prior over graphs, with parameters that are uniform between their bounds."""
 
     graph: Graph
     parameters: int
@@ -40,6 +36,14 @@ class GraphPrior(Struct):
         self.learned = (self.low < self.high).astype(np.int64)
         self.order, self.copied = history.astype(np.int64)
         self.position = np.argsort(self.order)
+
+    def odds(self, i: int, j: int, present: int) -> float:
+        """Return the probability with this edge, over that without it."""
+        raise NotImplementedError
+
+    def log_probability(self) -> float:
+        """Return that of the graph at the current parameters, and bring tables up to date."""
+        raise NotImplementedError
 
     def pull(self, gene: int, degree: int) -> float:
         """Guess how strongly a gene attracts one more edge. It steers moves and biases nothing."""

@@ -8,11 +8,14 @@ import numpy as np
 from genewake.core.compilation import compiled
 from genewake.inference._graph import Graph
 from genewake.inference._pairs import UNLISTED_LIVES, Pairs
-from genewake.inference._struct import Struct
+from genewake.inference._struct import Struct, inlined
 from genewake.inference.models import TAU_BOUNDS
 from genewake.inference.schedule import STEPS_IN_A_BEAT, Rhythm
 
 BIRTH_SHARE = 0.4
+BITS_OF_ONE = 1023 << 52
+LOG_PER_BIT = math.log(2) / (1 << 52)
+ROUGH_LOG_ERROR = 0.06
 LOWEST_TAU, HIGHEST_TAU = TAU_BOUNDS
 
 
@@ -78,9 +81,17 @@ class Sampler(Struct):
                     self._update_tau(rng)
                 self.graph.crowded |= self.pairs.unlisted > UNLISTED_LIVES
 
+    @inlined
     def _passes(self, gain: float, ratio: float, rng: np.random.Generator) -> bool:
-        return math.log(rng.random() / ratio) < self.power * gain
+        """Accept with the probability ``ratio * exp(power * gain)``."""
+        threshold, tempered = np.float64(rng.random() / ratio), self.power * gain
+        # Read as an integer, a float is its own logarithm, nearly. That settles most draws.
+        rough = (threshold.view(np.int64) - BITS_OF_ONE) * LOG_PER_BIT
+        if abs(tempered - rough) > ROUGH_LOG_ERROR and 0 < threshold < math.inf:
+            return float(rough) < tempered
+        return math.log(threshold) < tempered
 
+    @inlined
     def _birth(self, rng: np.random.Generator) -> None:
         i, j, slot = self.pairs.draw(rng)
         if i == j or self.graph.linked(i, j):
@@ -93,6 +104,7 @@ class Sampler(Struct):
             self.model.score += gain
             self.accepted += 1
 
+    @inlined
     def _death(self, rng: np.random.Generator) -> None:
         graph = self.graph
         if graph.count == 0:
@@ -109,6 +121,7 @@ class Sampler(Struct):
             self.model.score += gain
             self.accepted += 1
 
+    @inlined
     def _rewire(self, rng: np.random.Generator) -> None:
         """Move one end of an edge, from j to k, so that rivals need not both be linked first.
 

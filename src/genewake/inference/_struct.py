@@ -6,7 +6,7 @@ costs more than a step does, and it cannot cache a ``jitclass``. A :class:`Struc
 
 import functools
 import inspect
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 import numpy as np
@@ -18,11 +18,19 @@ from numba.core.typing.templates import AttributeTemplate
 _METHOD_OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
     "no_cfunc_wrapper": True,
     "no_cpython_wrapper": True,
 }
 _method_names = {"__init__"}
+
+Method = TypeVar("Method")
+
+
+def inlined(method: Method) -> Method:
+    """Have all methods of this name compiled into their callers, as the steps' small parts are."""
+    method.inlined = True  # type: ignore[attr-defined]
+    return method
 
 
 class Struct:
@@ -42,7 +50,7 @@ class Struct:
         cls._kinds = getattr(cls, "_kinds", {}) | inspect.get_annotations(cls)
         for name, member in vars(cls).items():
             if inspect.isfunction(member) and name not in _method_names:
-                _register_method(name, inspect.signature(member))
+                _register_method(name, member)
         for cell, (name, kind) in enumerate(cls._kinds.items()):
             setattr(cls, name, _field(name, cell, kind))
 
@@ -71,7 +79,7 @@ def _field(name: str, cell: int, kind: Any) -> property:
             vars(self)[name] = value
             self._cells[cell] = value._address
         else:
-            vars(self)[name] = value = np.ascontiguousarray(value)
+            vars(self)[name] = value = np.ravel(value)
             self._cells[cell] = value.ctypes.data
 
     return property(read, write)
@@ -94,12 +102,13 @@ class _StructType(types.Type):
 extending.register_model(_StructType)(extending.models.OpaqueModel)
 
 
-def _register_method(name: str, signature: inspect.Signature) -> None:
+def _register_method(name: str, method: Any) -> None:
     def choose(struct: _StructType, *arguments: Any) -> Any:
         return getattr(struct.owner, name)
 
-    choose.__signature__ = signature  # type: ignore[attr-defined]
-    extending.overload_method(_StructType, name, strict=False, jit_options=_METHOD_OPTIONS)(choose)
+    choose.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
+    options = _METHOD_OPTIONS | {"forceinline": hasattr(method, "inlined")}
+    extending.overload_method(_StructType, name, strict=False, jit_options=options)(choose)
     _method_names.add(name)
 
 

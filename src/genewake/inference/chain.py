@@ -106,5 +106,5 @@ def _lives_so_far(sampler: Any) -> sparse.csr_array:
     genes = np.concatenate([ended, np.sort(graph.edges, axis=1).T], axis=1).astype(np.int32)
     ages = sampler.now - sampler.born[: graph.count]
     steps = np.concatenate([pairs.unlisted_lived[: pairs.unlisted], ages])
-    listed = (pairs.lived, pairs.rows[:, 1], pairs.first_slot.astype(np.int32))
+    listed = (pairs.lived, pairs.rows[1::4], pairs.first_slot.astype(np.int32))
     return sparse.csr_array(listed, shape) + sparse.csr_array((steps, tuple(genes)), shape)

@@ -71,9 +71,9 @@ def prepare_data(
         if inflation > CLEAR_INFLATION:
             scatter = scatter.worth(max(round(freedom / inflation), LEAST_EFFECTIVE_FREEDOM))
             reasons.append(
-                f"The {samples:,} samples count as {scatter.freedom + spent:,}, since unlinked genes "
-                f"correlate with {inflation:.1f} times the variance of independent samples, as "
-                "replicates or hidden factors would make them."
+                f"The {samples:,} samples count as {scatter.freedom + spent:,}, since unlinked "
+                f"genes correlate with {inflation:.1f} times the variance of independent samples, "
+                "as replicates or hidden factors would make them."
             )
     return Data(scatter, bool(rank_normal), reasons)
 

@@ -23,7 +23,7 @@ def partial_correlations(scatter: Scatter, pairs: sparse.coo_array, tau: float) 
     bounds = np.searchsorted(ends[order], np.arange(scatter.genes + 1))
     degrees = np.bincount(ends[probabilities > 0.5], minlength=scatter.genes)
     found = np.empty((3, 2 * count))
-    for gene in np.flatnonzero(np.diff(bounds)):
+    for gene in np.flatnonzero(np.diff(bounds)).tolist():
         stubs = order[bounds[gene] : bounds[gene + 1]]
         neighbors = min(degrees[gene], MOST_NEIGHBORS)
         found[:, stubs] = _regress(scatter, gene, others[stubs], neighbors, tau)

@@ -5,7 +5,6 @@ chance enters the acceptance ratio, so they change the speed of a chain but not 
 """
 
 import functools
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,7 +96,7 @@ def propose_from(
     if seen is not None:
         guesses = 0.1 * guesses + largest_entries(seen, VISITED_PER_GENE * genes)
     listed = (guesses + known).tocoo()
-    merit = np.minimum(listed.data, 0.5) ** float(os.environ.get("MERIT", 0.75))
+    merit = np.minimum(listed.data, 0.5)
     tickets = 1 + np.rint(merit * (TICKETS_BY_MERIT * len(merit) / merit.sum()))
     rows = np.column_stack([listed.row, listed.col, tickets, np.zeros(len(merit))]).astype(np.int32)
     rows[np.searchsorted(keys_of(listed.row, listed.col, genes), target.known), 3] = 1

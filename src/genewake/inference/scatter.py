@@ -74,6 +74,7 @@ def rank_normal_scores(values: np.ndarray) -> np.ndarray:
 def regress_out(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:
     """Return the residuals on an intercept and `design`, and their degrees of freedom."""
     centered = values - values.mean(axis=0)
+    design = design - design[:1]
     design = design - design.mean(axis=0)
     lengths = np.linalg.norm(design, axis=0)
     basis, singular, _ = np.linalg.svd(design / np.where(lengths, lengths, 1), full_matrices=False)

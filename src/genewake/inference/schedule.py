@@ -1,6 +1,5 @@
 """How long chains run, and how often they make their costly moves."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ STEPS_IN_A_BEAT = 32
 LEG_OF_CHEAP_STEPS = 1 << 21
 STAGES_OF_BURN_IN = 8
 STAGES_OF_ANNEALING = 4
-FIRST_POWER = float(os.environ.get("FP", 0.3))
+FIRST_POWER = 0.5
 
 
 class Rhythm(NamedTuple):
@@ -43,7 +42,7 @@ class Plan(NamedTuple):
 
 def plan_for(genes: int, *, chains: int, burn_in: int | None, steps: int | None, seed: int) -> Plan:
     """Fill in the lengths that were left out."""
-    budget = min(max(20_000_000, 30_000 * genes), 400_000_000)
+    budget = int(min(max(20, round(30 * (genes / 1000) ** 0.8)), 400) * 1e6)
     if burn_in is None:
         burn_in = min(max(20_000 * min(genes, 50), 6_000 * genes), (steps or budget) // 4)
     return Plan(chains, burn_in, steps or budget, steps is None, seed)
@@ -59,7 +58,7 @@ def rhythm_for(target: Target, degrees: np.ndarray, stage: int) -> Rhythm:
     neighbor_degree = (degrees**2).sum() / max(degrees.sum(), 1)
     return Rhythm(
         power,
-        STEPS_IN_A_BEAT / (float(os.environ.get("EX", 100)) * (2 + neighbor_degree)),
+        STEPS_IN_A_BEAT / (40 * (2 + neighbor_degree)),
         beat / (8 * size),
         beat / (40 * size) if target.model.tau is None else 0.0,
     )

@@ -17,6 +17,7 @@ _FORMAT = Archive("genewake posterior", version=1)
 _PLAIN = ("samples", "least_probability", "model", "prior", "choice", "known_odds")
 _TABLES = ("edges", "degrees", "degree_distribution", "parameters", "traces")
 _GENE_COLUMNS = ("source", "target")
+_EDGE_NUMBERS = ("probability", "partial_correlation")
 
 
 def is_posterior_file(path: FilePath) -> bool:
@@ -78,7 +79,7 @@ def read_posterior(path: FilePath) -> Posterior:
         }
         return Posterior(
             genes=genes,
-            edges=pd.DataFrame(tables["edges"]),
+            edges=pd.DataFrame(tables["edges"])[[*_GENE_COLUMNS, *_EDGE_NUMBERS]],
             degrees=pd.DataFrame(tables["degrees"], index=genes),
             degree_distribution=pd.DataFrame(tables["degree_distribution"]).rename_axis("degree"),
             parameters=pd.DataFrame(

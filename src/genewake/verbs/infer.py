@@ -30,6 +30,7 @@ from genewake.verbs.infer_checkpoints import run_with_checkpoints
 
 MOST_GENES = 100_000
 MOST_CHAINS = 1_000
+MOST_STEPS = 10**13
 BYTES_PER_GENE_AND_CHAIN = 15_000
 
 
@@ -177,13 +178,16 @@ def _given_model(model: Model | str) -> Model | None:
 
 
 def _checked_lengths(chains: int, burn_in: int | None, steps: int | None) -> dict[str, Any]:
-    if require_count("chains", chains) > MOST_CHAINS:
-        msg = f"chains can be at most {MOST_CHAINS:,}, not {chains:,}. Make them longer instead."
-        raise InputError(msg)
+    def checked(option: str, value: int, least: int, most: int) -> int:
+        if (count := require_count(option, value, least=least)) > most:
+            msg = f"{option} can be at most {most:,}, not {count:,}."
+            raise InputError(msg)
+        return count
+
     return {
-        "chains": int(chains),
-        "burn_in": None if burn_in is None else require_count("burn_in", burn_in, least=0),
-        "steps": None if steps is None else require_count("steps", steps),
+        "chains": checked("chains", chains, 1, MOST_CHAINS),
+        "burn_in": None if burn_in is None else checked("burn_in", burn_in, 0, MOST_STEPS),
+        "steps": None if steps is None else checked("steps", steps, 1, MOST_STEPS),
     }
 
 

@@ -95,14 +95,16 @@ def _by_sample(covariates: Any, samples: pd.Index) -> pd.DataFrame:
 
 def adjust(table: pd.DataFrame, design: np.ndarray) -> tuple[pd.DataFrame, int, list[Note]]:
     """Return the residuals of the genes that still vary, and their degrees of freedom."""
-    residuals, freedom = regress_out(table.to_numpy(), design)
+    # Squares of very large or very small numbers would leave the range of a float.
+    values = table.to_numpy() / np.abs(table.to_numpy()).max()
+    residuals, freedom = regress_out(values, design)
     if freedom < LEAST_FREEDOM:
         msg = (
             f"The covariates leave {freedom} of the {len(table)} samples' degrees of freedom, and "
             f"a network needs {LEAST_FREEDOM}. Leave out those that differ for nearly every sample."
         )
         raise InputError(msg)
-    kept = np.ptp(residuals, axis=0) > EXPLAINED * np.ptp(table.to_numpy(), axis=0)
+    kept = np.ptp(residuals, axis=0) > EXPLAINED * np.ptp(values, axis=0)
     if kept.sum() < 2:
         msg = f"The covariates explain all but {counted(int(kept.sum()), 'gene')}. Use fewer."
         raise InputError(msg)
@@ -123,10 +125,8 @@ def most_variable(
         kept |= is_regulator
     if kept.all():
         return kept, []
-    message = (
-        f"Kept the {count:,} most variable genes{' and the regulators' * (is_regulator is not None)}"
-        f", and set aside {int((~kept).sum()):,}"
-    )
+    also = "" if is_regulator is None else " and the regulators"
+    message = f"Kept the {count:,} most variable genes{also}, and set aside the rest"
     return kept, [Note(message, tuple(residuals.columns[~kept]))]
 
 

@@ -1,0 +1,42 @@
+"""Short ways to run the sampler in tests."""
+
+import warnings
+
+import numpy as np
+
+import genewake as gw
+from genewake.inference.chain import Leg
+from genewake.inference.models import as_model
+from genewake.inference.priors import as_prior
+from genewake.inference.proposals import correlated_pairs, propose_from
+from genewake.inference.scatter import Scatter
+from genewake.inference.schedule import Rhythm
+from genewake.inference.starts import starting_state
+from genewake.inference.target import Target
+
+
+def rough_infer(expression, **options):
+    """Infer, without minding whether the chains agree."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", gw.ConvergenceWarning)
+        return gw.infer(expression, **options)
+
+
+def probabilities(posterior):
+    """The probability of each pair, in the order of itertools.combinations."""
+    return posterior.network().adjacency.toarray()[np.triu_indices(len(posterior.genes), 1)]
+
+
+def target_of(values, model, prior):
+    values = np.asarray(values)
+    scatter = Scatter.of(values - values.mean(axis=0), len(values) - 1)
+    everyone = np.ones(scatter.genes, bool)
+    return Target(scatter, as_model(model), as_prior(prior), everyone, np.empty(0, np.int64))
+
+
+def leg_of(target, steps, *, stride=1 << 40):
+    """A leg from a forest, which makes the costly moves often."""
+    guesses = correlated_pairs(target)
+    state = starting_state(target, guesses, 1, np.random.default_rng(0))
+    rhythm = Rhythm(1.0, 0.3, 0.05, 0.0 if target.model.tau else 0.05)
+    return Leg(target, propose_from(target, guesses), rhythm, state, 0, steps, stride, stride, (1,))

@@ -1,0 +1,197 @@
+import multiprocessing
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+import genewake as gw
+from genewake import simulation
+from tests.inference.sampling import probabilities, rough_infer
+
+TREE = simulation.barabasi_albert_tree(30, rng=2)
+EXPRESSION = simulation.tree_expression(TREE, samples=60, rng=1)
+QUICK = {"model": "decomposable", "steps": 100_000}
+
+
+def noise(samples, genes):
+    return np.random.default_rng(genes).normal(size=(samples, genes))
+
+
+def pairs(edges):
+    return set(zip(edges["source"], edges["target"], strict=True))
+
+
+def false_share(edges, truth):
+    return len(pairs(edges) - pairs(truth.edges)) / max(len(edges), 1)
+
+
+@pytest.fixture(scope="module")
+def posterior():
+    return gw.infer(EXPRESSION)
+
+
+def test_the_default_finds_a_tree_and_stops_once_the_chains_agree(posterior):
+    assert gw.evaluation.edge_recovery(posterior, TREE)["ppv"] > 0.9
+    assert posterior.model == "decomposable"
+    assert posterior.convergence.converged
+    assert posterior.convergence.steps < posterior.convergence.budget
+    assert posterior.convergence.verdict in repr(posterior)
+    assert (
+        np.abs(probabilities(posterior) - probabilities(gw.infer(EXPRESSION, rng=1))).max() < 0.05
+    )
+
+
+def test_the_tables_agree_with_each_other(posterior):
+    edges, weights = posterior.edges, posterior.network().adjacency
+    assert list(edges) == ["source", "target", "probability", "partial_correlation"]
+    assert edges["probability"].is_monotonic_decreasing
+    assert edges["probability"].between(posterior.least_probability, 1).all()
+    assert (posterior.select(probability=0.9)["partial_correlation"] > 0).all()
+    assert_allclose(posterior.degrees["expected_degree"], weights.sum(axis=0), atol=0.03)
+    sampled = np.zeros(weights.shape)
+    for graph in posterior.graphs:
+        sampled[*graph.T] += 1 / len(posterior.graphs)
+    assert_allclose(sampled + sampled.T, weights.toarray(), atol=0.15)
+    assert posterior.degree_distribution["share"].sum() == pytest.approx(1)
+    assert_allclose(*posterior.degree_distribution[["share", "fitted"]].T.to_numpy(), atol=0.1)
+    assert list(posterior.traces)[2:] == list(posterior.parameters.index)
+
+
+def test_networks_by_top_probability_and_fdr(posterior):
+    assert len(posterior.network(top=7).edges) == 7
+    assert len(posterior.network(top=0).genes) == 30
+    assert posterior.network(probability=0.8).edges["weight"].min() >= 0.8
+    count = len(posterior.network(fdr=0.1).edges)
+    doubts = 1 - posterior.edges["probability"]
+    assert doubts[:count].mean() <= 0.1 < doubts[: count + 1].mean()
+    with pytest.raises(gw.InputError, match="one of top, probability and fdr"):
+        posterior.network(top=3, fdr=0.1)
+    with pytest.raises(gw.InputError, match="fdr must be a number from 0 to 1"):
+        posterior.network(fdr=5)
+
+
+def test_the_default_finds_a_hub_from_ten_samples_and_invents_none():
+    star = simulation.star_tree(60)
+    found = rough_infer(simulation.tree_expression(star, samples=10, correlation=0.85), steps=10**6)
+    assert list(found.hubs.index) == [star.degrees.idxmax()]
+    plain = simulation.tree_expression(simulation.uniform_tree(60), samples=10, correlation=0.9)
+    assert rough_infer(plain, steps=10**6).hubs.empty
+
+
+def test_independent_genes_give_no_edges_and_no_hubs():
+    found = rough_infer(noise(40, 700), steps=10**6)
+    assert len(found.select(fdr=0.05)) <= 1
+    assert found.degrees["hub_probability"].max() < 0.2
+
+
+@pytest.mark.parametrize("model", ["general", "auto"])
+def test_a_chordless_cycle_is_recovered(model):
+    cycle = gw.io.network_from_edges("ABCDEF", range(6), [1, 2, 3, 4, 5, 0])
+    found = gw.infer(simulation.gaussian_expression(cycle, samples=2_000), model=model)
+    assert found.model == "general"
+    assert pairs(found.select(probability=0.5)) == pairs(cycle.edges)
+
+
+def test_the_fdr_of_the_default_holds_on_a_graph_with_cycles():
+    truth = simulation.static_graph(120, gamma=2.5, k=1.5, rng=5)
+    found = rough_infer(simulation.gaussian_expression(truth, samples=150), steps=10**6)
+    reported = found.select(fdr=0.1)
+    assert "cycles without a chord" in found.choice
+    assert len(reported) > len(truth.edges) / 2
+    assert false_share(reported, truth) <= 0.15
+
+
+def test_outliers_are_ranked_away_unless_a_model_is_given():
+    wild = np.exp(2 * EXPRESSION)
+    chosen, given = rough_infer(wild, steps=100_000), rough_infer(wild, **QUICK)
+    assert "Ranks were used" in chosen.choice
+    assert not given.record.settings["rank_normal"]
+    assert_frame_equal(chosen.edges, rough_infer(EXPRESSION, rank_normal=True, **QUICK).edges)
+
+
+def test_replicates_do_not_pass_for_independent_samples():
+    copies = np.repeat(noise(40, 50), 6, axis=0) + 0.1 * noise(240, 51)[:, 1:]
+    found = rough_infer(copies, rank_normal=False, steps=200_000)
+    assert found.record.settings["degrees_of_freedom"] < 60
+    assert len(found.select(fdr=0.05)) <= 2
+    credulous = rough_infer(copies, effective_samples=240, **QUICK)
+    assert len(credulous.select(fdr=0.05)) > 20
+
+
+def test_units_and_the_order_of_genes_change_nothing():
+    expected = rough_infer(EXPRESSION, **QUICK)
+    assert_frame_equal(rough_infer(EXPRESSION.iloc[:, ::-1], **QUICK).edges, expected.edges)
+    for changed in (EXPRESSION * 1e-8, EXPRESSION + 1e6, EXPRESSION * 1e200):
+        assert_allclose(
+            probabilities(rough_infer(changed, **QUICK)), probabilities(expected), atol=0.1
+        )
+
+
+def test_copies_sums_and_constant_genes():
+    first, second = EXPRESSION.iloc[:, 0], EXPRESSION.iloc[:, 9]
+    table = EXPRESSION.assign(copy=first, total=first + second, flat=3.0)
+    for model in ("decomposable", "general"):
+        found = rough_infer(table, model=model, steps=200_000)
+        assert (first.name, "copy") in pairs(found.select(probability=0.9))
+        assert found.edges["partial_correlation"].abs().max() <= 1
+        assert "constant gene: flat" in repr(found)
+
+
+@pytest.mark.parametrize("options", [{}, {"steps": 1}, {"steps": 9, "burn_in": 0, "chains": 1}])
+@pytest.mark.parametrize("prior", ["adaptive", "poisson_growth", "proteome_growth"])
+def test_the_smallest_problems_run(prior, options):
+    found = rough_infer(noise(3, 2), prior=prior, **options)
+    assert len(found.edges) <= 1
+    assert len(found.graphs) >= 1
+    assert "2 genes" in repr(found)
+
+
+def test_short_chains_warn_and_a_single_chain_is_compared_with_itself():
+    with pytest.warns(gw.ConvergenceWarning, match="4 chains have not agreed after 200 steps"):
+        gw.infer(EXPRESSION, model="decomposable", steps=200)
+    alone = gw.infer(EXPRESSION, model="decomposable", steps=2_000_000, burn_in=10_000, chains=1)
+    assert alone.convergence.verdict.startswith(
+        "The chain's two halves agree after 2,000,000 steps"
+    )
+    assert 0 < alone.convergence.largest_edge_error < 0.05
+
+
+def test_threads_and_processes_give_the_same_result(monkeypatch):
+    expected = rough_infer(EXPRESSION, **QUICK)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        assert_frame_equal(rough_infer(EXPRESSION, executor=pool, **QUICK).edges, expected.edges)
+    monkeypatch.setenv("GENEWAKE_THREADS", "1")
+    assert_frame_equal(rough_infer(EXPRESSION, **QUICK).traces, expected.traces)
+    assert not rough_infer(EXPRESSION, rng=1, **QUICK).traces.equals(expected.traces)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "lasso"}, "Choose from: auto, decomposable, general"),
+        ({"model": "decomposable(tau=0)"}, "tau must be"),
+        ({"model": gw.priors.Static()}, "The model must be"),
+        ({"steps": 0}, "steps must be a whole number"),
+        ({"steps": 1e30}, "at most"),
+        ({"burn_in": -1}, "burn_in must be"),
+        ({"chains": 10**6}, "chains can be at most"),
+        ({"most_variable": 1}, "most_variable must be"),
+        ({"effective_samples": 61}, "only 60 samples"),
+        ({"regulators": ["TP53"]}, "TP53"),
+        ({"known": pd.DataFrame({"source": ["X"], "target": ["Y"]})}, "known network does not fit"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(gw.InputError, match=message):
+        gw.infer(EXPRESSION, **options)
+
+
+def test_two_seeds_agree_on_real_data(shared):
+    path = shared / "data" / "expression" / "isoprenoid.tsv"
+    with warnings.catch_warnings(action="error"):
+        first, second = (probabilities(gw.infer(path, rng=seed)) for seed in (1, 2))
+    assert np.abs(first - second).max() < 0.05

@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import genewake as gw
+from genewake import simulation
+from tests.inference.sampling import rough_infer
+
+QUICK = {"model": "decomposable", "steps": 100_000}
+SAMPLES = pd.Index([f"s{number}" for number in range(60)])
+BATCH = pd.Series(np.tile(["may", "june", "july"], 20), SAMPLES, name="batch")
+NOISE = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 30)), SAMPLES).add_prefix("G")
+SHIFTS = np.random.default_rng(1).normal(size=(3, 30))
+BATCHED = NOISE + 2 * SHIFTS[BATCH.factorize()[0]]
+
+
+def test_a_batch_effect_makes_edges_until_it_is_a_covariate():
+    assert len(rough_infer(BATCHED, steps=100_000).select(fdr=0.1)) > 5
+    adjusted = rough_infer(BATCHED, covariates=BATCH, steps=100_000)
+    assert adjusted.select(probability=0.5).empty
+    assert adjusted.record.settings["degrees_of_freedom"] == 57
+    assert "batch (3 groups)" in repr(adjusted)
+
+
+def test_covariates_in_any_form_give_the_same_network(tmp_path):
+    expected = rough_infer(BATCHED, covariates=BATCH, **QUICK).edges
+    shuffled = BATCH.sample(frac=1, random_state=0).rename_axis("sample")
+    shuffled.to_csv(tmp_path / "samples.csv")
+    for covariates in (
+        shuffled,
+        shuffled.reset_index(),
+        tmp_path / "samples.csv",
+        list(BATCH),
+        BATCH.astype("category"),
+        {"batch": BATCH.factorize()[0] + 1},
+        pd.get_dummies(BATCH),
+        pd.DataFrame({"batch": BATCH, "again": BATCH, "same": 1.5}),
+    ):
+        assert_frame_equal(rough_infer(BATCHED, covariates=covariates, **QUICK).edges, expected)
+
+
+def test_a_number_costs_one_degree_of_freedom_and_a_gene_that_it_explains_is_named():
+    age = pd.Series(np.linspace(20, 70, 60), SAMPLES, name="age")
+    found = rough_infer(NOISE.add(age, axis=0).assign(clock=2 * age), covariates=age, **QUICK)
+    assert found.record.settings["degrees_of_freedom"] == 58
+    assert found.select(probability=0.5).empty
+    assert "covariates fully explain: clock" in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("covariates", "message"),
+    [
+        (BATCH[2:], "lack the samples s0, s1"),
+        (list(BATCH[2:]), "58 rows for 60 samples"),
+        (pd.concat([BATCH, BATCH[:1]]), "twice: s0"),
+        (BATCH.mask(SAMPLES == "s7"), "batch has no value for s7"),
+        (pd.Series(np.inf, SAMPLES, name="dose"), "dose has no value"),
+        (pd.Series(SAMPLES, SAMPLES), "leave 0 of the 60"),
+        (7, "must be a table"),
+    ],
+)
+def test_bad_covariates_are_refused(covariates, message):
+    with pytest.raises(gw.InputError, match=message):
+        gw.infer(BATCHED, covariates=covariates)
+
+
+def test_the_most_variable_genes_are_judged_after_the_covariates_and_regulators_stay():
+    table = BATCHED + NOISE * (np.arange(30) < 4) * 2
+    found = rough_infer(table, covariates=BATCH, most_variable=4, regulators=["g9"], **QUICK)
+    assert list(found.genes) == ["G0", "G1", "G2", "G3", "G9"]
+    assert any(len(note.names) == 25 for note in found.record.notes)
+
+
+@pytest.mark.parametrize("genes", [30, 400])
+def test_every_edge_has_a_regulator(genes):
+    tree = simulation.barabasi_albert_tree(genes)
+    regulators = tree.degrees.nlargest(5).index
+    expression = simulation.tree_expression(tree, samples=50)
+    found = rough_infer(expression, regulators=[*regulators, "ABSENT"], **QUICK)
+    assert found.edges[["source", "target"]].isin(list(regulators)).any(axis=1).all()
+    assert all(found.genes.isin(regulators)[graph].any(axis=1).all() for graph in found.graphs)
+    assert gw.evaluation.edge_recovery(found, tree, regulators=regulators)["auroc"] > 0.9
+    assert "ABSENT" in repr(found)
+
+
+def test_a_known_network_helps_by_as_much_as_it_is_right():
+    tree = simulation.barabasi_albert_tree(80, rng=1)
+    expression = simulation.tree_expression(tree, samples=14)
+    unrelated = simulation.static_graph(80, gamma=2.1, k=1.5, rng=2).edges
+    names = dict(zip(tree.genes, np.random.default_rng(0).permutation(tree.genes), strict=True))
+    unrelated = unrelated[["source", "target"]].map(names.get)
+    half_right = pd.concat([tree.edges[::2], unrelated[:40]])[["source", "target"]]
+    without, wrong, right = (
+        rough_infer(expression, known=known, steps=500_000)
+        for known in (None, unrelated, half_right)
+    )
+    ppv = [gw.evaluation.edge_recovery(found, tree)["ppv"] for found in (without, wrong, right)]
+    assert without.known_odds is None
+    assert wrong.known_odds < 2 < 8 < right.known_odds
+    assert ppv[1] > ppv[0] - 0.05
+    assert ppv[2] > ppv[0] + 0.1
