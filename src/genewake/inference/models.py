@@ -73,15 +73,19 @@ class Decomposable(Model):
 class General(Model):
     """A marginal pseudo-likelihood for any graph, cycles included.
 
-    Each gene j is regressed on its neighbors N under a conjugate ridge prior, which gives
-    m(N + j) / m(N), with m as in :class:`Decomposable`. The score is the square root of the product
-    over the genes, because each edge enters two regressions. An edge that stands alone then has
-    the same evidence in both models. After Leppä-aho et al. (2017).
+    Each gene j is regressed on its d neighbors N, with coefficients from N(0, σ²/τ) and log σ
+    uniform. Against no neighbors, that has the Bayes factor
+
+        τ^(d/2) det(S_NN + τI)^(−1/2) (1 − S_jN (S_NN + τI)⁻¹ S_Nj / n)^(−n/2).
+
+    The score is the square root of the product over the genes, because each edge enters two
+    regressions. This is the score of Leppä-aho et al. (2017) with a ridge prior, so a gene can have
+    more neighbors than there are samples. A step takes time in proportion to the squared degree.
 
     Parameters
     ----------
-    delta, tau
-        As in :class:`Decomposable`.
+    tau : float, optional
+        The ridge. If left out, it is learned, with log τ uniform from 0.01 to 100.
 
     Examples
     --------

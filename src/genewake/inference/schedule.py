@@ -13,6 +13,11 @@ LEG_OF_CHEAP_STEPS = 1 << 21
 STAGES_OF_BURN_IN = 8
 STAGES_OF_ANNEALING = 4
 FIRST_POWER = 0.5
+# The steps between two costly moves: for each edge that an exchange moves, and for each gene and
+# edge that the prior or the likelihood has to visit. So each takes a small share of the time.
+STEPS_PER_EXCHANGED_EDGE = 40
+STEPS_PER_PRIOR_TERM = 8
+STEPS_PER_LIKELIHOOD_TERM = 40
 
 
 class Rhythm(NamedTuple):
@@ -40,9 +45,16 @@ class Plan(NamedTuple):
         return [self.burn_in * stage // STAGES_OF_BURN_IN - self.burn_in for stage in stages]
 
 
-def plan_for(genes: int, *, chains: int, burn_in: int | None, steps: int | None, seed: int) -> Plan:
+def plan_for(
+    target: Target, *, chains: int, burn_in: int | None, steps: int | None, seed: int
+) -> Plan:
     """Fill in the lengths that were left out."""
-    budget = int(min(max(20, round(30 * (genes / 1000) ** 0.8)), 400) * 1e6)
+    genes = target.genes
+    millions = min(30 * (genes / 1000) ** 0.8, 400)
+    # Each of a gene's neighbors then costs a product of two rows of the data.
+    if isinstance(target.model, General) and target.scatter.matrix is None:
+        millions /= 3
+    budget = max(round(millions), 20) * 1_000_000
     if burn_in is None:
         burn_in = min(max(20_000 * min(genes, 50), 6_000 * genes), (steps or budget) // 4)
     return Plan(chains, burn_in, steps or budget, steps is None, seed)
@@ -58,9 +70,9 @@ def rhythm_for(target: Target, degrees: np.ndarray, stage: int) -> Rhythm:
     neighbor_degree = (degrees**2).sum() / max(degrees.sum(), 1)
     return Rhythm(
         power,
-        STEPS_IN_A_BEAT / (40 * (2 + neighbor_degree)),
-        beat / (8 * size),
-        beat / (40 * size) if target.model.tau is None else 0.0,
+        STEPS_IN_A_BEAT / (STEPS_PER_EXCHANGED_EDGE * (2 + neighbor_degree)),
+        beat / (STEPS_PER_PRIOR_TERM * size),
+        beat / (STEPS_PER_LIKELIHOOD_TERM * size) if target.model.tau is None else 0.0,
     )
 
 

@@ -142,7 +142,7 @@ def infer(
         if given_model is None:
             chosen, choice = choose_model(target, guesses, executor)
             target = dataclasses.replace(target, model=chosen)
-        plan = plan_for(len(genes), **lengths, seed=seed)
+        plan = plan_for(target, **lengths, seed=seed)
         run = begin(target, plan, guesses)
         if checkpoint is None:
             file, run = None, finish(target, plan, run, executor=executor)
