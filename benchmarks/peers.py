@@ -24,7 +24,7 @@ import genewake as gw
 
 NETWORKS = ("hubs:1200:7000", "hubs:12000:70000")
 GENES = (100, 1000)
-STEPS = 1_000_000
+STEPS = 100_000
 Work = Callable[[], object]
 
 

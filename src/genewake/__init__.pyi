@@ -1,7 +1,9 @@
 from . import evaluation as evaluation
 from . import io as io
 from . import kernels as kernels
+from . import models as models
 from . import plot as plot
+from . import priors as priors
 from . import simulation as simulation
 from .core.diagnosis import Diagnosis as Diagnosis
 from .core.errors import ConvergenceWarning as ConvergenceWarning
@@ -12,8 +14,6 @@ from .core.network import Network as Network
 from .core.posterior import Posterior as Posterior
 from .core.ranking import Ranking as Ranking
 from .core.version import __version__ as __version__
-from . import models as models
-from . import priors as priors
 from .io import as_network as as_network
 from .io import largest_component as largest_component
 from .io import read_expression as read_expression
