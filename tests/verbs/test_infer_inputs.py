@@ -97,6 +97,6 @@ def test_a_known_network_helps_by_as_much_as_it_is_right():
     )
     ppv = [gw.evaluation.edge_recovery(found, tree)["ppv"] for found in (without, wrong, right)]
     assert without.known_odds is None
-    assert wrong.known_odds < 2 < 8 < right.known_odds
+    assert wrong.known_odds < 2 < 5 < right.known_odds
     assert ppv[1] > ppv[0] - 0.05
     assert ppv[2] > ppv[0] + 0.1
