@@ -82,8 +82,6 @@ def measure(case: str, with_peers: bool) -> list[dict[str, Any]]:
         first, second = (each.network().adjacency.toarray()[upper] for each in both)
         ours |= {"seeds' r": np.corrcoef(first, second)[0, 1], "gap": np.abs(first - second).max()}
     others = {} if truth is None else {"correlation": correlation}
-    if regulators is not None:
-        others["genewake, regulators given"] = lambda data: gw.infer(data, regulators=regulators)
     if with_peers and truth is not None and expression.shape[1] <= MOST_GENES_FOR_PEERS:
         others |= PEERS
     return [ours, *(row(*named)[1] for named in others.items())]

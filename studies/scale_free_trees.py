@@ -125,7 +125,7 @@ def main() -> None:
     )
     parser.add_argument("--defaults", action="store_true", help="try gw.infer with no setting")
     parser.add_argument("--data-sets", type=int, default=10, help="for each tree")
-    parser.add_argument("--steps", type=float, default=5e6)
+    parser.add_argument("--steps", type=float, help="for each chain")
     parser.add_argument("--tau", type=float, default=4, help="or 0, to learn it")
     parser.add_argument("--priors", nargs="+", default=list(PUBLISHED), choices=list(PUBLISHED))
     parser.add_argument("--seed", type=int, default=0)
@@ -146,15 +146,17 @@ def main() -> None:
     if arguments.defaults:
         best = np.max([published["ppv"] for published in PUBLISHED.values()], axis=0)
         show(
-            "The defaults, beside the paper's best prior", means_by_tree(data), {"ppv": list(best)}
+            "The defaults, beside the paper's best prior",
+            means_by_tree(data, steps=arguments.steps),
+            {"ppv": list(best)},
         )
         strong = {"uniform": data_sets(trees["uniform"], 0.9)}
         for prior in ("adaptive", "random"):
-            ppv = means_by_tree(strong, prior=prior)["ppv"].item()
+            ppv = means_by_tree(strong, prior=prior, steps=arguments.steps)["ppv"].item()
             print(f"The uniform tree at a correlation of 0.9, {prior} prior: PPV {ppv:.3f}")
     else:
         model = gw.models.Decomposable(delta=3, tau=arguments.tau or None)
-        options = {"model": model, "steps": arguments.steps, "burn_in": 100_000, "chains": 1}
+        options = {"model": model, "steps": arguments.steps or 5e6, "burn_in": 100_000, "chains": 1}
         results = {}
         for prior in arguments.priors:
             results[prior] = means_by_tree(data, prior=prior, **options)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from genewake.core.record import counted
 
 #: Chains stop early once no edge's probability has a larger standard error than this.
-SETTLED_ERROR = 0.0125
+SETTLED_ERROR = 0.01
 #: They count as agreed within this typical standard error, and this R-hat.
 AGREED_ERROR = 0.025
 AGREED_R_HAT = 1.1

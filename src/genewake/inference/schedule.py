@@ -54,7 +54,7 @@ def plan_for(
     # Each of a gene's neighbors then costs a product of two rows of the data.
     if isinstance(target.model, General) and target.scatter.matrix is None:
         millions /= 3
-    budget = max(round(millions), 20) * 1_000_000
+    budget = round(max(millions, min(genes / 5, 20), 5)) * 1_000_000
     if burn_in is None:
         burn_in = min(max(20_000 * min(genes, 50), 6_000 * genes), (steps or budget) // 4)
     return Plan(chains, burn_in, steps or budget, steps is None, seed)
