@@ -141,8 +141,8 @@ def test_estimated_counts_are_counts_and_unlogged_values_are_pointed_out():
 
 
 def test_counts_become_log_counts_per_million():
-    table, _ = as_expression(np.array([[100, 899], [300, 1699], [50, 449]]))
-    np.testing.assert_allclose(table["G1"], np.log2([100.5e3, 300.5e3 / 2, 50.5e3 * 2]))
+    table, _ = as_expression(np.array([[100, 900], [300, 1700], [50, 450]]))
+    np.testing.assert_allclose(table["G1"], np.log2([100.5e3, 150.5e3, 100.5e3]))
 
 
 @pytest.mark.parametrize(

@@ -100,3 +100,42 @@ def test_a_known_network_helps_by_as_much_as_it_is_right():
     assert wrong.known_odds < 2 < 5 < right.known_odds
     assert ppv[1] > ppv[0] - 0.05
     assert ppv[2] > ppv[0] + 0.1
+
+
+def test_samples_named_by_numbers_are_matched_to_a_column_of_covariates():
+    ids = np.arange(101, 161)
+    covariates = pd.DataFrame({"sample": ids, "batch": list(BATCH)}).sample(frac=1, random_state=0)
+    numbered, covariates = BATCHED.set_axis(ids), covariates.reset_index(drop=True)
+    found = rough_infer(numbered, covariates=covariates, **QUICK)
+    assert_frame_equal(found.edges, rough_infer(BATCHED, covariates=BATCH, **QUICK).edges)
+    assert found.record.settings["covariates"] == "batch (3 groups)"
+    with pytest.raises(gw.InputError, match="lack the samples 101"):
+        gw.infer(numbered, covariates=covariates.replace({101: 1010}))
+
+
+@pytest.mark.parametrize("summed", [1, 2])
+def test_a_copy_or_a_sum_of_genes_leaves_the_other_edges(summed):
+    tree = simulation.uniform_tree(30)
+    expression = simulation.tree_expression(tree, samples=200, correlation=0.28)
+    plain = rough_infer(expression, steps=300_000)
+    extended = expression.assign(extra=expression.iloc[:, :summed].sum(axis=1))
+    found = rough_infer(extended, steps=300_000)
+    assert len(found.select(fdr=0.1)) >= 0.9 * len(plain.select(fdr=0.1)) > 15
+    assert "extra" in found.record.notes[-1].names
+
+
+def test_zeros_in_unequal_libraries_make_no_edges():
+    rng = np.random.default_rng(0)
+    switched = (rng.random((200, 40)) < 0.3) * rng.lognormal(5, 0.5, (200, 40))
+    means = np.column_stack([switched, rng.lognormal(8, 0.3, (200, 60))])
+    counts = rng.poisson(means * np.exp(rng.uniform(-1.15, 1.15, (200, 1))))
+    assert rough_infer(counts, steps=500_000).select(fdr=0.1).empty
+
+
+def test_one_wild_sample_among_few_makes_no_edges():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(16, 40))
+    values[2] += 6 * rng.normal(size=40)
+    found = rough_infer(values, steps=300_000)
+    assert found.select(fdr=0.1).empty
+    assert "sample number 3" in found.choice

@@ -10,12 +10,15 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.record import counted
-from genewake.inference.dependence import variance_inflation
+from genewake.inference.chain import TRACED
+from genewake.inference.dependence import redundant_genes, variance_inflation
 from genewake.inference.models import Decomposable, General, Model
 from genewake.inference.priors import Adaptive
+from genewake.inference.proposals import correlated_pairs
 from genewake.inference.run import begin, finish
 from genewake.inference.scatter import Scatter, rank_normal_scores, regress_out
 from genewake.inference.schedule import Plan
+from genewake.inference.tally import Tally
 from genewake.inference.target import Target
 
 #: With fewer degrees of freedom, neither the shape of a distribution nor a cycle can be seen.
@@ -33,6 +36,8 @@ LEAST_EFFECTIVE_FREEDOM = 30
 TELLING_LOOPS = ((0.95, 1, 0.002), (0.5, 2, 0.03), (0.3, 3, 0.04))
 # With more edges than this for each gene, triangles hide the loops, and decomposable chains stick.
 DENSE = 2
+# Among more genes than this, a few copies no longer move τ.
+GENES_TO_SEARCH = 5_000
 
 
 class Data(NamedTuple):
@@ -58,6 +63,12 @@ def prepare_data(
         odd = _count_not_normal(residuals)
         if rank_normal := odd >= max(LEAST_NOT_NORMAL, SHARE_NOT_NORMAL * genes):
             reasons.append(f"Ranks were used, since {odd / genes:.0%} of the genes are not normal.")
+    if rank_normal is None and adapt and (odd_one := _dominant_sample(residuals)) is not None:
+        rank_normal = True
+        reasons.append(
+            f"Ranks were used, since sample number {odd_one + 1} holds much of every gene's "
+            "variance. If it is faulty, remove it."
+        )
     if rank_normal:
         residuals, _ = regress_out(rank_normal_scores(residuals), design)
     scatter, spent = Scatter.of(residuals, freedom), samples - freedom
@@ -78,6 +89,40 @@ def prepare_data(
     return Data(scatter, bool(rank_normal), reasons)
 
 
+def settle_model(
+    target: Target, guesses: sparse.csr_array, executor: Executor | None, *, given: bool
+) -> tuple[Model, str, np.ndarray]:
+    """Return the model to sample, the reason for it, and the genes that τ was learned without.
+
+    The evidence for the edge to a gene's copy grows without bound as τ falls, and all edges share
+    τ. So a few redundant genes would take it to its floor, where the other edges are lost.
+    """
+    redundant = _distorting_genes(target)
+    if redundant.any():
+        rest = target.scatter.among(~redundant)
+        target = replace(target, scatter=rest, is_regulator=np.ones(rest.genes, bool))
+        guesses = correlated_pairs(target)
+    model, reason = target.model, f"The model is {target.model.name}, as asked."
+    if not given:
+        model, reason = choose_model(target, guesses, executor)
+    if redundant.any():
+        traces = _pilot(replace(target, model=model), guesses, executor).traces
+        model = replace(model, tau=float(f"{np.median(traces[..., TRACED.index('tau')]):.3g}"))
+    return model, reason, redundant
+
+
+def _distorting_genes(target: Target) -> np.ndarray:
+    """Mark the redundant genes, if they are the exception and yet can outweigh the others."""
+    genes, freedom = target.genes, target.scatter.freedom
+    none = np.zeros(genes, bool)
+    if target.model.tau is not None or freedom < FREEDOM_TO_JUDGE or genes > GENES_TO_SEARCH:
+        return none
+    redundant = redundant_genes(target.scatter)
+    count = redundant.sum()
+    is_exception = count <= max(3, genes / 4) and genes - count >= 3
+    return redundant if is_exception and count * freedom >= genes / 2 else none
+
+
 def choose_model(
     target: Target, guesses: sparse.csr_array, executor: Executor | None
 ) -> tuple[Model, str]:
@@ -89,12 +134,7 @@ def choose_model(
     """
     if target.scatter.freedom < FREEDOM_TO_JUDGE or target.genes < 4:
         return Decomposable(), "The model is decomposable: the data are too few to show a cycle."
-    pilot = replace(target, model=General(), prior=Adaptive(), known=target.known[:0])
-    steps = max(1_000 * target.genes, min(10_000 * target.genes, 500_000))
-    plan = Plan(chains=2, burn_in=steps, steps=steps, open_ended=False, seed=0)
-    start = begin(pilot, plan, guesses)
-    run = finish(pilot, plan, start, executor=executor, description="Choosing the model")
-    probabilities = run.tally.pooled
+    probabilities = _pilot(replace(target, model=General()), guesses, executor).pooled
     if (likely := np.sum(probabilities.data > 0.5)) > DENSE * target.genes:
         return (
             General(),
@@ -110,6 +150,14 @@ def choose_model(
     return Decomposable(), "The model is decomposable: a pilot run found hardly any long cycle."
 
 
+def _pilot(target: Target, guesses: sparse.csr_array, executor: Executor | None) -> Tally:
+    pilot = replace(target, prior=Adaptive(), known=target.known[:0])
+    steps = max(1_000 * target.genes, min(10_000 * target.genes, 500_000))
+    plan = Plan(chains=2, burn_in=steps, steps=steps, open_ended=False, seed=0)
+    start = begin(pilot, plan, guesses)
+    return finish(pilot, plan, start, executor=executor, description="Choosing the model").tally
+
+
 def count_loops(weights: sparse.csr_array) -> tuple[int, int]:
     """Count the edges, and those outside the heaviest forest that lie in no triangle."""
     upper = (weights != 0).astype(float)
@@ -118,6 +166,13 @@ def count_loops(weights: sparse.csr_array) -> tuple[int, int]:
     first, second = closing.nonzero()
     shared = linked[first].multiply(linked[second]).sum(axis=1)
     return upper.nnz, int(np.sum(shared == 0))
+
+
+def _dominant_sample(residuals: np.ndarray) -> int | None:
+    """Find a sample that stands out in most genes, which is all that few samples can show."""
+    samples, genes = residuals.shape
+    shares = np.mean(residuals**2 / np.sum(residuals**2, axis=0), axis=1)
+    return int(shares.argmax()) if genes >= 10 and shares.max() > 0.3 + 1.5 / samples else None
 
 
 def _count_not_normal(residuals: np.ndarray) -> int:

@@ -1,4 +1,4 @@
-"""How many independent samples the data are worth.
+"""How many independent samples the data are worth, and which genes only repeat others.
 
 Replicates, time courses and hidden factors leave correlations between all genes that no sparse
 graph explains. Taken at face value, they make a dense graph, and a certain one.
@@ -14,6 +14,8 @@ MOST_PREDICTORS = 12
 GENES_TO_COMPARE = 400
 # Keeps a regression finite when genes are copies or sums of each other.
 RIDGE = 1e-3
+# The share of a redundant gene's variance that others leave unexplained.
+REDUNDANT = 0.02
 
 
 def variance_inflation(scatter: Scatter, residuals: np.ndarray) -> float:
@@ -24,12 +26,7 @@ def variance_inflation(scatter: Scatter, residuals: np.ndarray) -> float:
     an empirical null (Efron 2004), taken from the median so that neighbors do not count.
     """
     genes = np.arange(0, scatter.genes, -(-scatter.genes // GENES_TO_COMPARE))
-    strength = np.abs(scatter.correlations(genes))
-    strength[np.arange(len(genes)), genes] = -1
-    partners = np.argsort(-strength, axis=1)[:, : min(CANDIDATES, scatter.genes - 1)]
-    members = np.column_stack([genes, partners])
-    grams = np.array([scatter.between(row, row) for row in members]) / scatter.freedom
-    weights = _stepwise(grams, scatter.freedom, scatter.genes)
+    members, weights, _ = _regress_on_partners(scatter, genes)
     scales = np.linalg.norm(residuals, axis=0)
     left = np.array(
         [residuals[:, row] / scales[row] @ w for row, w in zip(members, weights, strict=True)]
@@ -37,6 +34,23 @@ def variance_inflation(scatter: Scatter, residuals: np.ndarray) -> float:
     left /= np.linalg.norm(left, axis=1, keepdims=True)
     squares = (left @ left.T)[np.triu_indices(len(genes), 1)] ** 2
     return float(np.median(squares) / special.betaincinv(0.5, (scatter.freedom - 1) / 2, 0.5))
+
+
+def redundant_genes(scatter: Scatter) -> np.ndarray:
+    """Mark the genes that a few others all but determine, as copies and sums are."""
+    blocks = scatter.blocks(np.arange(scatter.genes))
+    return np.concatenate([_regress_on_partners(scatter, rows)[2] for rows in blocks]) < REDUNDANT
+
+
+def _regress_on_partners(scatter: Scatter, genes: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Return each gene with its best partners, their weights in its residual, and its variance."""
+    strength = np.abs(scatter.correlations(genes))
+    strength[np.arange(len(genes)), genes] = -1
+    partners = np.argsort(-strength, axis=1)[:, : min(CANDIDATES, scatter.genes - 1)]
+    members = np.column_stack([genes, partners])
+    grams = np.array([scatter.between(row, row) for row in members]) / scatter.freedom
+    weights = _stepwise(grams, scatter.freedom, scatter.genes)
+    return members, weights, np.einsum("gi,gij,gj->g", weights, grams, weights)
 
 
 def _stepwise(grams: np.ndarray, freedom: int, genes: int) -> np.ndarray:

@@ -49,6 +49,11 @@ class Scatter:
         matrix = None if self.matrix is None else self.matrix * share
         return Scatter(self.values * np.sqrt(share), matrix, freedom)
 
+    def among(self, kept: np.ndarray) -> "Scatter":
+        """Return the part for the genes of a mask."""
+        matrix = None if self.matrix is None else self.matrix[np.ix_(kept, kept)]
+        return Scatter(self.values[kept], matrix, self.freedom)
+
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the part of S in these rows and columns."""
         if self.matrix is None:

@@ -31,7 +31,7 @@ def as_expression(
 
     Constant genes are set aside. Raw counts lose their barely expressed genes (under 10 reads,
     scaled to the median library, in more than 80% of the samples) and become
-    log2((count + 0.5) / (library + 1) × 1e6), as in voom (Law et al. 2014).
+    log2 counts per million, with half a read of the median library added to each.
 
     Parameters
     ----------
@@ -62,10 +62,13 @@ def as_expression(
     kept = set_aside(np.ptp(values, axis=0) <= 1e-15 * np.abs(values).max(axis=0), "constant")
     if _are_counts(values) if counts is None else counts:
         libraries = _libraries(values, table.index)
-        enough = values * (np.median(libraries) / libraries) >= _EXPRESSED_COUNT
+        typical = np.median(libraries)
+        scaled = values * (typical / libraries)
+        enough = scaled >= _EXPRESSED_COUNT
         notes.append(Note("Took the values as raw counts, and used log2 counts per million"))
         kept &= set_aside(kept & (enough.mean(axis=0) < _EXPRESSED_SHARE), "barely expressed")
-        values = np.log2((values + 0.5) / (libraries + 1) * 1e6)
+        # Added after scaling, or a zero would follow the library's size, alike in every gene.
+        values = np.log2((scaled + 0.5) / typical * 1e6)
     elif kept.any() and values.min() >= 0 and _span_orders(values[values > 0]):
         notes.append(Note("The values span orders of magnitude, as TPM does; take their logarithm"))
     if kept.sum() < 2:

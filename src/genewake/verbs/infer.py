@@ -13,10 +13,10 @@ from genewake import io
 from genewake.core.errors import ConvergenceWarning, InputError, choose, require_count
 from genewake.core.memory import require_memory
 from genewake.core.posterior import Posterior
-from genewake.core.record import Record, Rng, seed_of
+from genewake.core.record import Note, Record, Rng, counted, seed_of
 from genewake.core.tasks import serial_blas
 from genewake.inference import summaries
-from genewake.inference.choice import choose_model, prepare_data
+from genewake.inference.choice import prepare_data, settle_model
 from genewake.inference.models import MODELS, General, Model, as_model
 from genewake.inference.priors import Prior, as_prior
 from genewake.inference.proposals import correlated_pairs
@@ -31,6 +31,7 @@ from genewake.verbs.infer_checkpoints import run_with_checkpoints
 MOST_GENES = 100_000
 MOST_CHAINS = 1_000
 MOST_STEPS = 10**13
+LEAST_BURN_IN_TO_LEARN = 100
 BYTES_PER_GENE_AND_CHAIN = 15_000
 
 
@@ -113,6 +114,10 @@ def infer(
     seed, prior = seed_of(rng), as_prior(prior)
     given_model = _given_model(model)
     lengths = _checked_lengths(chains, burn_in, steps)
+    counts, rank_normal = _flag("counts", counts), _flag("rank_normal", rank_normal)
+    if not isinstance(checkpoint, str | os.PathLike | None):
+        msg = f"checkpoint must be the path of a file or a folder, not {checkpoint!r}."
+        raise InputError(msg)
     table, notes = io.as_expression(expression, counts=counts)
     # Sorted genes make the result the same whatever the order of the columns.
     table = table.iloc[:, np.argsort(table.columns.to_numpy(object))]
@@ -138,11 +143,19 @@ def infer(
         )
         target = Target(data.scatter, given_model or General(), prior, is_regulator, known_pairs)
         guesses = correlated_pairs(target)
-        choice = f"The model is {target.model.name}, as asked."
-        if given_model is None:
-            chosen, choice = choose_model(target, guesses, executor)
-            target = dataclasses.replace(target, model=chosen)
+        chosen, choice, redundant = settle_model(target, guesses, executor, given=bool(given_model))
+        target = dataclasses.replace(target, model=chosen)
+        if redundant.any():
+            repeated = counted(int(redundant.sum()), "gene")
+            message = f"Learned τ without {repeated} that others all but determine"
+            notes += (Note(message, tuple(genes[redundant])),)
         plan = plan_for(target, **lengths, seed=seed)
+        if len(known_pairs) and plan.burn_in < LEAST_BURN_IN_TO_LEARN:
+            msg = (
+                "The weight of a known network is learned during the burn-in, which needs at "
+                f"least {LEAST_BURN_IN_TO_LEARN:,} steps, not {plan.burn_in:,}."
+            )
+            raise InputError(msg)
         run = begin(target, plan, guesses)
         if checkpoint is None:
             file, run = None, finish(target, plan, run, executor=executor)
@@ -158,6 +171,9 @@ def infer(
             "counts": counts,
             "rank_normal": data.rank_normal,
             "most_variable": None if most_variable is None else int(most_variable),
+            "covariates": ", ".join(name for note in design_notes for name in note.names) or None,
+            "regulators": None if regulators is None else int(is_regulator.sum()),
+            "known_edges": None if known is None else len(known_pairs),
             "degrees_of_freedom": data.scatter.freedom,
             **lengths,
         }
@@ -173,8 +189,18 @@ def infer(
 
 def _given_model(model: Model | str) -> Model | None:
     if isinstance(model, str) and choose("model", model.split("(")[0], ["auto", *MODELS]) == "auto":
+        if "(" in model:
+            msg = f"{model!r} sets a parameter of no model. Name one, as in decomposable(tau=4)."
+            raise InputError(msg)
         return None
     return as_model(model)
+
+
+def _flag(option: str, value: bool | None) -> bool | None:
+    if value not in (True, False, None):
+        msg = f"{option} must be True, False or None, not {value!r}."
+        raise InputError(msg)
+    return None if value is None else bool(value)
 
 
 def _checked_lengths(chains: int, burn_in: int | None, steps: int | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Turn what the user gives `infer` into arrays, and account for what is left out."""
 
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ def design_of(covariates: Any, samples: pd.Index) -> tuple[np.ndarray, list[Note
     """Return a column for each numeric covariate and for each level of the others."""
     if covariates is None:
         return np.empty((len(samples), 0)), []
-    table = _by_sample(covariates, samples)
+    table = _by_sample(covariates, samples).infer_objects()
     columns, described = [], []
     for name, column in table.items():
         numeric = pd.api.types.is_numeric_dtype(column)
@@ -70,7 +71,9 @@ def _by_sample(covariates: Any, samples: pd.Index) -> pd.DataFrame:
     unnamed = table.index.equals(pd.RangeIndex(len(table)))
     for position in range(table.shape[1] if unnamed and table.shape[1] > 1 else 0):
         column = table.iloc[:, position]
-        if not pd.api.types.is_numeric_dtype(column) and names.isin(identifiers(column)).all():
+        holds_names = column.is_unique and names.isin(identifiers(column)).mean() > 0.5
+        # Where the samples have no names, a count from 0 is a covariate like any other.
+        if holds_names and not samples.equals(pd.RangeIndex(len(samples))):
             table, unnamed = table.set_index(table.columns[position]), False
             break
     rows = pd.Index(identifiers(table.index))
@@ -134,7 +137,12 @@ def find_regulators(regulators: Any, genes: pd.Index) -> tuple[np.ndarray | None
     """Mark the genes that are regulators."""
     if regulators is None:
         return None, []
-    positions, notes = _match(genes, regulators, "list of regulators")
+    try:
+        unlinked = io.network_from_edges(genes, [], [])
+        positions, notes = io.match_genes(unlinked, regulators, role="list of regulators")
+    except InputError as error:
+        msg = f"The regulators do not fit the expression's genes. {_advice_of(error)}"
+        raise InputError(msg) from None
     is_regulator = np.isin(np.arange(len(genes)), positions)
     note = Note(f"Every edge has one of {counted(int(is_regulator.sum()), 'regulator')} at an end")
     return is_regulator, [*notes, note]
@@ -148,9 +156,9 @@ def find_known_pairs(
         return np.empty(0, np.int64), []
     network = io.as_network(known)
     try:
-        positions, _ = io.match_genes(network, genes, role="expression")
+        positions, matching = io.match_genes(network, genes, role="expression")
     except InputError as error:
-        msg = f"The known network does not fit the expression. {error}"
+        msg = f"The known network does not fit the expression. {_advice_of(error)}"
         raise InputError(msg) from None
     found = np.flatnonzero(positions >= 0)
     links = network.adjacency[positions[found]][:, positions[found]].tocoo()
@@ -161,10 +169,9 @@ def find_known_pairs(
         f"Used the {len(keys):,} of the known network's {network.adjacency.nnz // 2:,} edges that "
         "can be edges here, each alike"
     )
-    absent = tuple(genes[positions < 0])
-    lacking = [Note(f"The known network lacks {counted(len(absent), 'gene')}", absent)]
-    return keys, [*network.notes, Note(message), *lacking * bool(absent)]
+    return keys, [*network.notes, Note(message), *matching]
 
 
-def _match(genes: pd.Index, wanted: Any, role: str) -> tuple[np.ndarray, tuple[Note, ...]]:
-    return io.match_genes(io.network_from_edges(genes, [], []), wanted, role=role)
+def _advice_of(error: InputError) -> str:
+    """Leave out the advice to give a mapping, which `infer` does not take."""
+    return re.sub(r"(, or|; to cross species,) give a table of \w+ with --mapping", "", str(error))
