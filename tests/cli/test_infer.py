@@ -57,9 +57,9 @@ def test_prior_knowledge_from_files_and_a_saved_posterior_that_ranks(capsys):
         (["--prior", "hubs"], "Choose from: adaptive"),
         (["--burn-in", "0.5"], "whole number"),
         (["--save", "nowhere/saved.gwp"], "no folder nowhere"),
-        (["--save", "expression.tsv"], "named twice"),
-        (["--save", "a.tsv", "-o", "a.tsv"], "named twice"),
-        (["--checkpoint", "a.tsv", "-o", "a.tsv"], "named twice"),
+        (["--save", "expression.tsv"], "is an input"),
+        (["--save", "a.tsv", "-o", "a.tsv"], "Name two files"),
+        (["--checkpoint", "a.tsv", "-o", "a.tsv"], "Name two files"),
         (["--covariates", "absent.csv"], "absent.csv"),
     ],
 )

@@ -43,12 +43,12 @@ def test_agreement_equals_its_dense_twin():
 
 def test_partial_correlations_approach_those_of_the_precision_matrix():
     network = gw.simulation.static_graph(25, gamma=2.2, k=1.5, rng=1)
-    values = gw.simulation.gaussian_expression(network, samples=10_000, negative_share=0.4)
+    values = gw.simulation.gaussian_expression(network, samples=40_000, negative_share=0.4)
     pairs = sparse.coo_array(np.triu(np.maximum(network.adjacency.toarray(), 0.01), 1))
     found = partial_correlations(target_of(values, "general", "random").scatter, pairs, 1.0)
     precision = np.linalg.inv(values.cov())
     spread = np.sqrt(np.diag(precision))
-    assert_allclose(found, (-precision / spread / spread[:, None])[pairs.coords], atol=0.03)
+    assert_allclose(found, (-precision / spread / spread[:, None])[pairs.coords], atol=0.02)
     assert found.min() < -0.3 < 0.3 < found.max()
 
 

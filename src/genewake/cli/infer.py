@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from cyclopts import Group, Parameter
 
 from genewake.cli.outputs import OutputOptions, RunOptions
-from genewake.core.errors import ConvergenceWarning, InputError
+from genewake.core.errors import ConvergenceWarning
 
 _READING = Parameter(group=Group("Expression", sort_key=1))
 _KNOWLEDGE = Parameter(group=Group("Model and prior knowledge", sort_key=2))
@@ -84,11 +84,8 @@ def infer(
     """
     from genewake import io
 
-    outputs.check()
-    if save is not None:
-        io.check_writable(save)
-    sources = [expression, covariates, regulators, Path(known) if known else None]
-    _refuse_clashes(sources, [outputs.output, outputs.report, save, checkpoint])
+    checkpoint_file = None if checkpoint is None or checkpoint.is_dir() else checkpoint
+    outputs.check(expression, covariates, regulators, known, also=(save, checkpoint_file))
     table = io.read_expression(expression, genes_in=genes_in, sheet=sheet, layer=layer)
 
     from genewake.verbs.infer import infer as infer_network
@@ -117,15 +114,6 @@ def infer(
     if save is not None:
         io.write_posterior(posterior, save)
     outputs.deliver(posterior)
-
-
-def _refuse_clashes(sources: list[Path | None], destinations: list[Path | None]) -> None:
-    taken = {path.resolve() for path in sources if path}
-    for path in filter(None, destinations):
-        if path.resolve() in taken:
-            msg = f"{path} is named twice, and would be overwritten. Give each output its own file."
-            raise InputError(msg)
-        taken.add(path.resolve())
 
 
 def _folder_for_checkpoint(output: Path | None) -> Path | None:

@@ -35,11 +35,11 @@ class OutputOptions:
     report: Path | None = None
     figures: Path | None = None
 
-    def check(self, *inputs: Any, also: Path | None = None) -> None:
+    def check(self, *inputs: Any, also: Iterable[Path | None] = ()) -> None:
         """Refuse, before the work, a destination that cannot or should not be written.
 
         `inputs` are the command's arguments and groups of options that may name files to read,
-        and `also` is one more file that it writes.
+        and `also` are other files that it writes.
         """
         from genewake.io import check_writable, output_format
 
@@ -48,7 +48,7 @@ class OutputOptions:
             msg = f"A report is a web page, not {self.report}. Name it .html, or use --figures."
             raise InputError(msg)
         read, written = set(_files_among(inputs)), set()
-        for path in filter(None, (self.output, self.report, also)):
+        for path in filter(None, (self.output, self.report, *also)):
             check_writable(path)
             if (target := path.expanduser().resolve()) in read:
                 msg = f"{path} is an input, and would be overwritten. Name another file."

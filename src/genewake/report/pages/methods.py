@@ -170,10 +170,15 @@ def posterior_methods(posterior: Posterior) -> Methods:
     if len(fixed) < len(given):
         parameters.append(f"its {'other ' if fixed else ''}parameters learned")
     freedom = settings["degrees_of_freedom"]
+    covariates, regulators = settings.get("covariates"), settings.get("regulators")
     return cited(
         f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
         f"{counted(posterior.samples, 'sample')} with genewake {posterior.record.version}, as a "
         "Bayesian Gaussian graphical model (after Sheridan et al. 2009).",
+        f"These covariates were regressed out: {covariates}." if covariates else "",
+        f"Each edge had to have one of {counted(regulators, 'regulator')} at an end."
+        if regulators
+        else "",
         "Allowing for covariates, or for dependence between the samples, left "
         f"{counted(freedom, 'degree')} of freedom." * (freedom < posterior.samples - 1),
         "Only the most variable genes were kept." * (settings["most_variable"] is not None),
