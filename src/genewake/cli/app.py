@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
@@ -28,7 +28,8 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for place, command in enumerate([rank, diagnose, evaluate, infer, demo]):
+COMMANDS: list[Callable[..., None]] = [rank, diagnose, evaluate, infer, demo]
+for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
 
 

@@ -107,7 +107,8 @@ def settle_model(
         model, reason = choose_model(target, guesses, executor)
     if redundant.any():
         traces = _pilot(replace(target, model=model), guesses, executor).traces
-        model = replace(model, tau=float(f"{np.median(traces[..., TRACED.index('tau')]):.3g}"))
+        tau = np.median(traces[..., TRACED.index("tau")])
+        model = replace(model, tau=float(f"{tau:.3g}"))
     return model, reason, redundant
 
 

@@ -4,7 +4,7 @@ Give one to :func:`genewake.infer` as ``model``, or its name, as in ``"decomposa
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from genewake.core.errors import InputError, require_between
 from genewake.core.naming import from_name, to_name
@@ -17,6 +17,7 @@ TAU_BOUNDS = (0.01, 100.0)
 class Model:
     """What the models share: a scale τ, which is learned unless it is given."""
 
+    __dataclass_fields__: ClassVar[dict[str, Any]]
     tau: float | None
 
     def __post_init__(self) -> None:
