@@ -40,3 +40,14 @@ def to_name(choice: Any, choices: Mapping[str, type]) -> str:
         if (value := getattr(choice, field.name)) != field.default
     ]
     return f"{name}({','.join(settings)})" if settings else name
+
+
+def given_or_named(kind: str, value: Choice | str, choices: Mapping[str, type[Choice]]) -> Choice:
+    """Return `value` if it is one of `choices`, or else build the one that it names."""
+    if isinstance(value, str):
+        return from_name(kind, value, choices)
+    if type(value) not in choices.values():
+        example = f"{kind}s.{next(iter(choices.values())).__name__}()"
+        msg = f"The {kind} must be a name or an object such as {example}, not {value!r}."
+        raise InputError(msg)
+    return value

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from genewake.evaluation import bias
-from genewake.evaluation.trials import Trials, entries, rows_of
+from genewake.evaluation.trials import Trials, rows_of
+from genewake.propagation.sparse_rows import entries
 
 COMPARED = ("raw", "z")
 

@@ -13,7 +13,8 @@ from genewake.evaluation.metrics import ranking_metrics
 from genewake.evaluation.models import explanatory_model
 from genewake.evaluation.significance import mean_interval, wilson_interval
 from genewake.evaluation.ties import without_noise
-from genewake.evaluation.trials import GeneGroups, Trials, entries
+from genewake.evaluation.trials import GeneGroups, Trials
+from genewake.propagation.sparse_rows import entries
 
 CURVE_GRID = np.linspace(0, 1, 201)
 _COUNTS = ("positives", "candidates")

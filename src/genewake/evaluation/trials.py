@@ -16,6 +16,7 @@ from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, counted, some_of
 from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
+from genewake.propagation.sparse_rows import entries
 
 Outcome = TypeVar("Outcome")
 
@@ -95,11 +96,6 @@ def take_sets(labels: MatchedLabels, positions: np.ndarray) -> MatchedLabels:
     values, background_of = labels.values[:, positions], labels.background_of[positions]
     sets = labels.sets[positions]
     return MatchedLabels(labels.genes, sets, values, labels.backgrounds, background_of)
-
-
-def entries(matrix: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
-    """Return the row and the column of each stored entry, column by column."""
-    return matrix.indices, np.repeat(np.arange(matrix.shape[1]), np.diff(matrix.indptr))
 
 
 def rows_of(matrix: sparse.csc_array, column: int) -> np.ndarray:

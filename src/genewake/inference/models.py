@@ -6,8 +6,8 @@ Give one to :func:`genewake.infer` as ``model``, or its name, as in ``"decomposa
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from genewake.core.errors import InputError, require_between
-from genewake.core.naming import from_name, to_name
+from genewake.core.errors import require_between
+from genewake.core.naming import given_or_named, to_name
 
 __all__ = ["Decomposable", "General"]
 
@@ -107,9 +107,4 @@ MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": Gener
 
 def as_model(model: Model | str) -> Model:
     """Return the model that is given or named."""
-    if isinstance(model, str):
-        return from_name("model", model, MODELS)
-    if type(model) not in MODELS.values():
-        msg = f"The model must be a name or an object such as models.General(), not {model!r}."
-        raise InputError(msg)
-    return model
+    return given_or_named("model", model, MODELS)

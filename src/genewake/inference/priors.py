@@ -11,8 +11,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from genewake.core.errors import InputError, require_between
-from genewake.core.naming import from_name, to_name
+from genewake.core.errors import require_between
+from genewake.core.naming import given_or_named, to_name
 
 __all__ = ["Adaptive", "PoissonGrowth", "ProteomeGrowth", "Random", "Static"]
 
@@ -283,12 +283,7 @@ PRIORS: dict[str, type[Prior]] = {
 
 def as_prior(prior: Prior | str) -> Prior:
     """Return the prior that is given or named."""
-    if isinstance(prior, str):
-        return from_name("prior", prior, PRIORS)
-    if type(prior) not in PRIORS.values():
-        msg = f"The prior must be a name or an object such as priors.Static(), not {prior!r}."
-        raise InputError(msg)
-    return prior
+    return given_or_named("prior", prior, PRIORS)
 
 
 def _poisson(mean: Any, most: int) -> np.ndarray:

@@ -21,3 +21,8 @@ def sparse_rows(matrix: sparse.csr_array | sparse.csc_array) -> SparseRows:
         for array in (matrix.indptr, matrix.indices)
     )
     return SparseRows(starts, indices, matrix.data.astype(np.float64, copy=False))
+
+
+def entries(matrix: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
+    """Return the row and the column of each stored entry, column by column."""
+    return matrix.indices, np.repeat(np.arange(matrix.shape[1]), np.diff(matrix.indptr))

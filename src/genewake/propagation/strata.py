@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from genewake.propagation.sparse_rows import entries
+
 UNLABELED = -1
 DEGREE_STRATUM_SIZE = 100
 
@@ -41,8 +43,8 @@ class Strata:
 
     def totals(self, values: sparse.csc_array, data: np.ndarray) -> np.ndarray:
         """Sum `data`, which has a number for each entry of `values`, by stratum and column."""
-        columns = np.repeat(np.arange(values.shape[1]), np.diff(values.indptr))
-        cells = self.codes[values.indices].astype(np.int64) * values.shape[1] + columns
+        genes, columns = entries(values)
+        cells = self.codes[genes].astype(np.int64) * values.shape[1] + columns
         shape = (self.count, values.shape[1])
         return np.bincount(cells, data, shape[0] * shape[1]).reshape(shape)
 

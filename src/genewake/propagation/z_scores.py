@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from genewake.propagation.moments import Moments
+from genewake.propagation.sparse_rows import entries
 from genewake.propagation.strata import Strata
 
 # Labels whose centered sum of squares is this small a share of the plain one are constant.
@@ -16,8 +17,8 @@ def label_moments(values: sparse.csc_array, strata: Strata) -> tuple[np.ndarray,
     """Return the labels' mean and centered sum of squares, as strata by sets."""
     sizes = strata.sizes[:, None]
     means = strata.totals(values, values.data) / sizes
-    columns = np.repeat(np.arange(values.shape[1]), np.diff(values.indptr))
-    deviations = values.data - means[strata.codes[values.indices], columns]
+    genes, columns = entries(values)
+    deviations = values.data - means[strata.codes[genes], columns]
     zeros = sizes - strata.totals(values, np.ones(values.nnz))
     squares = strata.totals(values, deviations**2) + zeros * means**2
     return means, np.where(squares > CONSTANT * sizes * means**2, squares, 0.0)
