@@ -54,7 +54,7 @@ def test_prior_knowledge_from_files_and_a_saved_posterior_that_ranks(capsys):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--prior", "hubs"], "Choose from: adaptive"),
+        (["--prior", "hubs"], "Choose from: auto, adaptive"),
         (["--burn-in", "0.5"], "whole number"),
         (["--save", "nowhere/saved.gwp"], "no folder nowhere"),
         (["--save", "expression.tsv"], "is an input"),

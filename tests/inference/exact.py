@@ -6,6 +6,7 @@ import math
 
 import networkx as nx
 import numpy as np
+from scipy import stats
 from scipy.special import multigammaln
 
 from genewake.inference.models import TAU_BOUNDS
@@ -61,7 +62,21 @@ def general_score(adjacency, scatter, n, tau):
     return total / 2
 
 
-SCORES = {"decomposable": decomposable_score, "general": general_score}
+def ridge_correlations(correlations, samples, tau):
+    ridged = correlations + tau * max(1, len(correlations) / samples) * np.eye(len(correlations))
+    hat = correlations @ np.linalg.inv(ridged)
+    return hat / np.sqrt(np.outer(np.diag(hat), np.diag(hat)))
+
+
+def ridge_score(adjacency, scatter, n, tau, spread=0.2, tail=4, contrast=3):
+    """The log Bayes factors of the edges: one Student's t for Fisher's z, against another."""
+    h = ridge_correlations(scatter / n, n + 1, np.ravel(tau)[0])[np.triu(adjacency)]
+    edge, background = stats.t(2, scale=spread * contrast), stats.t(tail, scale=spread)
+    z = np.arctanh(h)
+    return np.sum(edge.logpdf(z) - background.logpdf(z)) + np.zeros_like(tau)
+
+
+SCORES = {"decomposable": decomposable_score, "general": general_score, "ridge": ridge_score}
 
 
 # Each prior gives the probability of a graph whose genes are in the order of its rows.

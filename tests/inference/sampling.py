@@ -3,8 +3,10 @@
 import warnings
 
 import numpy as np
+from scipy import sparse
 
 import genewake as gw
+from genewake.inference.boosts import Boosts
 from genewake.inference.chain import Leg
 from genewake.inference.models import as_model
 from genewake.inference.priors import as_prior
@@ -39,4 +41,5 @@ def leg_of(target, steps, *, stride=1 << 40):
     guesses = correlated_pairs(target)
     state = starting_state(target, guesses, 1, np.random.default_rng(0))
     rhythm = Rhythm(1.0, 0.3, 0.05, 0.0 if target.model.tau else 0.05)
-    return Leg(target, propose_from(target, guesses), rhythm, state, 0, steps, stride, stride, (1,))
+    proposals = propose_from(target, guesses, sparse.csr_array(guesses.shape), Boosts())
+    return Leg(target, proposals, rhythm, state, 0, steps, stride, stride, (1,))

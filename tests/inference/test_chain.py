@@ -9,10 +9,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 import genewake as gw
 from genewake.inference import _sampler
 from genewake.inference.chain import TRACED, lay_out, walk
-from genewake.inference.models import MODELS
 from genewake.inference.scatter import Scatter
 from tests.inference import exact
 from tests.inference.sampling import leg_of, target_of
+
+SPARSE_MODELS = ["decomposable", "general"]
 
 
 def modules(genes, samples=25):
@@ -25,7 +26,7 @@ def modules(genes, samples=25):
 
 
 @pytest.mark.parametrize("genes", [30, 140])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", SPARSE_MODELS)
 def test_running_scores_equal_fresh_ones_and_graphs_stay_decomposable(model, genes):
     values = modules(genes)
     # With τ fixed the score is never computed afresh. The formula is minus infinity off the model.
@@ -63,7 +64,7 @@ def test_the_totals_of_poisson_growth_equal_a_replay():
         assert_allclose(kept, (sampler.prior.totals[:60], sampler.prior.arrivals))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", SPARSE_MODELS)
 def test_lifetimes_count_every_step_while_the_state_outgrows_its_room(model):
     leg = leg_of(
         target_of(modules(40, 6), f"{model}(tau=50)", "random(beta=0.95)"), 6_000, stride=1
@@ -85,7 +86,7 @@ def test_a_leg_is_pure_and_survives_pickling():
     assert_array_equal(first.trace, sent.trace)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", SPARSE_MODELS)
 def test_products_on_demand_give_the_chain_that_the_matrix_does(model):
     values = gw.simulation.tree_expression(gw.simulation.uniform_tree(20), samples=13).to_numpy()
     leg = leg_of(target_of(values, model, "adaptive"), 20_000, stride=1_000)

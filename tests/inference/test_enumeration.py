@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import genewake as gw
+from genewake.inference.boosts import Boosts
 from genewake.inference.chain import walk
 from genewake.inference.models import MODELS
 from genewake.inference.priors import PRIORS
@@ -72,15 +73,25 @@ def test_fixed_parameters_on_five_genes(model, prior):
     assert set(posterior.parameters.query("fixed").index) - {"degree_exponent"} == {"tau", *fixed}
 
 
+def test_the_ridge_model_matches_enumeration_and_no_other_ridge():
+    expression, prior = ring_with_a_tail(5), gw.priors.Random()
+    model = gw.models.Ridge(spread=0.2, tail=4, contrast=3)
+    posterior = gw.infer(expression, model=model, prior=prior, steps=STEPS)
+    assert mismatch(posterior, expression, model, prior) < 1
+    assert mismatch(posterior, expression, replace(model, tau=8), prior) > 2
+
+
 @pytest.mark.parametrize("model", ["decomposable(tau=2)", "general(tau=2)"])
-def test_lopsided_and_blind_proposals_known_pairs_and_regulators_keep_the_target(model):
-    expression = ring_with_a_tail(5)
+def test_lopsided_and_blind_proposals_boosts_and_regulators_keep_the_target(model):
+    expression = ring_with_a_tail(5) * [1, -1, 1, 1, 1]
     target = target_of(expression, model, "adaptive(isolated=0.2,rate=1,heavy=0.5,gamma=2)")
     target = replace(target, is_regulator=np.array([True, True, False, True, False]))
     rows = np.array([[0, 1, 30, 0], [0, 2, 1, 1], [1, 3, 4, 0], [3, 4, 9, 1]], np.int32)
-    proposals = Proposals(rows, target.is_regulator, 0.4, (0.7, 5.0))
+    proposals = Proposals(rows, target.is_regulator, 0.4, Boosts(0.7, 5.0, 0.4, 1.5))
     steps = 4_000_000
     draws = walk(replace(leg_of(target, steps), proposals=proposals))
-    factors = [0.7, 5, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0, 5]
+    signs = np.where(expression.corr().to_numpy()[np.triu_indices(5, 1)] > 0, 1.5, 0.4)
+    assert len(set(signs)) == 2
+    factors = [0.7, 5, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0, 5] * signs
     expected, _ = exact.posterior(expression, target.model, target.prior, factors=factors)
     assert_allclose(draws.lived.toarray()[np.triu_indices(5, 1)] / steps, expected, atol=TOLERANCE)

@@ -82,6 +82,14 @@ def test_the_default_finds_a_hub_from_ten_samples_and_invents_none():
     assert rough_infer(plain, steps=10**6).hubs.empty
 
 
+@pytest.mark.parametrize(("genes", "samples"), [(100, 50), (200, 200)])
+def test_a_strong_hub_is_not_taken_for_cycles_or_a_copy(genes, samples):
+    star = simulation.star_tree(genes)
+    expression = simulation.tree_expression(star, samples=samples, correlation=0.9, rng=1)
+    found = rough_infer(expression, steps=300_000)
+    assert pairs(found.select(probability=0.5)) == pairs(star.edges)
+
+
 def test_independent_genes_give_no_edges_and_no_hubs():
     found = rough_infer(noise(40, 700), steps=10**6)
     assert len(found.select(fdr=0.05)) <= 1
@@ -110,7 +118,8 @@ def test_outliers_are_ranked_away_unless_a_model_is_given():
     chosen, given = rough_infer(wild, steps=100_000), rough_infer(wild, **QUICK)
     assert "Ranks were used" in chosen.choice
     assert not given.record.settings["rank_normal"]
-    assert_frame_equal(chosen.edges, rough_infer(EXPRESSION, rank_normal=True, **QUICK).edges)
+    ranked = rough_infer(EXPRESSION, rank_normal=True, model=chosen.model, steps=100_000)
+    assert_frame_equal(chosen.edges, ranked.edges)
 
 
 def test_replicates_do_not_pass_for_independent_samples():
@@ -120,6 +129,45 @@ def test_replicates_do_not_pass_for_independent_samples():
     assert len(found.select(fdr=0.05)) <= 2
     credulous = rough_infer(copies, effective_samples=240, **QUICK)
     assert len(credulous.select(fdr=0.05)) > 20
+
+
+def test_hidden_factors_bring_the_ridge_model_and_no_false_edges():
+    truth, rng = simulation.static_graph(300, gamma=2.5, k=1.5, rng=3), np.random.default_rng(3)
+    clean = simulation.gaussian_expression(truth, samples=400, rng=3)
+    confounded = clean / clean.std() + rng.normal(size=(400, 40)) @ rng.normal(size=(40, 300)) / 6
+    found = rough_infer(confounded, steps=400_000)
+    assert found.model.startswith("ridge")
+    assert len(found.select(fdr=0.1)) >= 10
+    assert false_share(found.select(fdr=0.1), truth) <= 0.15
+    again = rough_infer(confounded, model=found.model, prior=found.prior, steps=400_000)
+    assert_frame_equal(again.edges, found.edges)
+
+
+def test_replicates_of_a_tree_with_hubs_are_no_hidden_factors():
+    tree = simulation.barabasi_albert_tree(220, rng=1)
+    copies = np.repeat(simulation.tree_expression(tree, samples=50, correlation=0.8), 4, axis=0)
+    found = rough_infer(copies + 0.1 * noise(200, 220), steps=100_000)
+    assert "samples count as" in found.choice
+    assert not found.model.startswith("ridge")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"most_variable": 10}, "needs 20 genes"), ({"effective_samples": 30}, "Leave out effective")],
+)
+def test_the_ridge_model_refuses_what_it_cannot_use(options, cause):
+    with pytest.raises(gw.InputError, match=cause):
+        gw.infer(EXPRESSION, model="ridge", **options)
+
+
+def test_positive_pairs_gain_only_where_edges_are_positive():
+    def odds(table, **options):
+        return rough_infer(table, **options, **QUICK).record.settings["positive_odds"]
+
+    positive = simulation.tree_expression(simulation.uniform_tree(80), samples=25)
+    assert odds(positive) > 3
+    assert odds(positive * np.random.default_rng(0).choice([-1, 1], 80)) < 1.5
+    assert odds(positive, prior="static") == 1
 
 
 def test_units_and_the_order_of_genes_change_nothing():

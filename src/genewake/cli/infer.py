@@ -28,7 +28,7 @@ def infer(
     effective_samples: Annotated[int | None, _READING] = None,
     most_variable: Annotated[int | None, _READING] = None,
     model: Annotated[str, _KNOWLEDGE] = "auto",
-    prior: Annotated[str, _KNOWLEDGE] = "adaptive",
+    prior: Annotated[str, _KNOWLEDGE] = "auto",
     regulators: Annotated[Path | None, _KNOWLEDGE] = None,
     known: Annotated[str | None, _KNOWLEDGE] = None,
     steps: Annotated[float | None, _CHAINS] = None,
@@ -62,10 +62,10 @@ def infer(
     most_variable
         Keep only so many genes, and the regulators.
     model
-        auto, decomposable or general, perhaps with parameters, as in "decomposable(tau=4)".
+        auto, decomposable, general or ridge, perhaps with parameters, as in "decomposable(tau=4)".
     prior
-        adaptive, random, static, poisson_growth or proteome_growth. A parameter that is given, as
-        in "static(gamma=2.5)", is fixed; the others are learned.
+        auto, adaptive, random, static, poisson_growth or proteome_growth. A parameter that is
+        given, as in "static(gamma=2.5)", is fixed; the others are learned.
     regulators
         A file of genes. Every edge then has one of them at an end.
     known

@@ -51,3 +51,15 @@ def given_or_named(kind: str, value: Choice | str, choices: Mapping[str, type[Ch
         msg = f"The {kind} must be a name or an object such as {example}, not {value!r}."
         raise InputError(msg)
     return value
+
+
+def given_unless_auto(
+    kind: str, value: Choice | str, choices: Mapping[str, type[Choice]]
+) -> Choice | None:
+    """Do as :func:`given_or_named` does, but return None for ``"auto"``."""
+    if isinstance(value, str) and choose(kind, value.split("(")[0], ["auto", *choices]) == "auto":
+        if "(" in value:
+            msg = f"{value!r} sets a parameter of no {kind}. Name one of: {', '.join(choices)}."
+            raise InputError(msg)
+        return None
+    return given_or_named(kind, value, choices)

@@ -64,15 +64,9 @@ class GeneralLikelihood(Likelihood):
         )
         return 0.5 * (at_ends + joined - left)
 
-    def can_link(self, i: int, j: int) -> bool:
-        return True
-
     def linking(self, i: int, j: int) -> None:
         self._extend(i, self.graph.degree[i], j)
         self._extend(j, self.graph.degree[j], i)
-
-    def loading(self, i: int, j: int) -> None:
-        """Leave the inverses to `rescore`. The graph was laid out with room for its edges."""
 
     def unlinking(self, edge: int) -> None:
         self._shrink(2 * edge)

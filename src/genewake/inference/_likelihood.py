@@ -1,4 +1,4 @@
-"""What both models share: the data, and the scale τ of the prior."""
+"""What the models share: the data, and the scale τ of the prior."""
 
 import math
 
@@ -16,9 +16,6 @@ class Likelihood(Struct):
     a move that is seen at once to be impossible.
 
     - ``birth_gain(i, j)``, ``death_gain(edge)``, ``rewire_gain(stub, k)``
-    - ``can_link(i, j)``: the costly part of the test, left until a move has passed its draw
-    - ``linking(i, j)``, ``unlinking(edge)``: called just before the graph changes
-    - ``loading(i, j)``: in place of ``linking``, while a saved graph is put back in any order
     - ``rescore()``: the log likelihood afresh, at the current τ
     """
 
@@ -38,6 +35,19 @@ class Likelihood(Struct):
         self.tau, self.log_tau = tau, math.log(tau)
         self.table = scatter.values if scatter.matrix is None else scatter.matrix
         self.samples = scatter.values.shape[1] if scatter.matrix is None else 0
+
+    def can_link(self, i: int, j: int) -> bool:
+        """Make the costly part of the test, which is left until a move has passed its draw."""
+        return True
+
+    def linking(self, i: int, j: int) -> None:
+        """Take note that an edge is about to come."""
+
+    def unlinking(self, edge: int) -> None:
+        """Take note that an edge is about to go."""
+
+    def loading(self, i: int, j: int) -> None:
+        """Stand in for `linking` while a saved graph is put back, in any order."""
 
     def product(self, i: int, j: int) -> float:
         """Return the entry of S for two different genes."""

@@ -24,8 +24,10 @@ class Pairs(Struct):
     regulators: np.ndarray
     regulator_count: int
     is_regulator: np.ndarray
-    #: The factors on the prior odds of other pairs and of known ones.
+    #: The factors on the prior odds of other pairs and of known ones; and by a correlation's sign.
     boosts: np.ndarray
+    negative_boost: float
+    positive_boost: float
     #: Steps lived: by slot, and one life after another for the pairs that have no slot.
     lived: np.ndarray
     unlisted_keys: np.ndarray
@@ -42,7 +44,8 @@ class Pairs(Struct):
         self.blind_share = proposals.blind_share
         self.ticket_chance = (1 - self.blind_share) / self.tickets
         self.blind_chance = self.blind_share / (self.regulator_count * self.size)
-        self.boosts = np.array(proposals.boosts, float)
+        other, known, self.negative_boost, self.positive_boost = proposals.boosts
+        self.boosts = np.array([other, known], float)
         self.lived = np.zeros(len(proposals.rows), np.int64)
         self.unlisted_keys, self.unlisted_lived = np.empty(
             (2, UNLISTED_LIVES + 8 * self.size + 1024), np.int64
@@ -71,12 +74,12 @@ class Pairs(Struct):
         return self.boosts[0 if slot == UNLISTED else self.rows[4 * slot + 3]]
 
     @inlined
-    def boost_per_chance(self, i: int, j: int, slot: int) -> float:
-        """Return a pair's factor on the prior odds, over the chance that it is drawn."""
+    def chance_of(self, i: int, j: int, slot: int) -> float:
+        """Return the chance that a pair is drawn."""
         chance = self.blind_chance * (self.is_regulator[i] + self.is_regulator[j])
         if slot != UNLISTED:
             chance += self.ticket_chance * self.rows[4 * slot + 2]
-        return self.boost(slot) / chance
+        return chance
 
     def record_life(self, i: int, j: int, slot: int, steps: int) -> None:
         if slot != UNLISTED:

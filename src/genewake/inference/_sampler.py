@@ -92,12 +92,25 @@ class Sampler(Struct):
         return math.log(threshold) < tempered
 
     @inlined
+    def _boost(self, i: int, j: int, slot: int) -> float:
+        """Return the learned factor on a pair's prior odds."""
+        pairs = self.pairs
+        if pairs.negative_boost == pairs.positive_boost:
+            return pairs.boost(slot)
+        positive = self.model.product(i, j) > 0
+        return pairs.boost(slot) * (pairs.positive_boost if positive else pairs.negative_boost)
+
+    @inlined
+    def _boost_per_chance(self, i: int, j: int, slot: int) -> float:
+        return self._boost(i, j, slot) / self.pairs.chance_of(i, j, slot)
+
+    @inlined
     def _birth(self, rng: np.random.Generator) -> None:
         i, j, slot = self.pairs.draw(rng)
         if i == j or self.graph.linked(i, j):
             return
         gain = self.model.birth_gain(i, j)
-        ratio = self.prior.odds(i, j, 0) * self.pairs.boost_per_chance(i, j, slot)
+        ratio = self.prior.odds(i, j, 0) * self._boost_per_chance(i, j, slot)
         if self._passes(gain, ratio / (self.graph.count + 1), rng) and self.model.can_link(i, j):
             self.prior.toggling(i, j, 1)
             self._link(i, j, slot)
@@ -114,7 +127,7 @@ class Sampler(Struct):
         if gain == -math.inf:
             return
         i, j = graph.gene_of[2 * edge], graph.gene_of[2 * edge + 1]
-        ratio = self.prior.odds(i, j, 1) * self.pairs.boost_per_chance(i, j, self.slots[edge])
+        ratio = self.prior.odds(i, j, 1) * self._boost_per_chance(i, j, self.slots[edge])
         if self._passes(gain, graph.count / ratio, rng):
             self.prior.toggling(i, j, -1)
             self._unlink(edge)
@@ -138,7 +151,7 @@ class Sampler(Struct):
         j, old_slot = graph.gene_of[stub ^ 1], self.slots[stub >> 1]
         gain = self.model.rewire_gain(stub, k)
         guess = prior.pull(k, graph.degree[k]) / prior.pull(j, graph.degree[j] - 1)
-        ratio = pairs.boost_per_chance(i, k, slot) / pairs.boost_per_chance(i, j, old_slot)
+        ratio = self._boost_per_chance(i, k, slot) / self._boost_per_chance(i, j, old_slot)
         if not self._passes(gain, guess * ratio, rng):
             return
         prior.toggling(i, j, -1)
@@ -183,14 +196,14 @@ class Sampler(Struct):
                     self.stripped[count] = i + j - gene
                     self.stripped[count + 1] = i if other == j else other
                     count += 2
-                    log_boost -= math.log(self.pairs.boost(self.slots[edge]))
+                    log_boost -= math.log(self._boost(gene, other, self.slots[edge]))
                     self.model.score += gain
                     self._unlink(edge)
         while count:
             count -= 2
             gene, other = self.stripped[count], self.stripped[count + 1]
             slot = self.pairs.slot_of(gene, other)
-            log_boost += math.log(self.pairs.boost(slot))
+            log_boost += math.log(self._boost(gene, other, slot))
             self.model.score += self.model.birth_gain(gene, other)
             self._link(gene, other, slot)
         return log_boost

@@ -1,4 +1,4 @@
-"""Choosing the model from the data."""
+"""Choosing the model and the prior from the data."""
 
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -8,112 +8,109 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from genewake.core.errors import InputError, require_count
+from genewake.core.errors import InputError
 from genewake.core.record import counted
 from genewake.inference.chain import TRACED
-from genewake.inference.dependence import redundant_genes, variance_inflation
-from genewake.inference.models import Decomposable, General, Model
-from genewake.inference.priors import Adaptive
+from genewake.inference.dependence import redundant_genes
+from genewake.inference.models import Decomposable, General, Model, Ridge
+from genewake.inference.preparation import FREEDOM_TO_JUDGE, Data, Residuals
+from genewake.inference.priors import Adaptive, Prior, Random
 from genewake.inference.proposals import correlated_pairs
+from genewake.inference.ridge import fit_laws
 from genewake.inference.run import begin, finish
-from genewake.inference.scatter import Scatter, rank_normal_scores, regress_out
 from genewake.inference.schedule import Plan
 from genewake.inference.tally import Tally
 from genewake.inference.target import Target
 
-#: With fewer degrees of freedom, neither the shape of a distribution nor a cycle can be seen.
-FREEDOM_TO_JUDGE = 19
-# The Jarque–Bera statistic at the 1% level, and how many genes must pass it.
-NOT_NORMAL = 9.21
-SHARE_NOT_NORMAL = 0.2
-LEAST_NOT_NORMAL = 3
-# Sparse Gaussian graphs were seen to inflate the variance by up to 1.3.
-CLEAR_INFLATION = 2.0
-GENES_TO_JUDGE_INFLATION = 30
-LEAST_EFFECTIVE_FREEDOM = 30
 #: Among the edges of this probability, so many loops and this share of them call for `General`.
 #: The less sure the edges, the more loops chance alone would make.
 TELLING_LOOPS = ((0.95, 1, 0.002), (0.5, 2, 0.03), (0.3, 3, 0.04))
-# With more edges than this for each gene, triangles hide the loops, and decomposable chains stick.
+# With more likely edges than this for each gene, triangles hide the loops, and decomposable
+# chains stick.
 DENSE = 2
+# Hubs this large, with this share of the edges, call for `Decomposable`, unless it needs chords.
+LARGE_HUB = 20
+SHARE_AT_HUBS = 1 / 3
+SHARE_CLOSING = 0.1
+# With more expected edges than this for each gene, no few hubs are what confounds the data.
+CROWDED = 3
+# A background needs many more pairs than modules hold: to be fitted, and to be chosen unasked.
+GENES_TO_FIT_A_BACKGROUND = 20
+GENES_TO_CHOOSE_RIDGE = 200
 # Among more genes than this, a few copies no longer move τ.
 GENES_TO_SEARCH = 5_000
 
 
-class Data(NamedTuple):
-    """The data as the model is to see them, and the reasons for any change."""
+class Choice(NamedTuple):
+    """What is to be sampled, why, and the genes that τ was learned without."""
 
-    scatter: Scatter
+    target: Target
+    guesses: sparse.csr_array
     rank_normal: bool
     reasons: list[str]
+    redundant: np.ndarray
 
 
-def prepare_data(
-    residuals: np.ndarray,
-    design: np.ndarray,
-    freedom: int,
-    *,
-    rank_normal: bool | None,
-    effective_samples: int | None,
-    adapt: bool,
-) -> Data:
-    """Transform and temper as asked; and, if `adapt`, where the data belie a Gaussian model."""
-    (samples, genes), reasons = residuals.shape, []
-    if rank_normal is None and adapt and freedom >= FREEDOM_TO_JUDGE:
-        odd = _count_not_normal(residuals)
-        if rank_normal := odd >= max(LEAST_NOT_NORMAL, SHARE_NOT_NORMAL * genes):
-            reasons.append(f"Ranks were used, since {odd / genes:.0%} of the genes are not normal.")
-    if rank_normal is None and adapt and (odd_one := _dominant_sample(residuals)) is not None:
-        rank_normal = True
-        reasons.append(
-            f"Ranks were used, since sample number {odd_one + 1} holds much of every gene's "
-            "variance. If it is faulty, remove it."
+def settle(
+    residuals: Residuals,
+    model: Model | None,
+    prior: Prior | None,
+    is_regulator: np.ndarray,
+    known: np.ndarray,
+    executor: Executor | None,
+) -> Choice:
+    """Choose the model and the prior where they are None, and prepare the data for them."""
+    reason = f"The model is {model.name}, as asked." if model else ""
+    if not isinstance(model, Ridge):
+        data = residuals.prepared(adapt=model is None)
+        target = Target(data.scatter, model or General(), prior or Adaptive(), is_regulator, known)
+        guesses, redundant = correlated_pairs(target), _distorting_genes(target)
+        trial = _without(target, redundant) if redundant.any() else (target, guesses)
+        if model is None:
+            model, reason = choose_model(*trial, data.confounded, executor)
+    if isinstance(model, Ridge):
+        data = residuals.sphered(model.tau)
+        target = Target(data.scatter, *_fitted(model, prior, data), is_regulator, known)
+        guesses, redundant = correlated_pairs(target), np.zeros(target.genes, bool)
+    else:
+        tau = _learned_tau(*trial, model, executor) if redundant.any() else model.tau
+        target = replace(target, model=replace(model, tau=tau))
+    return Choice(target, guesses, data.rank_normal, [reason, *data.reasons], redundant)
+
+
+def _fitted(model: Ridge, prior: Prior | None, data: Data) -> tuple[Ridge, Prior]:
+    if prior and None not in vars(model).values():
+        return model, prior
+    if data.scatter.genes < GENES_TO_FIT_A_BACKGROUND:
+        msg = (
+            f"The ridge model needs {GENES_TO_FIT_A_BACKGROUND} genes to learn its background, "
+            f"not {data.scatter.genes}. Choose another model."
         )
-    if rank_normal:
-        residuals, _ = regress_out(rank_normal_scores(residuals), design)
-    scatter, spent = Scatter.of(residuals, freedom), samples - freedom
-    if effective_samples is not None:
-        if require_count("effective_samples", effective_samples, least=spent + 2) > samples:
-            msg = f"effective_samples is {effective_samples}, and there are only {samples} samples."
-            raise InputError(msg)
-        scatter = scatter.worth(int(effective_samples) - spent)
-    elif adapt and genes >= GENES_TO_JUDGE_INFLATION and freedom > LEAST_EFFECTIVE_FREEDOM:
-        inflation = variance_inflation(scatter, residuals)
-        if inflation > CLEAR_INFLATION:
-            scatter = scatter.worth(max(round(freedom / inflation), LEAST_EFFECTIVE_FREEDOM))
-            reasons.append(
-                f"The {samples:,} samples count as {scatter.freedom + spent:,}, since unlinked "
-                f"genes correlate with {inflation:.1f} times the variance of independent samples, "
-                "as replicates or hidden factors would make them."
-            )
-    return Data(scatter, bool(rank_normal), reasons)
+        raise InputError(msg)
+    laws, share = fit_laws(data.scatter, vars(model))
+    # A prior over degrees would take a module's members for hubs, and link them to all else.
+    return replace(model, **laws._asdict()), prior or Random(beta=share)
 
 
-def settle_model(
-    target: Target, guesses: sparse.csr_array, executor: Executor | None, *, given: bool
-) -> tuple[Model, str, np.ndarray]:
-    """Return the model to sample, the reason for it, and the genes that τ was learned without.
+def _without(target: Target, genes: np.ndarray) -> tuple[Target, sparse.csr_array]:
+    rest = target.scatter.among(~genes)
+    target = replace(target, scatter=rest, is_regulator=np.ones(rest.genes, bool))
+    return target, correlated_pairs(target)
+
+
+def _learned_tau(
+    target: Target, guesses: sparse.csr_array, model: Model, executor: Executor | None
+) -> float:
+    traces = _pilot(replace(target, model=model), guesses, executor).traces
+    return float(f"{np.median(traces[..., TRACED.index('tau')]):.3g}")
+
+
+def _distorting_genes(target: Target) -> np.ndarray:
+    """Mark the redundant genes, if they are the exception and yet can outweigh the others.
 
     The evidence for the edge to a gene's copy grows without bound as τ falls, and all edges share
     τ. So a few redundant genes would take it to its floor, where the other edges are lost.
     """
-    redundant = _distorting_genes(target)
-    if redundant.any():
-        rest = target.scatter.among(~redundant)
-        target = replace(target, scatter=rest, is_regulator=np.ones(rest.genes, bool))
-        guesses = correlated_pairs(target)
-    model, reason = target.model, f"The model is {target.model.name}, as asked."
-    if not given:
-        model, reason = choose_model(target, guesses, executor)
-    if redundant.any():
-        traces = _pilot(replace(target, model=model), guesses, executor).traces
-        tau = np.median(traces[..., TRACED.index("tau")])
-        model = replace(model, tau=float(f"{tau:.3g}"))
-    return model, reason, redundant
-
-
-def _distorting_genes(target: Target) -> np.ndarray:
-    """Mark the redundant genes, if they are the exception and yet can outweigh the others."""
     genes, freedom = target.genes, target.scatter.freedom
     none = np.zeros(genes, bool)
     if target.model.tau is not None or freedom < FREEDOM_TO_JUDGE or genes > GENES_TO_SEARCH:
@@ -125,21 +122,30 @@ def _distorting_genes(target: Target) -> np.ndarray:
 
 
 def choose_model(
-    target: Target, guesses: sparse.csr_array, executor: Executor | None
+    target: Target, guesses: sparse.csr_array, confounded: bool, executor: Executor | None
 ) -> tuple[Model, str]:
     """Return the model that suits the data, and the reason.
 
     The decomposable likelihood is exact, and makes the most of few samples. But it can only close
     a cycle with chords, which are then false and sure. So a short run of the general model looks
-    for cycles. Its seed is fixed, so that the choice depends on the data alone.
+    for cycles, and shows whether any sparse graph fits. Its seed is fixed, so that the choice
+    depends on the data alone.
     """
     if target.scatter.freedom < FREEDOM_TO_JUDGE or target.genes < 4:
         return Decomposable(), "The model is decomposable: the data are too few to show a cycle."
+    if _is_forest_of_hubs(target, guesses, executor):
+        return Decomposable(), "The model is decomposable: a pilot run found hubs, and few cycles."
     probabilities = _pilot(replace(target, model=General()), guesses, executor).pooled
+    crowded = probabilities.sum() > CROWDED * target.genes
+    if confounded and crowded and target.genes >= GENES_TO_CHOOSE_RIDGE:
+        return Ridge(), (
+            "The model is ridge: hidden factors make most genes correlate, and a pilot run found "
+            "no sparse graph that explains it. Genes that share a factor are all linked."
+        )
     if (likely := np.sum(probabilities.data > 0.5)) > DENSE * target.genes:
-        return (
-            General(),
-            f"The model is general: a pilot run found a dense graph, of {likely:,} edges.",
+        return General(), (
+            f"The model is general: a pilot run found a dense graph, of {likely:,} edges. If "
+            "batches may be the cause, give them as covariates."
         )
     for probability, least, share in TELLING_LOOPS:
         edges, loops = count_loops(probabilities.multiply(probabilities > probability))
@@ -149,6 +155,19 @@ def choose_model(
                 f"chord among {edges:,} edges."
             )
     return Decomposable(), "The model is decomposable: a pilot run found hardly any long cycle."
+
+
+def _is_forest_of_hubs(
+    target: Target, guesses: sparse.csr_array, executor: Executor | None
+) -> bool:
+    """Rule out the general model where it is slow, and ties a hub's neighbors into false cycles."""
+    if np.max(guesses.sum(axis=0) + guesses.sum(axis=1)) < LARGE_HUB / 2:
+        return False
+    likely = _pilot(replace(target, model=Decomposable()), guesses, executor).pooled > 0.5
+    is_hub = likely.sum(axis=0) + likely.sum(axis=1) >= LARGE_HUB
+    at_hubs = np.sum(np.logical_or(*is_hub[np.array(likely.nonzero())]))
+    closing = likely.nnz - minimum_spanning_tree(likely).nnz
+    return at_hubs > SHARE_AT_HUBS * likely.nnz and closing < SHARE_CLOSING * likely.nnz
 
 
 def _pilot(target: Target, guesses: sparse.csr_array, executor: Executor | None) -> Tally:
@@ -167,17 +186,3 @@ def count_loops(weights: sparse.csr_array) -> tuple[int, int]:
     first, second = closing.nonzero()
     shared = linked[first].multiply(linked[second]).sum(axis=1)
     return upper.nnz, int(np.sum(shared == 0))
-
-
-def _dominant_sample(residuals: np.ndarray) -> int | None:
-    """Find a sample that stands out in most genes, which is all that few samples can show."""
-    samples, genes = residuals.shape
-    shares = np.mean(residuals**2 / np.sum(residuals**2, axis=0), axis=1)
-    return int(shares.argmax()) if genes >= 10 and shares.max() > 0.3 + 1.5 / samples else None
-
-
-def _count_not_normal(residuals: np.ndarray) -> int:
-    scores = residuals / residuals.std(axis=0)
-    squares = scores * scores
-    skew, excess = np.mean(squares * scores, axis=0), np.mean(squares * squares, axis=0) - 3
-    return int(np.sum(len(scores) * (skew**2 / 6 + excess**2 / 24) > NOT_NORMAL))

@@ -11,6 +11,8 @@ from genewake.inference.scatter import Scatter
 
 CANDIDATES = 24
 MOST_PREDICTORS = 12
+# With more, a hub's many neighbors would make it seem redundant.
+MOST_TERMS_OF_A_SUM = 4
 GENES_TO_COMPARE = 400
 # Keeps a regression finite when genes are copies or sums of each other.
 RIDGE = 1e-3
@@ -25,35 +27,46 @@ def variance_inflation(scatter: Scatter, residuals: np.ndarray) -> float:
     left of two genes is uncorrelated unless they are neighbors, so the result is near 1. This is
     an empirical null (Efron 2004), taken from the median so that neighbors do not count.
     """
-    genes = np.arange(0, scatter.genes, -(-scatter.genes // GENES_TO_COMPARE))
-    members, weights, _ = _regress_on_partners(scatter, genes)
+    genes = scatter.spaced(GENES_TO_COMPARE)
+    members, weights, _ = _regress_on_partners(scatter, genes, MOST_PREDICTORS)
     scales = np.linalg.norm(residuals, axis=0)
     left = np.array(
         [residuals[:, row] / scales[row] @ w for row, w in zip(members, weights, strict=True)]
     )
     left /= np.linalg.norm(left, axis=1, keepdims=True)
-    squares = (left @ left.T)[np.triu_indices(len(genes), 1)] ** 2
-    return float(np.median(squares) / special.betaincinv(0.5, (scatter.freedom - 1) / 2, 0.5))
+    return _inflation(left @ left.T, scatter.freedom)
+
+
+def marginal_inflation(scatter: Scatter) -> float:
+    """Return the variance of the genes' own correlations, over that of independent genes."""
+    genes = scatter.spaced(GENES_TO_COMPARE)
+    return _inflation(scatter.between(genes, genes) / scatter.freedom, scatter.freedom)
+
+
+def _inflation(correlations: np.ndarray, freedom: int) -> float:
+    squares = correlations[np.triu_indices(len(correlations), 1)] ** 2
+    return float(np.median(squares) / special.betaincinv(0.5, (freedom - 1) / 2, 0.5))
 
 
 def redundant_genes(scatter: Scatter) -> np.ndarray:
     """Mark the genes that a few others all but determine, as copies and sums are."""
     blocks = scatter.blocks(np.arange(scatter.genes))
-    return np.concatenate([_regress_on_partners(scatter, rows)[2] for rows in blocks]) < REDUNDANT
+    left = [_regress_on_partners(scatter, rows, MOST_TERMS_OF_A_SUM)[2] for rows in blocks]
+    return np.concatenate(left) < REDUNDANT
 
 
-def _regress_on_partners(scatter: Scatter, genes: np.ndarray) -> tuple[np.ndarray, ...]:
+def _regress_on_partners(scatter: Scatter, genes: np.ndarray, most: int) -> tuple[np.ndarray, ...]:
     """Return each gene with its best partners, their weights in its residual, and its variance."""
     strength = np.abs(scatter.correlations(genes))
     strength[np.arange(len(genes)), genes] = -1
     partners = np.argsort(-strength, axis=1)[:, : min(CANDIDATES, scatter.genes - 1)]
     members = np.column_stack([genes, partners])
     grams = np.array([scatter.between(row, row) for row in members]) / scatter.freedom
-    weights = _stepwise(grams, scatter.freedom, scatter.genes)
+    weights = _stepwise(grams, scatter.freedom, scatter.genes, most)
     return members, weights, np.einsum("gi,gij,gj->g", weights, grams, weights)
 
 
-def _stepwise(grams: np.ndarray, freedom: int, genes: int) -> np.ndarray:
+def _stepwise(grams: np.ndarray, freedom: int, genes: int, most: int) -> np.ndarray:
     """For each matrix, regress its first gene on others while each beats the extended BIC.
 
     Returns the weights that give the residual: 1, and the coefficients negated.
@@ -63,7 +76,7 @@ def _stepwise(grams: np.ndarray, freedom: int, genes: int) -> np.ndarray:
     left, everyone = grams.copy(), np.arange(len(grams))
     chosen = np.zeros(grams.shape[:2], bool)
     bar = np.log(freedom) + 2 * np.log(genes)
-    for step in range(min(MOST_PREDICTORS, freedom // 4)):
+    for step in range(min(most, freedom // 4)):
         variances = np.maximum(np.einsum("gii->gi", left), RIDGE)
         explained = np.where(chosen, 0, left[:, 0] ** 2 / (variances[:, :1] * variances))
         best = 1 + explained[:, 1:].argmax(axis=1)

@@ -9,20 +9,24 @@ from typing import Any, ClassVar
 from genewake.core.errors import require_between
 from genewake.core.naming import given_or_named, to_name
 
-__all__ = ["Decomposable", "General"]
+__all__ = ["Decomposable", "General", "Ridge"]
 
+#: Where τ is learned, and where it may be fixed.
 TAU_BOUNDS = (0.01, 100.0)
+TAU_LIMITS = (1e-3, 1e6)
 
 
 class Model:
-    """What the models share: a scale τ, which is learned unless it is given."""
+    """What the models share: a scale τ, which is learned where it is None."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
+    #: How many of each gene's most correlated partners are proposed from the start.
+    candidates: ClassVar[int] = 24
     tau: float | None
 
     def __post_init__(self) -> None:
         if self.tau is not None:
-            tau = require_between("tau", self.tau, 1e-3, 1e6, closed=True)
+            tau = require_between("tau", self.tau, *TAU_LIMITS, closed=True)
             object.__setattr__(self, "tau", tau)
 
     @property
@@ -102,7 +106,52 @@ class General(Model):
         return GeneralLikelihood(graph, scatter, tau)
 
 
-MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": General}
+@dataclass(frozen=True)
+class Ridge(Model):
+    """For data that no sparse graph fits: each pair is judged given all other genes.
+
+    With the genes' correlations R, the matrix H = R (R + λI)⁻¹ holds the coefficients of ridge
+    regressions on all genes, and its inverse has the zeros of R⁻¹. Each pair has the correlation
+    h = H_ij / √(H_ii H_jj). In the background, artanh h is `spread` times a Student's t with `tail`
+    degrees of freedom. For an edge it is `contrast` times as wide, and has 2. Pairs count as
+    independent, as in the empirical Bayes model of Schäfer and Strimmer (2005).
+
+    Genes that share a hidden factor are all linked, and weak edges are lost in the background.
+
+    Parameters
+    ----------
+    tau : float
+        λ, in units of the mean of R's nonzero eigenvalues.
+    spread, tail, contrast : float, optional
+        If left out, they are fitted to all pairs by maximum likelihood.
+
+    Examples
+    --------
+    >>> Ridge(tail=5).name
+    'ridge(tail=5)'
+    """
+
+    tau: float = 1.0
+    spread: float | None = None
+    tail: float | None = None
+    contrast: float | None = None
+
+    # A gene is linked to all of its module.
+    candidates: ClassVar = 200
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tau", require_between("tau", self.tau, *TAU_LIMITS, closed=True))
+        for name in ("spread", "tail", "contrast"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, require_between(name, value, 1e-6, 1e6))
+
+    def _compiled(self, graph: Any, scatter: Any, tau: float) -> Any:
+        from genewake.inference._ridge import Laws, RidgeLikelihood
+
+        return RidgeLikelihood(graph, scatter, tau, Laws(self.spread, self.tail, self.contrast))  # type: ignore[arg-type]
+
+
+MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": General, "ridge": Ridge}
 
 
 def as_model(model: Model | str) -> Model:

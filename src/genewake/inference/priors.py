@@ -25,6 +25,8 @@ class Prior:
     bounds: ClassVar[dict[str, tuple[float, float]]]
     #: Where a fixed parameter may lie beyond those, the wider bounds.
     limits: ClassVar[dict[str, tuple[float, float]]] = {}
+    #: Whether pairs that correlate positively get higher odds, by as much as the data bear out.
+    learns_sign: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         for name, bounds in (self.bounds | self.limits).items():
@@ -72,6 +74,7 @@ class Adaptive(Prior):
     A gene has no neighbor with probability `isolated`. Otherwise its degree d follows the power
     law d^(−γ) with probability `heavy`, or else is 1 + Poisson(`rate`). Given the degrees, stubs
     are matched at random, so a graph of E edges has the probability Π p(d) d! / (2E − 1)!!.
+    Pairs that correlate positively get higher odds, by as much as the burn-in bears out.
 
     Parameters
     ----------
@@ -95,6 +98,7 @@ class Adaptive(Prior):
 
     bounds: ClassVar = {"isolated": (0, 1), "rate": (0.01, 20), "heavy": (0, 1), "gamma": (1.5, 3)}
     limits: ClassVar = {"rate": (0, 100), "gamma": (1, 10)}
+    learns_sign: ClassVar = True
 
     def degree_law(self, values: np.ndarray, genes: int, most: int) -> np.ndarray:  # noqa: D102
         isolated, rate, heavy, gamma = values

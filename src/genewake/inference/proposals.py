@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from genewake.core.tasks import run_tasks
+from genewake.inference.boosts import Boosts
 from genewake.inference.target import Target, keys_of
 
 MOST_GENES_WITH_ALL_PAIRS = 320
-CANDIDATES_PER_GENE = 24
 VISITED_PER_GENE = 48
 BLIND_SHARE = 0.2
 # Each listed pair has one ticket, and this many more on average are handed out by merit.
@@ -29,14 +29,12 @@ class Proposals:
     ----------
     rows : numpy.ndarray
         For each listed pair, in order: its two genes, its tickets, and 1 if it is known.
-    boosts : tuple of float
-        The factors on the prior odds of other pairs and of known ones.
     """
 
     rows: np.ndarray
     is_regulator: np.ndarray
     blind_share: float
-    boosts: tuple[float, float] = (1.0, 1.0)
+    boosts: Boosts
 
     @functools.cached_property
     def urn(self) -> np.ndarray:
@@ -58,42 +56,43 @@ def correlated_pairs(target: Target) -> sparse.csr_array:
     genes = target.genes
     blocks = list(target.scatter.blocks(np.arange(genes)))
     found = run_tasks(functools.partial(_best_partners, target), blocks)
-    keys, guesses = (np.concatenate(part) for part in zip(*found, strict=True))
-    keys, first = np.unique(keys, return_index=True)
-    return sparse.csr_array((guesses[first], np.divmod(keys, genes)), shape=(genes, genes))
+    sources, partners, guesses = (np.concatenate(part) for part in zip(*found, strict=True))
+    by_gene = sparse.csr_array((guesses, (sources, partners)), shape=(genes, genes))
+    return sparse.triu(by_gene.maximum(by_gene.T), format="csr")
 
 
-def _best_partners(target: Target, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _best_partners(target: Target, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     genes, is_regulator = target.genes, target.is_regulator
     strength = target.scatter.correlations(rows)
     np.abs(strength, out=strength)
     strength[np.arange(len(rows)), rows] = -1
     strength[np.ix_(~is_regulator[rows], ~is_regulator)] = -1
-    count = genes - 1 if genes <= MOST_GENES_WITH_ALL_PAIRS else CANDIDATES_PER_GENE
+    count = genes - 1 if genes <= MOST_GENES_WITH_ALL_PAIRS else target.model.candidates
     partners = np.argpartition(strength, genes - count, axis=1)[:, genes - count :]
     strength = np.take_along_axis(strength, partners, axis=1)
     freedom = target.scatter.freedom
     # The Bayes factor of a lone edge, roughly, against prior odds of one neighbor for each gene.
     evidence = -0.5 * freedom * np.log1p(-((strength * freedom / (freedom + 1)) ** 2))
     odds = np.exp(np.minimum(evidence, 50)) / (genes * np.sqrt(freedom))
-    guesses = odds / (1 + odds)
-    guesses /= np.maximum(1, guesses.sum(axis=1, keepdims=True) / 2)
+    # Where many partners are beyond chance, the first few tend to explain the others.
+    ranks = 1 + np.argsort(np.argsort(-strength, axis=1), axis=1)
+    guesses = np.minimum(odds / (1 + odds), ranks**-2.0)
     allowed = strength >= 0
-    return keys_of(rows[:, None], partners, genes)[allowed], guesses[allowed]
+    return rows[allowed.nonzero()[0]], partners[allowed], guesses[allowed]
 
 
 def propose_from(
     target: Target,
     guesses: sparse.csr_array,
-    seen: sparse.csr_array | None = None,
-    boosts: tuple[float, float] = (1.0, 1.0),
+    seen: sparse.csr_array,
+    boosts: Boosts,
 ) -> Proposals:
     """List the guessed pairs, the known ones, and the best of those `seen` with a probability."""
     genes = target.genes
     known = sparse.csr_array(
         (np.full(len(target.known), 1e-3), np.divmod(target.known, genes)), shape=guesses.shape
     )
-    if seen is not None:
+    if seen.nnz:
         guesses = 0.1 * guesses + largest_entries(seen, VISITED_PER_GENE * genes)
     listed = (guesses + known).tocoo()
     merit = np.minimum(listed.data, 0.5)

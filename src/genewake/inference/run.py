@@ -11,9 +11,9 @@ from genewake.core.convergence import SETTLED_ERROR, Convergence
 from genewake.core.progress import progress
 from genewake.core.tasks import run_tasks
 from genewake.inference import schedule
+from genewake.inference.boosts import Boosts, boosts_for
 from genewake.inference.chain import Leg, State, walk
 from genewake.inference.diagnostics import edge_agreement, mixing
-from genewake.inference.known import boosts_for
 from genewake.inference.proposals import Proposals, propose_from
 from genewake.inference.schedule import Plan, Rhythm
 from genewake.inference.starts import starting_state
@@ -52,7 +52,7 @@ def begin(target: Target, plan: Plan, guesses: sparse.csr_array) -> Run:
     streams = np.random.default_rng(plan.seed).spawn(plan.chains)
     states = [starting_state(target, guesses, *numbered) for numbered in enumerate(streams)]
     seen = sparse.csr_array(guesses.shape)
-    return _enter_stage(target, plan, -plan.burn_in, states, guesses, seen, (1.0, 1.0))
+    return _enter_stage(target, plan, -plan.burn_in, states, guesses, seen, Boosts())
 
 
 def finish(
@@ -124,7 +124,7 @@ def _enter_stage(
     states: list[State],
     guesses: sparse.csr_array,
     seen: sparse.csr_array,
-    boosts: tuple[float, float],
+    boosts: Boosts,
 ) -> Run:
     stage = sum(end <= clock for end in plan.stage_ends)
     return Run(
@@ -132,7 +132,7 @@ def _enter_stage(
         states,
         guesses,
         seen,
-        propose_from(target, guesses, seen if seen.nnz else None, boosts),
+        propose_from(target, guesses, seen, boosts),
         schedule.rhythm_for(target, _degrees(target, states), stage),
         Tally.empty(target.genes, plan.chains, len(target.prior.bounds)),
     )

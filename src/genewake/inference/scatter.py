@@ -60,6 +60,18 @@ class Scatter:
             return self.values[rows] @ self.values[columns].T
         return self.matrix[rows[:, None], columns]
 
+    def entries(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return the entries of S for these pairs."""
+        if self.matrix is not None:
+            return self.matrix[first, second]
+        count = 1 + len(first) * self.values.shape[1] // ENTRIES_IN_A_BLOCK
+        blocks = np.array_split(np.array([first, second]), count, axis=1)
+        return np.concatenate([np.einsum("ij,ij->i", *self.values[block]) for block in blocks])
+
+    def spaced(self, most: int) -> np.ndarray:
+        """Return no more than so many genes, evenly spaced."""
+        return np.arange(0, self.genes, -(-self.genes // most))
+
     def blocks(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """Split genes into blocks whose rows of S take little memory."""
         yield from np.array_split(rows, -(-len(rows) * self.genes // ENTRIES_IN_A_BLOCK))

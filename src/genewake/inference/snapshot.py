@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from genewake.inference.boosts import Boosts
 from genewake.inference.chain import State
 from genewake.inference.proposals import Proposals
 from genewake.inference.run import Run
@@ -71,7 +72,7 @@ def put_together(target: Target, numbers: dict[str, Any], arrays: dict[str, Any]
             arrays["proposals"],
             target.is_regulator,
             numbers["blind_share"],
-            tuple(numbers["boosts"]),
+            Boosts(*numbers["boosts"]),
         ),
         Rhythm(*numbers["rhythm"]),
         tally,

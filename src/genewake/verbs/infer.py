@@ -1,6 +1,5 @@
 """From expression to a posterior over networks."""
 
-import dataclasses
 import os
 import warnings
 from concurrent.futures import Executor
@@ -10,16 +9,17 @@ import numpy as np
 import pandas as pd
 
 from genewake import io
-from genewake.core.errors import ConvergenceWarning, InputError, choose, require_count
+from genewake.core.errors import ConvergenceWarning, InputError, require_count
 from genewake.core.memory import require_memory
+from genewake.core.naming import given_unless_auto
 from genewake.core.posterior import Posterior
 from genewake.core.record import Note, Record, Rng, counted, seed_of
 from genewake.core.tasks import serial_blas
 from genewake.inference import summaries
-from genewake.inference.choice import prepare_data, settle_model
-from genewake.inference.models import MODELS, General, Model, as_model
-from genewake.inference.priors import Prior, as_prior
-from genewake.inference.proposals import correlated_pairs
+from genewake.inference.choice import settle
+from genewake.inference.models import MODELS, Model
+from genewake.inference.preparation import Residuals
+from genewake.inference.priors import PRIORS, Prior
 from genewake.inference.run import Run, begin, convergence_of, finish
 from genewake.inference.schedule import Plan, plan_for
 from genewake.inference.snapshot import fingerprint
@@ -39,7 +39,7 @@ def infer(
     expression: Any,
     *,
     model: Model | str = "auto",
-    prior: Prior | str = "adaptive",
+    prior: Prior | str = "auto",
     covariates: Any = None,
     counts: bool | None = None,
     rank_normal: bool | None = None,
@@ -67,6 +67,7 @@ def infer(
     model : str or a model from :mod:`genewake.models`
         By default it is chosen from the data, and ``posterior.choice`` says how.
     prior : str or a prior from :mod:`genewake.priors`
+        By default ``adaptive``, or ``random`` for the ridge model.
     covariates : DataFrame, Series or path, optional
         By sample: batch, sex and the like, to regress out. Text and whole numbers that repeat
         name groups; other numbers enter linearly.
@@ -111,8 +112,9 @@ def infer(
     >>> posterior.network(probability=0.5), len(posterior.hubs)
     (Network of 12 genes and 11 edges, 1)
     """
-    seed, prior = seed_of(rng), as_prior(prior)
-    given_model = _given_model(model)
+    seed = seed_of(rng)
+    given_model = given_unless_auto("model", model, MODELS)
+    given_prior = given_unless_auto("prior", prior, PRIORS)
     lengths = _checked_lengths(chains, burn_in, steps)
     counts, rank_normal = _flag("counts", counts), _flag("rank_normal", rank_normal)
     if not isinstance(checkpoint, str | os.PathLike | None):
@@ -133,22 +135,13 @@ def infer(
         known_pairs, known_notes = inputs.find_known_pairs(known, genes, is_regulator)
         notes += (*design_notes, *adjusting_notes, *regulator_notes, *variance_notes, *known_notes)
 
-        data = prepare_data(
-            residuals.to_numpy(),
-            design,
-            freedom,
-            rank_normal=rank_normal,
-            effective_samples=effective_samples,
-            adapt=given_model is None,
-        )
-        target = Target(data.scatter, given_model or General(), prior, is_regulator, known_pairs)
-        guesses = correlated_pairs(target)
-        chosen, choice, redundant = settle_model(target, guesses, executor, given=bool(given_model))
-        target = dataclasses.replace(target, model=chosen)
-        if redundant.any():
-            repeated = counted(int(redundant.sum()), "gene")
+        values = Residuals(residuals.to_numpy(), design, freedom, rank_normal, effective_samples)
+        choice = settle(values, given_model, given_prior, is_regulator, known_pairs, executor)
+        target = choice.target
+        if choice.redundant.any():
+            repeated = counted(int(choice.redundant.sum()), "gene")
             message = f"Learned τ without {repeated} that others all but determine"
-            notes += (Note(message, tuple(genes[redundant])),)
+            notes += (Note(message, tuple(genes[choice.redundant])),)
         plan = plan_for(target, **lengths, seed=seed)
         if len(known_pairs) and plan.burn_in < LEAST_BURN_IN_TO_LEARN:
             msg = (
@@ -156,44 +149,36 @@ def infer(
                 f"least {LEAST_BURN_IN_TO_LEARN:,} steps, not {plan.burn_in:,}."
             )
             raise InputError(msg)
-        run = begin(target, plan, guesses)
+        run = begin(target, plan, choice.guesses)
         if checkpoint is None:
             file, run = None, finish(target, plan, run, executor=executor)
         else:
-            marks = np.array([data.rank_normal, data.scatter.freedom])
+            marks = np.array([choice.rank_normal, target.scatter.freedom])
             name = fingerprint(target, plan, table[genes].to_numpy(), design, marks)
             file = CheckpointFile(checkpoint, name)
             run, resuming_notes = run_with_checkpoints(target, plan, run, file, executor)
             notes += tuple(resuming_notes)
+        boosts = run.proposals.boosts
         settings = {
             "model": target.model.name,
-            "prior": prior.name,
+            "prior": target.prior.name,
             "counts": counts,
-            "rank_normal": data.rank_normal,
+            "rank_normal": choice.rank_normal,
             "most_variable": None if most_variable is None else int(most_variable),
             "covariates": ", ".join(name for note in design_notes for name in note.names) or None,
             "regulators": None if regulators is None else int(is_regulator.sum()),
             "known_edges": None if known is None else len(known_pairs),
-            "degrees_of_freedom": data.scatter.freedom,
+            "degrees_of_freedom": target.scatter.freedom,
+            "positive_odds": float(f"{boosts.positive / boosts.negative:.2g}"),
             **lengths,
         }
-        choice = " ".join([choice, *data.reasons])
         record = Record(settings, seed, notes)
-        posterior = _posterior_of(target, plan, run, genes, len(table), choice, record)
+        posterior = _posterior_of(target, plan, run, genes, len(table), choice.reasons, record)
     if file is not None:
         file.remove()
     if not posterior.convergence.converged:
         warnings.warn(posterior.convergence.verdict, ConvergenceWarning, stacklevel=2)
     return posterior
-
-
-def _given_model(model: Model | str) -> Model | None:
-    if isinstance(model, str) and choose("model", model.split("(")[0], ["auto", *MODELS]) == "auto":
-        if "(" in model:
-            msg = f"{model!r} sets a parameter of no model. Name one, as in decomposable(tau=4)."
-            raise InputError(msg)
-        return None
-    return as_model(model)
 
 
 def _flag(option: str, value: bool | None) -> bool | None:
@@ -227,11 +212,19 @@ def _require_room(genes: int, chains: int) -> None:
 
 
 def _posterior_of(
-    target: Target, plan: Plan, run: Run, genes: pd.Index, samples: int, choice: str, record: Record
+    target: Target,
+    plan: Plan,
+    run: Run,
+    genes: pd.Index,
+    samples: int,
+    reasons: list[str],
+    record: Record,
 ) -> Posterior:
     traces, parameters = summaries.trace_tables(target, run.tally)
     degrees, distribution = summaries.degree_tables(target, run.tally, genes)
-    other_boost, known_boost = run.proposals.boosts
+    boosts = run.proposals.boosts
+    if (odds := record.settings["positive_odds"]) > 1:
+        reasons = [*reasons, f"Most edges are positive, so such pairs got {odds:g} times the odds."]
     return Posterior(
         genes=genes,
         samples=samples,
@@ -245,7 +238,7 @@ def _posterior_of(
         convergence=convergence_of(target, plan, run),
         model=target.model.name,
         prior=target.prior.name,
-        choice=choice,
-        known_odds=known_boost / other_boost if len(target.known) else None,
+        choice=" ".join(reasons),
+        known_odds=boosts.known / boosts.other if len(target.known) else None,
         record=record,
     )

@@ -16,6 +16,8 @@ WORKS = {
     "Bioinformatics 34:533–534.",
     "Picart-Armada et al. 2020": "Picart-Armada S, Thompson WK, Buil A, Perera-Lluna A (2020). "
     "The effect of statistical normalisation on network propagation scores.",
+    "Schäfer and Strimmer 2005": "Schäfer J, Strimmer K (2005). An empirical Bayes approach to "
+    "inferring large-scale gene association networks. Bioinformatics 21:754–764.",
     "Sheridan et al. 2008": "Sheridan P, Yagahara Y, Shimodaira H (2008). A preferential "
     "attachment model with Poisson growth for scale-free networks. Annals of the Institute of "
     "Statistical Mathematics 60.",

@@ -31,6 +31,8 @@ _MODELS: dict[type, str] = {
     "likelihood under a hyper-inverse Wishart prior (Jones et al. 2005)",
     models.General: "Graphs of any shape were scored by a marginal pseudo-likelihood, "
     "with a conjugate ridge prior on each gene's regression",
+    models.Ridge: "Each pair was scored by its standardized coefficient in a ridge regression on "
+    "all genes, against a Student's t background (after Schäfer and Strimmer 2005)",
 }
 _PRIORS: dict[type, str] = {
     priors.Adaptive: "a law of degrees that mixes a Poisson law and a power law",
@@ -170,6 +172,7 @@ def posterior_methods(posterior: Posterior) -> Methods:
     if len(fixed) < len(given):
         parameters.append(f"its {'other ' if fixed else ''}parameters learned")
     freedom = settings["degrees_of_freedom"]
+    positive_odds = settings.get("positive_odds", 1)
     covariates, regulators = settings.get("covariates"), settings.get("regulators")
     return cited(
         f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
@@ -191,6 +194,8 @@ def posterior_methods(posterior: Posterior) -> Methods:
         "learned from the data."
         if posterior.known_odds is not None
         else "",
+        f"Pairs that correlate positively had {positive_odds:g} times the prior odds of others, a "
+        "factor learned from the data." * (positive_odds > 1),
         f"The posterior was sampled by {counted(chains.chains, 'Markov chain')} of "
         f"{counted(chains.steps, 'step')}, after a burn-in of {chains.burn_in:,}.",
         f"The largest split R-hat was {chains.r_hat:.2f}, and the typical standard error of an "

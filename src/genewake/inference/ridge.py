@@ -1,0 +1,75 @@
+"""The data of the ridge model: sphered samples, and the laws of their correlations."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special
+
+from genewake.inference.scatter import Scatter
+
+# Keeps the Fisher z of a gene's copy finite.
+LARGEST_CORRELATION = 1 - 1e-6
+ROWS_TO_FIT = 500
+QUANTILES_TO_FIT = 20_000
+EDGE_TAIL = 2.0
+# With a narrower law for edges, or a larger share of them, they could not be told from the rest.
+BOUNDS = {"spread": (1e-3, 3.0), "tail": (3.0, 200.0), "contrast": (3.0, 30.0)}
+MOST_EDGES_PER_GENE = 10
+
+
+class Laws(NamedTuple):
+    """Student's t laws for a pair's Fisher z: the background, and one `contrast` times as wide."""
+
+    spread: float
+    tail: float
+    contrast: float
+
+    def log_densities(self, z: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+        """Return the log density of z in the background, and for an edge."""
+        wide = self.spread * self.contrast
+        return _log_student(z, self.spread, self.tail), _log_student(z, wide, EDGE_TAIL)
+
+
+def _log_student(z: np.ndarray | float, scale: float, tail: float) -> np.ndarray:
+    square = tail * scale**2
+    constant = special.betaln(tail / 2, 0.5) + np.log(square) / 2
+    return -constant - (tail + 1) / 2 * np.log1p(z * z / square)
+
+
+def sphere(residuals: np.ndarray, tau: float) -> np.ndarray:
+    """Return values whose sums of products are R (R + λI)⁻¹, for the genes' correlations R.
+
+    That divides out what the samples share, such as replication and hidden factors. Its inverse is
+    I + λR⁻¹, so it has the same graph as R. λ is `tau` times the mean of R's nonzero eigenvalues.
+    """
+    samples, genes = residuals.shape
+    scores = residuals / np.linalg.norm(residuals, axis=0)
+    ridge = tau * max(1, genes / samples)
+    if samples <= genes:
+        strengths, axes = np.linalg.eigh(scores @ scores.T)
+        return (axes / np.sqrt(strengths + ridge)).T @ scores
+    strengths, axes = np.linalg.eigh(scores.T @ scores)
+    return (axes * np.sqrt(strengths.clip(0) / (strengths + ridge))).T
+
+
+def fit_laws(scatter: Scatter, given: Mapping[str, float | None]) -> tuple[Laws, float]:
+    """Return the laws and the share of pairs that are edges, by maximum likelihood if not given."""
+    rows = scatter.spaced(ROWS_TO_FIT)
+    pairs = np.sort(np.abs(scatter.correlations(rows)[rows[:, None] != np.arange(scatter.genes)]))
+    middles = (np.arange(QUANTILES_TO_FIT) + 0.5) * len(pairs) / QUANTILES_TO_FIT
+    z = np.arctanh(np.minimum(pairs[middles.astype(int)], LARGEST_CORRELATION))
+
+    def misfit(logs: np.ndarray) -> float:
+        *laws, share = np.exp(logs)
+        background, edge = Laws(*laws).log_densities(z)
+        return -np.logaddexp(background + np.log1p(-share), edge + np.log(share)).sum()
+
+    bounds = [(given[name],) * 2 if given[name] else free for name, free in BOUNDS.items()]
+    bounds.append((2 / scatter.genes**2, min(2 * MOST_EDGES_PER_GENE / scatter.genes, 0.5)))
+    limits = np.array(bounds, float)
+    start = np.clip([1.5 * np.median(z), 8, 3, 0.005], *limits.T)
+    best = np.exp(optimize.minimize(misfit, np.log(start), bounds=np.log(limits)).x)
+    # Rounded, so that the names of the model and the prior are short, and alike on every machine.
+    *laws, share = (float(f"{value:.2g}") for value in best)
+    return Laws(*(given[name] or law for name, law in zip(BOUNDS, laws, strict=True))), share
