@@ -15,8 +15,8 @@ def start(tmp_path):
     (tmp_path / "_caller.py").write_text(HEAD + body)
     plain = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
 
-    def start(**variables):
-        command = [sys.executable, "-B", "-c", RUN]
+    def start(code=RUN, **variables):
+        command = [sys.executable, "-B", "-c", code]
         return subprocess.Popen(
             command, cwd=tmp_path, env=plain | variables, stdout=subprocess.PIPE
         )
@@ -37,3 +37,24 @@ def test_code_runs_where_no_cache_can_be_written(start, tmp_path):
     blocked.touch()
     run = start(HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
     assert run.communicate()[0].split() == [b"1", b"0"]
+
+
+def test_a_cache_that_names_a_removed_module_is_ignored(start, tmp_path):
+    (tmp_path / "_removed.py").write_text(
+        "import collections\nPair = collections.namedtuple('Pair', 'a b')"
+    )
+    (tmp_path / "_first.py").write_text(HEAD + "first = compiled(lambda pair: pair[0])")
+    use = "from _first import first; print(first({}))"
+    older = start("from _removed import Pair;" + use.format("Pair(1, 2)"))
+    assert older.communicate()[0].split() == [b"1"]
+    (tmp_path / "_removed.py").unlink()
+    assert start(use.format("(3, 4)")).communicate()[0].split() == [b"3"]
+
+
+def test_each_type_has_a_file_of_its_own_even_if_the_index_is_lost(start, tmp_path):
+    (tmp_path / "_same.py").write_text(HEAD + "same = compiled(lambda value: value)")
+    for value in ("1", "1.5"):
+        start(f"from _same import same; same({value})").communicate()
+        (index,) = tmp_path.glob("__pycache__/*.nbi")
+        index.unlink()
+    assert len(list(tmp_path.glob("__pycache__/*.nbc"))) == 2

@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import genewake as gw
+from genewake.inference import independent_pairs, scatter
 from genewake.inference.ridge import fit_laws, sphere
 from genewake.inference.scatter import Scatter
 from tests.inference import exact
-from tests.inference.sampling import rough_infer
 
 
 def centered(samples, genes):
@@ -34,10 +34,10 @@ def test_the_laws_are_recovered_from_their_mixture():
         rng.random(shape) < 0.02, 6 * rng.standard_t(2, shape), rng.standard_t(9, shape)
     )
     pairs = np.triu(np.tanh(z), 1)
-    scatter = Scatter(np.empty((400, 0)), pairs + pairs.T + np.eye(400), 1)
-    laws, share = fit_laws(scatter, vars(gw.models.Ridge()))
+    mixed = Scatter(np.empty((400, 0)), pairs + pairs.T + np.eye(400), 1)
+    laws, share = fit_laws(mixed, vars(gw.models.Ridge()))
     assert_allclose((*laws, share), (0.07, 9, 6, 0.02), rtol=0.2)
-    assert fit_laws(scatter, vars(gw.models.Ridge(tail=3.21)))[0].tail == 3.21
+    assert fit_laws(mixed, vars(gw.models.Ridge(tail=3.21)))[0].tail == 3.21
 
 
 def test_entries_of_the_scatter_on_demand():
@@ -49,6 +49,34 @@ def test_entries_of_the_scatter_on_demand():
 def test_copies_and_few_samples_give_finite_probabilities():
     values = centered(4, 40)
     values[:, 1] = values[:, 0]
-    found = rough_infer(values, model=gw.models.Ridge(), steps=50_000)
+    found = gw.infer(values, model=gw.models.Ridge())
     assert np.isfinite(found.edges[["probability", "partial_correlation"]]).all(axis=None)
     assert np.isfinite(found.traces["log_likelihood"]).all()
+
+
+def test_events_happen_independently_with_their_chances():
+    chances, happened = np.array([0, 0.02, 0.5, 0, 0.9, 1, 0]), np.zeros((20_000, 7))
+    draws = independent_pairs.draw_events(chances, len(happened), np.random.default_rng(0))
+    for row, events in zip(happened, draws, strict=True):
+        row[events] = 1
+    assert_allclose(happened.mean(axis=0), chances, atol=0.01)
+    assert_allclose(np.cov(happened.T), np.diag(chances * (1 - chances)), atol=0.005)
+
+
+def test_blocks_of_rows_and_a_short_table_change_no_probability(monkeypatch, tmp_path):
+    values = centered(50, 90)
+    whole = gw.infer(values, model="ridge")
+    monkeypatch.setattr(scatter, "ENTRIES_IN_A_BLOCK", 1_000)
+    monkeypatch.setattr(independent_pairs, "MOST_PAIRS_PER_GENE", 10)
+    short = gw.infer(values, model="ridge")
+    assert len(short.edges) < len(whole.edges) / 2
+    expected = whole.network(probability=short.least_probability).adjacency.toarray()
+    assert_allclose(short.network().adjacency.toarray(), expected)
+    assert_allclose(short.degrees["expected_degree"], whole.degrees["expected_degree"])
+    drawn = np.mean([exact.adjacency_of(graph, 90) for graph in short.graphs], axis=0)
+    assert_allclose(drawn, whole.network().adjacency.toarray(), atol=0.1)
+    gw.io.write_posterior(short, tmp_path / "saved.gwp")
+    saved = gw.read_posterior(tmp_path / "saved.gwp")
+    assert "exact" in saved.convergence.verdict
+    gw.report(saved, tmp_path / "report.html")
+    assert "computed exactly" in (tmp_path / "report.html").read_text()

@@ -153,7 +153,11 @@ def test_replicates_of_a_tree_with_hubs_are_no_hidden_factors():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"most_variable": 10}, "needs 20 genes"), ({"effective_samples": 30}, "Leave out effective")],
+    [
+        ({"most_variable": 10}, "needs 20 genes"),
+        ({"prior": "static"}, "takes the random prior"),
+        ({"effective_samples": 30}, "Leave out effective"),
+    ],
 )
 def test_the_ridge_model_refuses_what_it_cannot_use(options, cause):
     with pytest.raises(gw.InputError, match=cause):

@@ -44,9 +44,14 @@ class _PackageCache(FunctionCache):
         source = Path(inspect.getfile(function))
         inside = source.is_relative_to(root)
         package = root / source.relative_to(root).parts[0] if inside else source.parent
-        self._cache_file._source_stamp = _compiled_sources_digest(package)
+        # The version is compared before the index is read, which may name a class that is gone.
+        self._cache_file._version += _compiled_sources_digest(package)
+        self._file_pattern = self._cache_file._data_name_pattern
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        # Numba numbers its files, so two runs that compile different types could take the same one.
+        kind = hashlib.sha256(repr((signature, result.codegen.magic_tuple())).encode()).hexdigest()
+        self._cache_file._data_name_pattern = self._file_pattern.replace("{", kind[:12] + ".{")
         # A full disk costs the next run some time, and must not cost this run its result.
         with contextlib.suppress(OSError):
             super().save_overload(signature, result)

@@ -42,10 +42,13 @@ GENES_TO_SEARCH = 5_000
 
 
 class Choice(NamedTuple):
-    """What is to be sampled, why, and the genes that τ was learned without."""
+    """The posterior that is wanted, why, and the genes that τ was learned without.
+
+    `guesses` are for chains to start from, and None where the posterior needs no chain.
+    """
 
     target: Target
-    guesses: sparse.csr_array
+    guesses: sparse.csr_array | None
     rank_normal: bool
     reasons: list[str]
     redundant: np.ndarray
@@ -67,19 +70,22 @@ def settle(
         guesses, redundant = correlated_pairs(target), _distorting_genes(target)
         trial = _without(target, redundant) if redundant.any() else (target, guesses)
         if model is None:
-            model, reason = choose_model(*trial, data.confounded, executor)
-    if isinstance(model, Ridge):
-        data = residuals.sphered(model.tau)
-        target = Target(data.scatter, *_fitted(model, prior, data), is_regulator, known)
-        guesses, redundant = correlated_pairs(target), np.zeros(target.genes, bool)
-    else:
-        tau = _learned_tau(*trial, model, executor) if redundant.any() else model.tau
-        target = replace(target, model=replace(model, tau=tau))
-    return Choice(target, guesses, data.rank_normal, [reason, *data.reasons], redundant)
+            model, reason = choose_model(*trial, data.confounded and not prior, executor)
+        if not isinstance(model, Ridge):
+            tau = _learned_tau(*trial, model, executor) if redundant.any() else model.tau
+            target = replace(target, model=replace(model, tau=tau))
+            return Choice(target, guesses, data.rank_normal, [reason, *data.reasons], redundant)
+    data = residuals.sphered(model.tau)
+    target = Target(data.scatter, *_fitted(model, prior or Random(), data), is_regulator, known)
+    return Choice(target, None, data.rank_normal, [reason], np.zeros(target.genes, bool))
 
 
-def _fitted(model: Ridge, prior: Prior | None, data: Data) -> tuple[Ridge, Prior]:
-    if prior and None not in vars(model).values():
+def _fitted(model: Ridge, prior: Prior, data: Data) -> tuple[Ridge, Random]:
+    # A prior over degrees would take a module's members for hubs, and link them to all else.
+    if not isinstance(prior, Random):
+        msg = f"The ridge model takes the random prior, not {prior.name}. Leave out either."
+        raise InputError(msg)
+    if prior.beta and None not in vars(model).values():
         return model, prior
     if data.scatter.genes < GENES_TO_FIT_A_BACKGROUND:
         msg = (
@@ -88,8 +94,7 @@ def _fitted(model: Ridge, prior: Prior | None, data: Data) -> tuple[Ridge, Prior
         )
         raise InputError(msg)
     laws, share = fit_laws(data.scatter, vars(model))
-    # A prior over degrees would take a module's members for hubs, and link them to all else.
-    return replace(model, **laws._asdict()), prior or Random(beta=share)
+    return replace(model, **laws._asdict()), Random(beta=prior.beta or share)
 
 
 def _without(target: Target, genes: np.ndarray) -> tuple[Target, sparse.csr_array]:

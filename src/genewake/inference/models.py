@@ -20,8 +20,6 @@ class Model:
     """What the models share: a scale τ, which is learned where it is None."""
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
-    #: How many of each gene's most correlated partners are proposed from the start.
-    candidates: ClassVar[int] = 24
     tau: float | None
 
     def __post_init__(self) -> None:
@@ -116,7 +114,8 @@ class Ridge(Model):
     degrees of freedom. For an edge it is `contrast` times as wide, and has 2. Pairs count as
     independent, as in the empirical Bayes model of Schäfer and Strimmer (2005).
 
-    Genes that share a hidden factor are all linked, and weak edges are lost in the background.
+    Genes that share a hidden factor are all linked, and weak edges are lost in the background. The
+    prior is ``random``, so the probabilities are exact, and no chain is run.
 
     Parameters
     ----------
@@ -136,19 +135,11 @@ class Ridge(Model):
     tail: float | None = None
     contrast: float | None = None
 
-    # A gene is linked to all of its module.
-    candidates: ClassVar = 200
-
     def __post_init__(self) -> None:
         object.__setattr__(self, "tau", require_between("tau", self.tau, *TAU_LIMITS, closed=True))
         for name in ("spread", "tail", "contrast"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, require_between(name, value, 1e-6, 1e6))
-
-    def _compiled(self, graph: Any, scatter: Any, tau: float) -> Any:
-        from genewake.inference._ridge import Laws, RidgeLikelihood
-
-        return RidgeLikelihood(graph, scatter, tau, Laws(self.spread, self.tail, self.contrast))  # type: ignore[arg-type]
 
 
 MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": General, "ridge": Ridge}

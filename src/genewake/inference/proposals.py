@@ -15,6 +15,7 @@ from genewake.inference.boosts import Boosts
 from genewake.inference.target import Target, keys_of
 
 MOST_GENES_WITH_ALL_PAIRS = 320
+CANDIDATES_PER_GENE = 24
 VISITED_PER_GENE = 48
 BLIND_SHARE = 0.2
 # Each listed pair has one ticket, and this many more on average are handed out by merit.
@@ -67,7 +68,7 @@ def _best_partners(target: Target, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     np.abs(strength, out=strength)
     strength[np.arange(len(rows)), rows] = -1
     strength[np.ix_(~is_regulator[rows], ~is_regulator)] = -1
-    count = genes - 1 if genes <= MOST_GENES_WITH_ALL_PAIRS else target.model.candidates
+    count = genes - 1 if genes <= MOST_GENES_WITH_ALL_PAIRS else CANDIDATES_PER_GENE
     partners = np.argpartition(strength, genes - count, axis=1)[:, genes - count :]
     strength = np.take_along_axis(strength, partners, axis=1)
     freedom = target.scatter.freedom

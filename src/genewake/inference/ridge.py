@@ -25,13 +25,19 @@ class Laws(NamedTuple):
     tail: float
     contrast: float
 
-    def log_densities(self, z: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
-        """Return the log density of z in the background, and for an edge."""
+    def log_densities(self, correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the log density of each pair's z in the background, and for an edge."""
+        z = np.arctanh(np.minimum(np.abs(correlations), LARGEST_CORRELATION))
         wide = self.spread * self.contrast
         return _log_student(z, self.spread, self.tail), _log_student(z, wide, EDGE_TAIL)
 
+    def evidence(self, correlations: np.ndarray) -> np.ndarray:
+        """Return each pair's log Bayes factor for an edge."""
+        background, edge = self.log_densities(correlations)
+        return edge - background
 
-def _log_student(z: np.ndarray | float, scale: float, tail: float) -> np.ndarray:
+
+def _log_student(z: np.ndarray, scale: float, tail: float) -> np.ndarray:
     square = tail * scale**2
     constant = special.betaln(tail / 2, 0.5) + np.log(square) / 2
     return -constant - (tail + 1) / 2 * np.log1p(z * z / square)
@@ -53,22 +59,26 @@ def sphere(residuals: np.ndarray, tau: float) -> np.ndarray:
     return (axes * np.sqrt(strengths.clip(0) / (strengths + ridge))).T
 
 
-def fit_laws(scatter: Scatter, given: Mapping[str, float | None]) -> tuple[Laws, float]:
-    """Return the laws and the share of pairs that are edges, by maximum likelihood if not given."""
+def typical_correlations(scatter: Scatter) -> np.ndarray:
+    """Return evenly spaced quantiles of the size of the correlations, from some genes' pairs."""
     rows = scatter.spaced(ROWS_TO_FIT)
     pairs = np.sort(np.abs(scatter.correlations(rows)[rows[:, None] != np.arange(scatter.genes)]))
-    middles = (np.arange(QUANTILES_TO_FIT) + 0.5) * len(pairs) / QUANTILES_TO_FIT
-    z = np.arctanh(np.minimum(pairs[middles.astype(int)], LARGEST_CORRELATION))
+    return pairs[((np.arange(QUANTILES_TO_FIT) + 0.5) * len(pairs) / QUANTILES_TO_FIT).astype(int)]
+
+
+def fit_laws(scatter: Scatter, given: Mapping[str, float | None]) -> tuple[Laws, float]:
+    """Return the laws and the share of pairs that are edges, by maximum likelihood if not given."""
+    typical = typical_correlations(scatter)
 
     def misfit(logs: np.ndarray) -> float:
         *laws, share = np.exp(logs)
-        background, edge = Laws(*laws).log_densities(z)
+        background, edge = Laws(*laws).log_densities(typical)
         return -np.logaddexp(background + np.log1p(-share), edge + np.log(share)).sum()
 
     bounds = [(given[name],) * 2 if given[name] else free for name, free in BOUNDS.items()]
     bounds.append((2 / scatter.genes**2, min(2 * MOST_EDGES_PER_GENE / scatter.genes, 0.5)))
     limits = np.array(bounds, float)
-    start = np.clip([1.5 * np.median(z), 8, 3, 0.005], *limits.T)
+    start = np.clip([1.5 * np.median(typical), 8, 3, 0.005], *limits.T)
     best = np.exp(optimize.minimize(misfit, np.log(start), bounds=np.log(limits)).x)
     # Rounded, so that the names of the model and the prior are short, and alike on every machine.
     *laws, share = (float(f"{value:.2g}") for value in best)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genewake.inference.models import General, Ridge
+from genewake.inference.models import General
 from genewake.inference.target import Target
 
 STEPS_IN_A_BEAT = 32
@@ -81,7 +81,7 @@ def cost_of_a_step(target: Target, degrees: np.ndarray) -> float:
     ends = max(degrees.sum(), 1)
     if isinstance(target.model, General):
         return 2 + (degrees**3.0).sum() / ends / 100
-    return 1 if isinstance(target.model, Ridge) else 1 + degrees.mean() ** 2 / 8
+    return 1 + degrees.mean() ** 2 / 8
 
 
 def end_of_leg(target: Target, plan: Plan, clock: int, degrees: np.ndarray) -> int:

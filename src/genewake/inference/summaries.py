@@ -1,9 +1,13 @@
 """From the chains' tally to the tables of a posterior."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from genewake.core.convergence import Convergence
+from genewake.inference.boosts import Boosts
 from genewake.inference.chain import TRACED
 from genewake.inference.diagnostics import mixing
 from genewake.inference.partial_correlations import partial_correlations
@@ -15,6 +19,15 @@ INTERVAL = (0.025, 0.975)
 LEAST_HUB_DEGREE = 5
 CHANCE_OF_A_HUB_AT_RANDOM = 0.05
 DRAWS_OF_THE_LAW = 20
+
+
+class Outcome(NamedTuple):
+    """What the chains have found, or an exact computation in their place."""
+
+    tally: Tally
+    convergence: Convergence
+    boosts: Boosts
+    least_probability: float = LEAST_PROBABILITY
 
 
 def edge_table(target: Target, tally: Tally, genes: pd.Index) -> pd.DataFrame:

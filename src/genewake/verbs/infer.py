@@ -16,22 +16,18 @@ from genewake.core.posterior import Posterior
 from genewake.core.record import Note, Record, Rng, counted, seed_of
 from genewake.core.tasks import serial_blas
 from genewake.inference import summaries
-from genewake.inference.choice import settle
+from genewake.inference.choice import Choice, settle
+from genewake.inference.independent_pairs import exact_outcome
 from genewake.inference.models import MODELS, Model
 from genewake.inference.preparation import Residuals
 from genewake.inference.priors import PRIORS, Prior
-from genewake.inference.run import Run, begin, convergence_of, finish
-from genewake.inference.schedule import Plan, plan_for
-from genewake.inference.snapshot import fingerprint
-from genewake.inference.target import Target
-from genewake.io.checkpoint_file import CheckpointFile
+from genewake.inference.schedule import plan_for
 from genewake.verbs import infer_inputs as inputs
-from genewake.verbs.infer_checkpoints import run_with_checkpoints
+from genewake.verbs.infer_chains import checkpoint_file, run_chains
 
 MOST_GENES = 100_000
 MOST_CHAINS = 1_000
 MOST_STEPS = 10**13
-LEAST_BURN_IN_TO_LEARN = 100
 BYTES_PER_GENE_AND_CHAIN = 15_000
 
 
@@ -142,23 +138,14 @@ def infer(
             repeated = counted(int(choice.redundant.sum()), "gene")
             message = f"Learned τ without {repeated} that others all but determine"
             notes += (Note(message, tuple(genes[choice.redundant])),)
-        plan = plan_for(target, **lengths, seed=seed)
-        if len(known_pairs) and plan.burn_in < LEAST_BURN_IN_TO_LEARN:
-            msg = (
-                "The weight of a known network is learned during the burn-in, which needs at "
-                f"least {LEAST_BURN_IN_TO_LEARN:,} steps, not {plan.burn_in:,}."
-            )
-            raise InputError(msg)
-        run = begin(target, plan, choice.guesses)
-        if checkpoint is None:
-            file, run = None, finish(target, plan, run, executor=executor)
+        if choice.guesses is None:
+            file, outcome = None, exact_outcome(target, seed)
         else:
+            plan = plan_for(target, **lengths, seed=seed)
             marks = np.array([choice.rank_normal, target.scatter.freedom])
-            name = fingerprint(target, plan, table[genes].to_numpy(), design, marks)
-            file = CheckpointFile(checkpoint, name)
-            run, resuming_notes = run_with_checkpoints(target, plan, run, file, executor)
+            file = checkpoint_file(checkpoint, target, plan, table[genes].to_numpy(), design, marks)
+            outcome, resuming_notes = run_chains(target, plan, choice.guesses, file, executor)
             notes += tuple(resuming_notes)
-        boosts = run.proposals.boosts
         settings = {
             "model": target.model.name,
             "prior": target.prior.name,
@@ -169,11 +156,11 @@ def infer(
             "regulators": None if regulators is None else int(is_regulator.sum()),
             "known_edges": None if known is None else len(known_pairs),
             "degrees_of_freedom": target.scatter.freedom,
-            "positive_odds": float(f"{boosts.positive / boosts.negative:.2g}"),
+            "positive_odds": float(f"{outcome.boosts.positive / outcome.boosts.negative:.2g}"),
             **lengths,
         }
         record = Record(settings, seed, notes)
-        posterior = _posterior_of(target, plan, run, genes, len(table), choice.reasons, record)
+        posterior = _posterior_of(choice, outcome, genes, len(table), record)
     if file is not None:
         file.remove()
     if not posterior.convergence.converged:
@@ -212,30 +199,25 @@ def _require_room(genes: int, chains: int) -> None:
 
 
 def _posterior_of(
-    target: Target,
-    plan: Plan,
-    run: Run,
-    genes: pd.Index,
-    samples: int,
-    reasons: list[str],
-    record: Record,
+    choice: Choice, outcome: summaries.Outcome, genes: pd.Index, samples: int, record: Record
 ) -> Posterior:
-    traces, parameters = summaries.trace_tables(target, run.tally)
-    degrees, distribution = summaries.degree_tables(target, run.tally, genes)
-    boosts = run.proposals.boosts
+    target, reasons = choice.target, choice.reasons
+    tally, convergence, boosts, least_probability = outcome
+    traces, parameters = summaries.trace_tables(target, tally)
+    degrees, distribution = summaries.degree_tables(target, tally, genes)
     if (odds := record.settings["positive_odds"]) > 1:
         reasons = [*reasons, f"Most edges are positive, so such pairs got {odds:g} times the odds."]
     return Posterior(
         genes=genes,
         samples=samples,
-        edges=summaries.edge_table(target, run.tally, genes),
-        least_probability=summaries.LEAST_PROBABILITY,
+        edges=summaries.edge_table(target, tally, genes),
+        least_probability=least_probability,
         degrees=degrees,
         degree_distribution=distribution,
         parameters=parameters,
         traces=traces,
-        graphs=tuple(graph for chain in run.tally.graphs for graph in chain),
-        convergence=convergence_of(target, plan, run),
+        graphs=tuple(graph for chain in tally.graphs for graph in chain),
+        convergence=convergence,
         model=target.model.name,
         prior=target.prior.name,
         choice=" ".join(reasons),

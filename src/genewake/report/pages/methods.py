@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from genewake.core.convergence import Convergence
 from genewake.core.diagnosis import Diagnosis
 from genewake.core.evaluation import NO_KERNEL, Evaluation
 from genewake.core.posterior import Posterior
@@ -160,7 +161,7 @@ def evaluation_methods(evaluation: Evaluation) -> Methods:
 
 def posterior_methods(posterior: Posterior) -> Methods:
     """Describe the data, the model, the prior and the chains."""
-    settings, chains = posterior.record.settings, posterior.convergence
+    settings = posterior.record.settings
     model, prior = models.as_model(posterior.model), priors.as_prior(posterior.prior)
     scales = [
         f"{_SYMBOLS.get(name, name)} " + ("learned" if value is None else f"= {value:g}")
@@ -196,11 +197,19 @@ def posterior_methods(posterior: Posterior) -> Methods:
         else "",
         f"Pairs that correlate positively had {positive_odds:g} times the prior odds of others, a "
         "factor learned from the data." * (positive_odds > 1),
+        _sampling(posterior.convergence),
+    )
+
+
+def _sampling(chains: Convergence) -> str:
+    if not chains.chains:
+        return "The pairs' posterior probabilities were computed exactly."
+    return (
         f"The posterior was sampled by {counted(chains.chains, 'Markov chain')} of "
-        f"{counted(chains.steps, 'step')}, after a burn-in of {chains.burn_in:,}.",
+        f"{counted(chains.steps, 'step')}, after a burn-in of {chains.burn_in:,}. "
         f"The largest split R-hat was {chains.r_hat:.2f}, and the typical standard error of an "
         f"edge's probability {chains.edge_error:.3f}"
-        + ("." if chains.converged else ", so the sampler had not converged."),
+        + ("." if chains.converged else ", so the sampler had not converged.")
     )
 
 

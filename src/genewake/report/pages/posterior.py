@@ -33,7 +33,7 @@ def posterior_page(posterior: Posterior) -> Page:
         + f"The whole network is estimated at {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
         f"{edges['high']:,.0f}). An edge joins two genes that depend on each other given all "
         "the others, and does not say which acts on which.",
-        "The sampler has converged, so another run would give nearly the same probabilities."
+        "Another run would give the same probabilities, or nearly."
         if converged
         else "The sampler has not converged, so these probabilities are only rough.",
     ]
@@ -146,7 +146,7 @@ def _parameters(posterior: Posterior) -> Table:
 def _traces(posterior: Posterior) -> Iterator[Chart]:
     traces = posterior.traces
     varying = [name for name in _TRACED if name in traces and traces[name].nunique() > 1]
-    for name in varying[:_TRACES]:
+    for name in varying[:_TRACES] if posterior.convergence.chains else ():
         caption = (
             f"R-hat is {posterior.parameters.loc[name, 'r_hat']:.2f}. Chains that agree cover the "
             "same range, with no trend."

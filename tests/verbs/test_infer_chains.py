@@ -5,7 +5,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.inference import run, schedule
-from genewake.verbs import infer_checkpoints
+from genewake.verbs import infer_chains
 from tests.inference.sampling import rough_infer
 
 TREE = gw.simulation.uniform_tree(20)
@@ -36,8 +36,8 @@ def break_off(monkeypatch, checkpoint, *, rounds, error):
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch, rounds, error):
     if error is MemoryError:
-        monkeypatch.setattr(infer_checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-        monkeypatch.setattr(infer_checkpoints, "SHARE_OF_TIME", 1e9)
+        monkeypatch.setattr(infer_chains, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        monkeypatch.setattr(infer_chains, "SHARE_OF_TIME", 1e9)
     break_off(monkeypatch, tmp_path, rounds=rounds, error=error)
     assert len(list(tmp_path.glob("*.checkpoint"))) == 1
     resumed = rough_infer(EXPRESSION, checkpoint=tmp_path, **OPTIONS)
