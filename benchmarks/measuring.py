@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 import genewake as gw
 
@@ -61,6 +62,12 @@ def gene_sets(network: gw.Network, count: int, size: int = 50) -> dict[str, list
             members.append(adjacency.indices[rng.integers(*adjacency.indptr[gene : gene + 2])])
         sets[f"set{index}"] = list(network.genes[np.unique(members)])
     return sets
+
+
+def cholesky_inverse(matrix: np.ndarray) -> np.ndarray:
+    """Return the lower triangle of the inverse, in place."""
+    factor, _ = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
+    return lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
 
 
 def best_of(work: Callable[[], Any], runs: int = 1) -> float:

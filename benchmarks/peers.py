@@ -17,8 +17,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import Cost, gene_sets, in_fresh_process, load_network, warm_up
-from ranking import cholesky_inverse, regularized_laplacian
+from measuring import Cost, cholesky_inverse, gene_sets, in_fresh_process, load_network, warm_up
+from ranking import regularized_laplacian
 
 import genewake as gw
 

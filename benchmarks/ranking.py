@@ -15,9 +15,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measuring import best_of, data_path, gene_sets, in_fresh_process, load_network, warm_up
+from measuring import (
+    best_of,
+    cholesky_inverse,
+    data_path,
+    gene_sets,
+    in_fresh_process,
+    load_network,
+    warm_up,
+)
 from scipy import sparse
-from scipy.linalg import lapack
 from scipy.sparse.linalg import cg
 
 import genewake as gw
@@ -25,12 +32,6 @@ import genewake as gw
 
 def regularized_laplacian(network: gw.Network) -> sparse.csr_array:
     return sparse.diags_array(network.adjacency.sum(axis=1) + 1) - network.adjacency
-
-
-def cholesky_inverse(matrix: np.ndarray) -> np.ndarray:
-    """Return the lower triangle of the inverse, in place."""
-    factor, _ = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
-    return lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
 
 
 def dense_inverse(name: str) -> Callable[[], object]:

@@ -1,17 +1,24 @@
-"""Seconds for every score, kernel and null model, and for every shape of labels.
+"""Seconds for every score, kernel and null model, every shape of labels, and every command.
 
-Each cell starts from a loaded network, so it includes any factorization.
+Each cell starts from a loaded network, or a command from its files, so it includes any
+factorization. The dense route only builds the kernel, and is left out where it takes minutes.
 
     GENEWAKE_DATA=FOLDER python benchmarks/ranking_grid.py [NETWORK ...] [--only PART]
 """
 
 import argparse
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import best_of, gene_sets, load_network
+from measuring import best_of, cholesky_inverse, gene_sets, load_network
+from scipy import linalg
+from scipy.sparse.csgraph import laplacian
 
 import genewake as gw
 
@@ -31,6 +38,14 @@ KERNELS = [
     "p_step",
     "inverse_cosine",
 ]
+COMMANDS = [
+    "rank --top 100",
+    "rank --top 100 --report report.html",
+    "rank --method raw",
+    "diagnose --report report.html",
+    "evaluate --report report.html",
+]
+MOST_GENES_FOR_DENSE = 6_000
 Cells = Iterator[tuple[str, str, Callable[[], object]]]
 
 
@@ -43,6 +58,20 @@ def scores(network: gw.Network) -> Cells:
         for method, null in columns:
             work = partial(gw.rank, network, genes, method=method, kernel=kernel, null=null)
             yield kernel, method if null == "uniform" else f"{method}, {null}", work
+        if len(network.genes) <= MOST_GENES_FOR_DENSE:
+            yield kernel, "dense route", partial(dense_kernel, network, kernel)
+
+
+def dense_kernel(network: gw.Network, kernel: str) -> np.ndarray:
+    """Do the least that a dense route must: an inverse, a power, or a function of the spectrum."""
+    matrix = laplacian(network.adjacency, normed=True).toarray()
+    if kernel == "p_step":
+        return np.linalg.matrix_power(2 * np.eye(len(matrix)) - matrix, 5)
+    if kernel in ("heat", "inverse_cosine"):
+        values, vectors = linalg.eigh(matrix, driver="evd")
+        half = vectors * np.exp(-values / 4)
+        return half @ half.T
+    return cholesky_inverse(np.asfortranarray(matrix + np.eye(len(matrix))))
 
 
 def labels(network: gw.Network) -> Cells:
@@ -72,8 +101,25 @@ def verbs(network: gw.Network) -> Cells:
         yield row, "table", ranking.table
 
 
+def commands(network: gw.Network) -> Cells:
+    with tempfile.TemporaryDirectory() as folder:
+        gw.io.write(network, Path(folder, "network.tsv"))
+        yield "network", "write", partial(gw.io.write, network, Path(folder, "network.tsv"))
+        yield "network", "read", partial(gw.read_network, Path(folder, "network.tsv"))
+        for count in (1, 139, 2546):
+            sets = gene_sets(network, count, 30 if count > 139 else 50)
+            rows = ["\t".join([name, "", *genes]) for name, genes in sets.items()]
+            Path(folder, "sets.gmt").write_text("\n".join(rows))
+            for line in COMMANDS[: 2 if count > 139 else None]:
+                verb, *options = line.split()
+                command = [sys.executable, "-m", "genewake", verb, "sets.gmt", *options]
+                command += ["-n", "network.tsv", "-o", "result.tsv"]
+                run = partial(subprocess.run, command, check=True, capture_output=True, cwd=folder)
+                yield line, f"{count:,} sets" if count > 1 else "1 set", run
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (scores, labels, verbs)}
+    parts = {part.__name__: part for part in (scores, labels, verbs, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("networks", nargs="*", default=NETWORKS)
     parser.add_argument("--only", choices=parts, action="append")
@@ -85,7 +131,7 @@ def main() -> None:
             table: dict[str, dict[str, float]] = {}
             for row, column, work in parts[name](load_network(network)):
                 table.setdefault(column, {})[row] = best_of(work)
-            print(f"\n{network}\n{pd.DataFrame(table).round(2)}", flush=True)
+            print(f"\n{network}\n{pd.DataFrame(table).round(2).to_string(na_rep='')}", flush=True)
 
 
 if __name__ == "__main__":

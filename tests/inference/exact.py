@@ -68,7 +68,7 @@ def ridge_correlations(correlations, samples, tau):
     return hat / np.sqrt(np.outer(np.diag(hat), np.diag(hat)))
 
 
-def ridge_score(adjacency, scatter, n, tau, spread=0.2, tail=4, contrast=3):
+def ridge_score(adjacency, scatter, n, tau, spread=0.1, tail=4, contrast=3):
     """The log Bayes factors of the edges: one Student's t for Fisher's z, against another."""
     h = ridge_correlations(scatter / n, n + 1, np.ravel(tau)[0])[np.triu(adjacency)]
     edge, background = stats.t(2, scale=spread * contrast), stats.t(tail, scale=spread)

@@ -75,7 +75,7 @@ def test_fixed_parameters_on_five_genes(model, prior):
 
 def test_the_ridge_model_matches_enumeration_and_no_other_ridge():
     expression, prior = ring_with_a_tail(5), gw.priors.Random(beta=0.05)
-    model = gw.models.Ridge(spread=0.2, tail=4, contrast=3)
+    model = gw.models.Ridge(spread=0.1, tail=4, contrast=3)
     known = [("A", "B"), ("B", "C"), ("C", "D")]
     posterior = gw.infer(expression, model=model, prior=prior, known=known, regulators=list("ABD"))
     odds = posterior.known_odds

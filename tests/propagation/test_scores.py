@@ -30,10 +30,10 @@ def assert_matches_dense(network, labels, method, kernel, strata=None):
         assert_allclose(found[name][sure], expected[sure], rtol=1e-7, atol=1e-8)
 
 
-@pytest.fixture(params=["inversion", "rows"])
+@pytest.fixture(params=["squares", "rows"])
 def route(request, monkeypatch):
     """Force each of the two routes to the exact variances."""
-    seconds = (0.0, 1.0) if request.param == "inversion" else (1.0, 0.0)
+    seconds = (0.0, 1.0) if request.param == "squares" else (1.0, 0.0)
     monkeypatch.setattr(moments, "_seconds_by_route", lambda *_: seconds)
 
 
@@ -51,7 +51,7 @@ def test_every_exact_score_matches_the_dense_twin(kernel, seed):
 
 @pytest.mark.usefixtures("route")
 @pytest.mark.parametrize("method", ["z", "z_held"])
-@pytest.mark.parametrize("kernel", KERNELS[:2] + KERNELS[-3:], ids=lambda kernel: kernel.name)
+@pytest.mark.parametrize("kernel", KERNELS[:5] + KERNELS[-3:], ids=lambda kernel: kernel.name)
 def test_both_routes_match_the_dense_twin_with_and_without_strata(kernel, method):
     for seed in range(4):
         rng = np.random.default_rng(seed)
@@ -59,6 +59,19 @@ def test_both_routes_match_the_dense_twin_with_and_without_strata(kernel, method
         labels = random_labels(rng, network, continuous=seed % 2)
         assert_matches_dense(network, labels, method, kernel)
         assert_matches_dense(network, labels, method, kernel, rng.geometric(0.3, 50))
+
+
+@pytest.mark.usefixtures("route")
+def test_genes_far_from_the_background_keep_their_digits_on_a_series():
+    network = dense.ring(60)
+    labels = pd.Series([1.0, 0, 0, 1, 0], network.genes[:5])
+    found = gw.rank(network, labels, method="z", kernel="heat").scores.iloc[:, 0]
+    # The series of exp(W / 4) has no negative term, so it keeps the digits of the tiniest entry.
+    steps = [network.adjacency.toarray() / (4 * power) for power in range(1, 70)]
+    matrix = sum(itertools.accumulate(steps, np.matmul), np.eye(60))
+    assert_allclose(
+        found, dense.scores(matrix, labels.reindex(network.genes).to_numpy(), "z"), 1e-7
+    )
 
 
 @pytest.mark.parametrize("held", [False, True])

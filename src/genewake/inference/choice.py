@@ -34,6 +34,8 @@ SHARE_AT_HUBS = 1 / 3
 SHARE_CLOSING = 0.1
 # With more expected edges than this for each gene, no few hubs are what confounds the data.
 CROWDED = 3
+# That shows within this share of a pilot run, whose steps are then slow.
+SHARE_TO_SEE_A_CROWD = 0.1
 # A background needs many more pairs than modules hold: to be fitted, and to be chosen unasked.
 GENES_TO_FIT_A_BACKGROUND = 20
 GENES_TO_CHOOSE_RIDGE = 200
@@ -140,13 +142,15 @@ def choose_model(
         return Decomposable(), "The model is decomposable: the data are too few to show a cycle."
     if _is_forest_of_hubs(target, guesses, executor):
         return Decomposable(), "The model is decomposable: a pilot run found hubs, and few cycles."
-    probabilities = _pilot(replace(target, model=General()), guesses, executor).pooled
-    crowded = probabilities.sum() > CROWDED * target.genes
-    if confounded and crowded and target.genes >= GENES_TO_CHOOSE_RIDGE:
-        return Ridge(), (
-            "The model is ridge: hidden factors make most genes correlate, and a pilot run found "
-            "no sparse graph that explains it. Genes that share a factor are all linked."
-        )
+    general = replace(target, model=General())
+    if confounded and target.genes >= GENES_TO_CHOOSE_RIDGE:
+        edges = _pilot(general, guesses, executor, share=SHARE_TO_SEE_A_CROWD).pooled.sum()
+        if edges > CROWDED * target.genes:
+            return Ridge(), (
+                "The model is ridge: hidden factors make most genes correlate, and a pilot run "
+                "found no sparse graph that explains it. Genes that share a factor are all linked."
+            )
+    probabilities = _pilot(general, guesses, executor).pooled
     if (likely := np.sum(probabilities.data > 0.5)) > DENSE * target.genes:
         return General(), (
             f"The model is general: a pilot run found a dense graph, of {likely:,} edges. If "
@@ -175,9 +179,11 @@ def _is_forest_of_hubs(
     return at_hubs > SHARE_AT_HUBS * likely.nnz and closing < SHARE_CLOSING * likely.nnz
 
 
-def _pilot(target: Target, guesses: sparse.csr_array, executor: Executor | None) -> Tally:
+def _pilot(
+    target: Target, guesses: sparse.csr_array, executor: Executor | None, *, share: float = 1.0
+) -> Tally:
     pilot = replace(target, prior=Adaptive(), known=target.known[:0])
-    steps = max(1_000 * target.genes, min(10_000 * target.genes, 500_000))
+    steps = int(share * max(1_000 * target.genes, min(10_000 * target.genes, 500_000)))
     plan = Plan(chains=2, burn_in=steps, steps=steps, open_ended=False, seed=0)
     start = begin(pilot, plan, guesses)
     return finish(pilot, plan, start, executor=executor, description="Choosing the model").tally

@@ -13,14 +13,16 @@ from genewake.propagation.sparse_rows import SparseRows
 def clenshaw_step(
     matrix: SparseRows,
     rows: np.ndarray,
-    coefficient: float,
-    factor: float,
+    coefficients: np.ndarray,
+    degree: int,
     start: np.ndarray,
-    newer: np.ndarray,
-    older: np.ndarray,
+    result: np.ndarray,
+    spare: np.ndarray,
 ) -> None:
-    """Do ``older = coefficient * start + factor * matrix @ newer - older`` on some rows."""
+    """Take Clenshaw's step for one degree, on some rows. That for degree 0 ends in `result`."""
     starts, indices, values = matrix
+    newer, older = (result, spare) if degree % 2 else (spare, result)
+    coefficient, factor = coefficients[degree], 2.0 if degree else 1.0
     for row in rows:
         product = row_product(starts, indices, values, row, newer)
         store(older, row, coefficient * load(start, row) + factor * product - load(older, row))
@@ -35,7 +37,18 @@ def breadth_first(
     The search ends at the first distance that holds more than `limit` genes. Later counts, and
     that one, are left as they are.
     """
-    seen = np.zeros(len(queue), np.bool_)
+    _search(matrix, sources, limit, queue, within, np.zeros(len(queue), np.bool_))
+
+
+@compiled
+def _search(
+    matrix: SparseRows,
+    sources: np.ndarray,
+    limit: int,
+    queue: np.ndarray,
+    within: np.ndarray,
+    seen: np.ndarray,
+) -> None:
     count = head = 0
     for source in sources:
         queue[count] = source
@@ -43,7 +56,7 @@ def breadth_first(
         count += 1
     for distance in range(len(within)):
         within[distance] = count
-        while head < within[distance]:
+        while head < within[distance] and distance + 1 < len(within):
             for entry in range(matrix.starts[queue[head]], matrix.starts[queue[head] + 1]):
                 other = matrix.indices[entry]
                 if not seen[other]:
@@ -53,6 +66,37 @@ def breadth_first(
             head += 1
             if count > limit:
                 return
+
+
+@compiled
+def square_local_rows(
+    matrix: SparseRows,
+    coefficients: np.ndarray,
+    members: np.ndarray,
+    genes: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Sum up rows of a Chebyshev series one by one, touching only the genes that each reaches.
+
+    `out` gets each gene's own entry, and its row's squares over `members` and over all genes.
+    """
+    size, terms = len(members), len(coefficients)
+    queue, seen = np.empty(size, np.uint32), np.zeros(size, np.bool_)
+    within = np.empty(terms, np.int64)
+    start, result, spare = np.zeros(size), np.zeros(size), np.zeros(size)
+    for place in range(len(genes)):
+        _search(matrix, genes[place : place + 1], size, queue, within, seen)
+        start[genes[place]] = 1.0
+        for step in range(terms):
+            rows = queue[: within[step]]
+            clenshaw_step(matrix, rows, coefficients, terms - 1 - step, start, result, spare)
+        own, of_members, of_all = result[genes[place]], 0.0, 0.0
+        for other in queue[: within[terms - 1]]:
+            of_members += members[other] * result[other] ** 2
+            of_all += result[other] ** 2
+            start[other] = result[other] = spare[other] = 0.0
+            seen[other] = False
+        out[0, place], out[1, place], out[2, place] = own, of_members, of_all
 
 
 @compiled

@@ -51,11 +51,11 @@ def exact_seconds(operator: Operator, nulls: Sequence[Strata]) -> float:
 def exact_moments(operator: Operator, nulls: Sequence[Strata], *, held: bool) -> list[Moments]:
     """Compute the moments under each null, with `held_spread` at least if `held`.
 
-    A selected inversion serves one stratum, and one pass over K's rows serves any number.
+    A call for the rows' squares serves one stratum, and one pass over K's rows serves any number.
     """
-    by_inversion, by_rows = _seconds_by_route(operator, nulls)
-    if by_inversion <= by_rows:
-        return [_by_selected_inversion(operator, strata, held) for strata in nulls]
+    by_squares, by_rows = _seconds_by_route(operator, nulls)
+    if by_squares <= by_rows:
+        return [_by_row_squares(operator, strata, held) for strata in nulls]
     return _by_rows(operator, nulls, np.arange(operator.size))
 
 
@@ -65,15 +65,15 @@ def without_rounding(spreads: np.ndarray, means: np.ndarray, sizes: np.ndarray) 
 
 
 def _seconds_by_route(operator: Operator, nulls: Sequence[Strata]) -> tuple[float, float]:
-    inversions = sum(strata.count for strata in nulls) * operator.squares_seconds()
-    return inversions, operator.sweep_seconds() + operator.size / LANES * _tile_seconds(nulls)
+    squares = sum(strata.count for strata in nulls) * operator.squares_seconds()
+    return squares, operator.sweep_seconds() + operator.size / LANES * _tile_seconds(nulls)
 
 
 def _tile_seconds(nulls: Sequence[Strata]) -> float:
     return sum(np.count_nonzero(strata.labeled) for strata in nulls) * TILE_ROW_SECONDS
 
 
-def _by_selected_inversion(operator: Operator, strata: Strata, held: bool) -> Moments:
+def _by_row_squares(operator: Operator, strata: Strata, held: bool) -> Moments:
     masks, sizes = strata.masks(), strata.sizes
     rows = [operator.row_squares(mask) for mask in masks.T]
     diagonal = rows[0].diagonal

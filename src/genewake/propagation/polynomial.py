@@ -7,13 +7,22 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from genewake.core.tasks import run_tasks
 from genewake.propagation._lanes import as_tile, new_tile
-from genewake.propagation._rows import breadth_first, clenshaw_step
-from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, blocks
+from genewake.propagation._rows import breadth_first, clenshaw_step, square_local_rows
+from genewake.propagation.operators import (
+    LANES,
+    SCATTERED_SECONDS,
+    TILE_ROW_SECONDS,
+    Operator,
+    RowSquares,
+    blocks,
+)
 from genewake.propagation.sparse_rows import sparse_rows
 
 PRECISION = 1e-16
 ROUGH_PRECISION = 1e-5
+TASKS_FOR_SQUARES = 32
 
 
 class Polynomial(Operator):
@@ -69,23 +78,47 @@ class Polynomial(Operator):
         return self._scales
 
     def sweep_seconds(self) -> float:
-        degrees = np.diff(self._matrix.starts)
-        sample = np.unique(np.linspace(0, self.size - 1, LANES).astype(int))
-        work = sum(
-            len(self._matrix.values) if rows is self._everyone else int(degrees[rows].sum())
-            for rows in self._reached_rows(sample)
+        work = self._work_from(self._sample)
+        return self.size / LANES * (work + 4 * self.size) * TILE_ROW_SECONDS
+
+    def squares_seconds(self) -> float:
+        work = np.mean([self._work_from(gene) for gene in self._sample[:, None]])
+        return float(self.size * work * SCATTERED_SECONDS)
+
+    def row_squares(self, members: np.ndarray) -> RowSquares:
+        def square(genes: slice) -> np.ndarray:
+            sums = np.empty((3, genes.stop - genes.start))
+            series = self._coefficients[: self._terms]
+            square_local_rows(self._matrix, series, members, self._everyone[genes], sums)
+            return sums
+
+        tasks = blocks(self.size, self.size // TASKS_FOR_SQUARES + 1)
+        diagonal, squares, whole = np.hstack(
+            run_tasks(square, tasks, description="Computing null variances")
         )
-        return self.size / LANES * (work + 2 * self.size) * TILE_ROW_SECONDS
+        # The series is cut relative to the whole row, so members that are far away lose digits.
+        return RowSquares(diagonal, squares, np.maximum(squares, 1e-6 * whole))
+
+    @property
+    def _sample(self) -> np.ndarray:
+        return np.unique(np.linspace(0, self.size - 1, LANES).astype(int))
+
+    def _work_from(self, genes: np.ndarray) -> int:
+        """Count the entries of the matrix that the rows of these genes take together."""
+        starts = self._matrix.starts
+        return sum(
+            starts[-1].item()
+            if rows is self._everyone
+            else int(np.sum(starts[rows + 1] - starts[rows]))
+            for rows in self._reached_rows(genes)
+        )
 
     def _evaluate(
         self, start: np.ndarray, rows: list[np.ndarray], result: np.ndarray, spare: np.ndarray
     ) -> np.ndarray:
         """Run Clenshaw's recurrence on two arrays of zeros, with the rows that each step needs."""
         for degree, reached in zip(range(len(rows) - 1, -1, -1), rows, strict=True):
-            newer, older = (result, spare) if degree % 2 else (spare, result)
-            factor = 2.0 if degree else 1.0
-            coefficient = self._coefficients[degree]
-            clenshaw_step(self._matrix, reached, coefficient, factor, start, newer, older)
+            clenshaw_step(self._matrix, reached, self._coefficients, degree, start, result, spare)
         return result
 
     def _reached_rows(self, genes: np.ndarray) -> list[np.ndarray]:
