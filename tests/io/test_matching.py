@@ -188,3 +188,11 @@ def test_a_background_table_is_matched_by_its_best_column(file):
     for background in (path, pd.read_csv(path)):
         matched = match_labels(ENSEMBL, ["ENSG00000141510"], background=background)
         assert labeled(matched) == {"ENSG00000141510": 1, "ENSG00000012048": 0}
+
+
+@pytest.mark.parametrize("genes", [["ENSG00000141510"], ["Atm", "Brca1"]])
+@pytest.mark.parametrize("suggested", [True, False])
+def test_a_mapping_is_suggested_only_where_one_is_taken(genes, suggested):
+    with pytest.raises(gw.InputError) as refusal:
+        match_genes(HUMAN, genes, suggest_mapping=suggested)
+    assert ("--mapping" in str(refusal.value)) == suggested

@@ -157,11 +157,12 @@ def _suggestion(species: str, taxon: int) -> str:
     )
 
 
-def _require_fit(network: Network, match: Match, role: str) -> None:
+def _require_fit(network: Network, match: Match, role: str, suggest_mapping: bool) -> None:
     """Refuse identifiers of another kind or another species than the network's."""
     found = match.ids[match.positions >= 0]
     if not len(found):
-        way_out = "Use the same kind of identifier in both, or give a table of both with --mapping"
+        way_out = "Use the same kind of identifier in both"
+        way_out += ", or give a table of both with --mapping" if suggest_mapping else ""
         own = "\n".join(network.genes)
         for prefix, species in _SPECIES_OF_PREFIX.items():
             if prefix not in own and any(name.startswith(prefix) for name in match.ids):
@@ -182,7 +183,7 @@ def _require_fit(network: Network, match: Match, role: str) -> None:
             "numbers of rows. Put the genes' names in the index, or in a column called gene."
         )
         raise InputError(msg)
-    _require_same_species(network, match, role)
+    _require_same_species(network, match, role, suggest_mapping)
 
 
 def _are_row_numbers(ids: np.ndarray) -> bool:
@@ -191,7 +192,7 @@ def _are_row_numbers(ids: np.ndarray) -> bool:
     return all(name == str(number) for number, name in enumerate(ids, int(ids[0])))
 
 
-def _require_same_species(network: Network, match: Match, role: str) -> None:
+def _require_same_species(network: Network, match: Match, role: str, suggest_mapping: bool) -> None:
     rows = [row for row in match.found_by.get(_BY_CASE, ()) if not _ALIKE.fullmatch(match.ids[row])]
     if not rows:
         return
@@ -202,11 +203,12 @@ def _require_same_species(network: Network, match: Match, role: str) -> None:
         upper = sum(name.isupper() for name in recased) > len(recased) / 2
         species = ("zebrafish", 7955) if lower else ("human", 9606) if upper else ("mouse", 10090)
         theirs = network.genes[match.positions[rows[0]]]
+        crossing = "; to cross species, give a table of orthologs with --mapping"
         msg = (
             f"The genes of the {role} match the network only in another letter case "
             f"({recased[0]!r} for {theirs!r}), which points to another species. "
-            f"{_suggestion(*species)}. If the species is right, spell them as the network does; "
-            "to cross species, give a table of orthologs with --mapping."
+            f"{_suggestion(*species)}. If the species is right, spell them as the network does"
+            f"{crossing if suggest_mapping else ''}."
         )
         raise InputError(msg)
 
@@ -238,7 +240,12 @@ def _describe(network: Network, match: Match, role: str) -> tuple[Note, ...]:
 
 
 def match_rows(
-    network: Network, table: Labels, mapping: pd.DataFrame | None, role: str
+    network: Network,
+    table: Labels,
+    mapping: pd.DataFrame | None,
+    role: str,
+    *,
+    suggest_mapping: bool = True,
 ) -> tuple[Match, list[Note]]:
     """Match by the column of identifiers that finds the most genes, and account for it."""
     best, notes = locate(network, table.genes.to_numpy(dtype=object), mapping), []
@@ -247,7 +254,7 @@ def match_rows(
         if _genes_found(other) > _genes_found(best):
             best = other
             notes = [Note(f"Took the genes from the column {name!r}, which fits the network best")]
-    _require_fit(network, best, role)
+    _require_fit(network, best, role, suggest_mapping)
     return best, [*notes, *_describe(network, best, role)]
 
 
@@ -256,7 +263,12 @@ def _genes_found(match: Match) -> int:
 
 
 def match_genes(
-    network: Network, genes: Any, *, mapping: Any = None, role: str = "background"
+    network: Network,
+    genes: Any,
+    *,
+    mapping: Any = None,
+    role: str = "background",
+    suggest_mapping: bool = True,
 ) -> tuple[np.ndarray, tuple[Note, ...]]:
     """Find genes in a network, by the rules that labels follow.
 
@@ -269,6 +281,8 @@ def match_genes(
         Pairs of the user's identifiers and the network's.
     role : str
         What the genes are for, in messages.
+    suggest_mapping : bool
+        Whether an error may advise a mapping, which not every caller takes.
 
     Returns
     -------
@@ -286,7 +300,9 @@ def match_genes(
     if isinstance(genes, str | os.PathLike | pd.DataFrame):
         genes = read_labels(genes, labels_as="list")
     if isinstance(genes, Labels):
-        match, notes = match_rows(network, genes, as_mapping(mapping), role)
+        match, notes = match_rows(
+            network, genes, as_mapping(mapping), role, suggest_mapping=suggest_mapping
+        )
         return match.positions, tuple(notes)
     if isinstance(genes, pd.Series) and pd.api.types.is_bool_dtype(genes):
         genes = genes.index[genes.fillna(False)]
@@ -298,5 +314,13 @@ def match_genes(
         msg = f"There is no gene in the {role}. Name at least one."
         raise InputError(msg)
     match = locate(network, ids, as_mapping(mapping))
-    _require_fit(network, match, role)
+    _require_fit(network, match, role, suggest_mapping)
     return match.positions[codes], _describe(network, match, role)
+
+
+def gene_mask(network: Network, genes: Any, **options: Any) -> tuple[np.ndarray, list[Note]]:
+    """Mark the network's genes that :func:`match_genes` finds, or all if `genes` is None."""
+    if genes is None:
+        return np.ones(len(network.genes), dtype=bool), []
+    positions, notes = match_genes(network, genes, **options)
+    return np.isin(np.arange(len(network.genes)), positions), list(notes)

@@ -10,7 +10,7 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels, MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.identifiers import Match, as_mapping, match_genes, match_rows
+from genewake.io.identifiers import Match, as_mapping, gene_mask, match_rows
 from genewake.io.labels import as_labels
 
 
@@ -58,10 +58,8 @@ def match_labels(
     backgrounds, background_of = _backgrounds(labels, positions, size)
 
     if background is not None:
-        members, background_notes = match_genes(network, background, mapping=mapping)
+        inside, background_notes = gene_mask(network, background, mapping=mapping)
         notes += background_notes
-        inside = np.zeros(size, dtype=bool)
-        inside[members[members >= 0]] = True
         outside = ~inside[values.indices]
         if left_out := tuple(network.genes[np.unique(values.indices[outside])]):
             message = f"Left out {counted(len(left_out), 'labeled gene')} outside the background"

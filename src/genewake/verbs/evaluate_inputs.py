@@ -12,7 +12,8 @@ from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
 from genewake.evaluation.trials import GeneGroups, Trials, against_truth
-from genewake.io import match_genes, match_labels
+from genewake.io import match_labels
+from genewake.io.identifiers import gene_mask
 from genewake.verbs.gene_groups import match_groups
 
 NAMED_STRATA = ("degree", "labeled")
@@ -21,10 +22,7 @@ _MOST_STRATA = 100
 
 def allowed_genes(network: Network, candidates: Any, mapping: Any) -> tuple[np.ndarray, list[Note]]:
     """Return the mask of genes that may be ranked, and the notes on finding them."""
-    if candidates is None:
-        return np.ones(len(network.genes), bool), []
-    positions, notes = match_genes(network, candidates, mapping=mapping, role="candidates")
-    return np.isin(np.arange(len(network.genes)), positions), list(notes)
+    return gene_mask(network, candidates, mapping=mapping, role="candidates")
 
 
 def truth_trials(

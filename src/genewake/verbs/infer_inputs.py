@@ -1,7 +1,6 @@
 """Turn what the user gives `infer` into arrays, and account for what is left out."""
 
 import os
-import re
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from genewake.core.record import Note, counted, some_of
 from genewake.inference.scatter import regress_out
 from genewake.inference.target import keys_of
 from genewake.io.cells import identifiers
+from genewake.io.identifiers import gene_mask
 
 LEAST_FREEDOM = 2
 # What is left of a gene that the covariates explain is rounding error.
@@ -139,11 +139,13 @@ def find_regulators(regulators: Any, genes: pd.Index) -> tuple[np.ndarray | None
         return None, []
     try:
         unlinked = io.network_from_edges(genes, [], [])
-        positions, notes = io.match_genes(unlinked, regulators, role="list of regulators")
+        found, notes = gene_mask(
+            unlinked, regulators, role="list of regulators", suggest_mapping=False
+        )
     except InputError as error:
-        msg = f"The regulators do not fit the expression's genes. {_advice_of(error)}"
+        msg = f"The regulators do not fit the expression's genes. {error}"
         raise InputError(msg) from None
-    is_regulator = np.isin(np.arange(len(genes)), positions)
+    is_regulator = genes.isin(unlinked.genes[found])
     note = Note(f"Every edge has one of {counted(int(is_regulator.sum()), 'regulator')} at an end")
     return is_regulator, [*notes, note]
 
@@ -156,9 +158,11 @@ def find_known_pairs(
         return np.empty(0, np.int64), []
     network = io.as_network(known)
     try:
-        positions, matching = io.match_genes(network, genes, role="expression")
+        positions, matching = io.match_genes(
+            network, genes, role="expression", suggest_mapping=False
+        )
     except InputError as error:
-        msg = f"The known network does not fit the expression. {_advice_of(error)}"
+        msg = f"The known network does not fit the expression. {error}"
         raise InputError(msg) from None
     found = np.flatnonzero(positions >= 0)
     links = network.adjacency[positions[found]][:, positions[found]].tocoo()
@@ -170,8 +174,3 @@ def find_known_pairs(
         "can be edges here, each alike"
     )
     return keys, [*network.notes, Note(message), *matching]
-
-
-def _advice_of(error: InputError) -> str:
-    """Leave out the advice to give a mapping, which `infer` does not take."""
-    return re.sub(r"(, or|; to cross species,) give a table of \w+ with --mapping", "", str(error))

@@ -8,8 +8,9 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.memory import require_memory
 from genewake.core.network import Network
-from genewake.core.record import Note, Rng, counted, seed_of, some_of
+from genewake.core.record import Rng, counted, seed_of, some_of
 from genewake.io import match_genes, match_labels
+from genewake.io.identifiers import gene_mask
 from genewake.propagation.moments import Moments
 from genewake.propagation.z_scores import label_moments
 from genewake.verbs.prepare import with_kernel
@@ -42,11 +43,11 @@ def null_moments(
     D               0.14               -2.95
     """
     prepared = with_kernel(network, kernel)
-    mask, notes = _background_mask(prepared.network, background)
+    mask, notes = gene_mask(prepared.network, background, suggest_mapping=False)
     nulls = null_strata(prepared.network, mask[None], "uniform")
     (moments,) = prepared.null_model.moments(nulls, variance=variance, seed=seed_of(rng))
     table = reference_table(moments, prepared.network)
-    table.attrs["notes"] = notes
+    table.attrs["notes"] = tuple(notes)
     return table
 
 
@@ -83,7 +84,7 @@ def null_covariance(
     prepared = with_kernel(network, kernel)
     names = prepared.network.genes.rename("gene")
     genes = [genes] if isinstance(genes, str) else list(genes)
-    positions, _ = match_genes(prepared.network, genes, role="list of genes")
+    positions, _ = match_genes(prepared.network, genes, role="list of genes", suggest_mapping=False)
     if missing := [gene for gene, position in zip(genes, positions, strict=True) if position < 0]:
         msg = f"The network does not have {some_of(missing)}. Leave them out of the list of genes."
         raise InputError(msg)
@@ -94,7 +95,7 @@ def null_covariance(
     )
 
     if labels is None:
-        mask, _ = _background_mask(prepared.network, background)
+        mask, _ = gene_mask(prepared.network, background, suggest_mapping=False)
         (strata,) = null_strata(prepared.network, mask[None], null)
         variances = np.ones(strata.count)
     else:
@@ -111,10 +112,3 @@ def null_covariance(
         part = rows[:, members]
         rows[:, members] = (part - part.mean(axis=1, keepdims=True)) * np.sqrt(label_variance)
     return pd.DataFrame(rows @ rows.T, names[positions], names[positions])
-
-
-def _background_mask(network: Network, background: Any) -> tuple[np.ndarray, tuple[Note, ...]]:
-    if background is None:
-        return np.ones(len(network.genes), bool), ()
-    positions, notes = match_genes(network, background)
-    return np.isin(np.arange(len(network.genes)), positions), tuple(notes)
