@@ -187,3 +187,15 @@ def test_facts_about_samples_are_no_genes(file):
 def test_a_covariance_file_is_refused_before_its_orientation_is_asked(file, expression):
     with pytest.raises(gw.InputError, match="covariance"):
         gw.read_expression(file(expression.cov().to_csv()))
+
+
+def test_numeric_identifiers_read_as_in_other_tables(file):
+    path = file("gene,x,y,z\n7157.0,1.5,2,3\n1e+05,4,5.5,7\n")
+    assert gw.read_expression(path).columns.tolist() == ["7157", "100000"]
+
+
+def test_notes_on_anndata_do_not_hold_the_folder(tmp_path):
+    anndata = pytest.importorskip("anndata")
+    anndata.AnnData(np.eye(3)).write_h5ad(tmp_path / "cells.h5ad")
+    reading, *_ = gw.read_expression(tmp_path / "cells.h5ad").attrs["notes"]
+    assert reading.message == "Read 3 samples of 3 genes from cells.h5ad (AnnData)"

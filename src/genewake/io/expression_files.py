@@ -81,7 +81,7 @@ def read_expression(
         genes_in = choose("place for the genes", genes_in, ("rows", "columns"))
     if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".h5ad":
         frame = from_anndata(_read_h5ad(path), layer=layer)
-        return _noted(frame.T if genes_in == "rows" else frame, os.fspath(path), "AnnData", [])
+        return _noted(frame.T if genes_in == "rows" else frame, Path(path).name, "AnnData", [])
     with open_source(path, sheet=sheet) as source:
         if re.match(r'"?#1\.[23]\b', source.head):
             frame, kind = _read_gct(source), "GCT"
@@ -219,7 +219,9 @@ def _matrix(
         require_memory(
             8 * len(index) * len(columns), job=job, way_out="Keep fewer genes or samples."
         )
-    labels = [f"sample{row + 1}" for row in range(len(index))] if names is None else index
+    if names is None:
+        index = [f"sample{row + 1}" for row in range(len(index))]
+    labels = cells.without_number_formats(pa.array(index, pa.string())).tolist()
     headings = [reader.header[column] for column in columns]
     return pd.DataFrame(np.concatenate(blocks), index=labels, columns=headings, copy=False)
 
