@@ -20,6 +20,7 @@ from genewake.io.cells import dates_among, identifiers
 from genewake.io.edge_layouts import EdgeOptions, Plan, names_ends, plan_edges
 from genewake.io.edge_tables import network_from_table
 from genewake.io.edges import threshold
+from genewake.io.posterior_file import is_posterior_file, read_posterior
 from genewake.io.sources import FilePath, Source, open_source
 from genewake.io.tables import Table, TableReader, table_of
 
@@ -77,8 +78,6 @@ def read_network(
         return string_db.fetch(str(source), taxon, interactions, min_weight)
     options = EdgeOptions(source_column, target_column, weight_column, taxon, interactions)
     if holds_posterior(source):
-        from genewake.io.posterior_file import read_posterior
-
         network = read_posterior(source).network()
     else:
         with open_source(source, sheet=sheet) as opened:
@@ -90,22 +89,11 @@ def read_network(
 
 
 def holds_posterior(source: FilePath) -> bool:
-    """Whether `source` is a saved posterior. Text is told apart without loading that format."""
+    """Whether `source` is a saved posterior."""
     if not isinstance(source, str | os.PathLike) or string_db.names_string(source):
         return False
-    try:
-        # Looking into a pipe would use it up.
-        if not (path := Path(source).expanduser()).is_file():
-            return False
-        with path.open("rb") as file:
-            start = file.read(2)
-    except OSError:
-        return False
-    if start != b"PK":
-        return False
-    from genewake.io.posterior_file import is_posterior_file
-
-    return is_posterior_file(path)
+    # Looking into a pipe would use it up. Path's own test raises on a name that is too long.
+    return os.path.isfile(Path(source).expanduser()) and is_posterior_file(source)  # noqa: PTH113
 
 
 def _read_file(source: Source, options: EdgeOptions, header: bool | None) -> Network:
