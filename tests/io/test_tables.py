@@ -200,6 +200,43 @@ def test_a_wide_table_reads_as_it_does_column_by_column(file, monkeypatch):
         assert wide.coded(column)[1].tolist() == narrow.coded(column)[1].tolist()
 
 
+@pytest.mark.parametrize("title", ["My network", "Table S1", "Table 1.", "Supplementary table 2"])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_title_may_be_as_wide_as_a_table_without_a_header(file, title, gap):
+    edges = [["Trp53", "Mdm2", "2"], ["Atm", "Trp53", "3"], ["Myc", "Max", "4"]]
+    clean = text([edge[: len(title.split())] for edge in edges], " ")
+    expected = edges_of(gw.read_network(file(clean)))
+    network = gw.read_network(file(title + gap + clean))
+    assert edges_of(network) == expected
+    assert f"Skipped 1 line above the data: {title!r}" in said(network.notes)
+
+
+def test_a_first_edge_in_lower_case_is_no_header(file):
+    network = gw.read_network(file("tp53 mdm2\n" + "MDM2 ATM\nATM MYC\n" * 3))
+    assert ("mdm2", "tp53") in edges_of(network)
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", " "])
+def test_samples_may_be_numbered_with_the_mark_of_a_comment(file, separator):
+    path = file(text([["sample", "A", "B"], ["#1", "0.5", "2"], ["#2", "1.5", "3"]], separator))
+    assert gw.read_expression(path)["A"].to_dict() == {"#1": 0.5, "#2": 1.5}
+    assert read_sample_table(path)["B"].to_dict() == {"#1": 2, "#2": 3}
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "content"),
+    [
+        (gw.read_network, "first.tsv", "#X\tA\t0.5\nA\tB\t0.1\nB\tC\t0.2"),
+        (gw.read_network, "later.csv", "from,to\nA,B\n#X,A\nB,C"),
+        (gw.read_network, "edges.sif", "A pp B\n#X pp A"),
+        (gw.read_labels, "list.txt", "# seeds\n#X\nA\nB"),
+        (gw.read_labels, "sets.gmt", "#X\tna\tA\nset\tna\tA\tB"),
+    ],
+)
+def test_a_name_that_reads_as_a_comment_is_reported(file, read, name, content):
+    assert "if these are names, remove the mark: #X." in said(read(file(content, name)).notes)
+
+
 def test_a_pipe_is_read_once():
     reading, writing = os.pipe()
     os.write(writing, gzip.compress(text(NETWORK).encode()))

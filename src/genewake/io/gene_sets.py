@@ -15,7 +15,7 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io.cells import encode_identifiers, identifiers
-from genewake.io.rows import find_separator, read_rows
+from genewake.io.rows import find_separator, read_uncommented
 from genewake.io.sources import Source
 
 
@@ -105,8 +105,7 @@ def read_gmt(source: Source) -> Labels:
     """Parse a line for each set: its name, a description, and its genes."""
     separator = "\t" if "\t" in source.head else find_separator(source)
     names, descriptions, set_of, members = list[str](), list[str](), [], []
-    for block in read_rows(source, separator):
-        rows = block[~block.comments()]
+    for rows in read_uncommented(source, separator):
         row_of, genes = rows.tails(2)
         set_of.append(len(names) + row_of)
         members.append(genes)

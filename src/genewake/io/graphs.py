@@ -25,7 +25,7 @@ from genewake.io.cells import (
 )
 from genewake.io.edge_layouts import STRING_SCORE, WEIGHT_HEADINGS, EdgeOptions
 from genewake.io.edges import network_from_edges
-from genewake.io.rows import find_separator, read_rows
+from genewake.io.rows import find_separator, read_uncommented
 from genewake.io.sources import Source
 from genewake.io.tables import table_of
 
@@ -174,8 +174,7 @@ def read_sif(source: Source) -> Network:
     elif "\t" in source.head.replace("\t\n", ""):
         separator = "\t"
     names, edges, count = [], [], 0
-    for block in read_rows(source, separator):
-        rows = block[~block.comments()]
+    for rows in read_uncommented(source, separator):
         if not count and len(rows) and re.fullmatch(r"(?i)source|node ?1", rows.row(0)[0]):
             rows = rows[1:]
         row_of, targets = rows.tails(2)

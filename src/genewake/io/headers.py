@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
 from genewake.io.cells import (
     BLANK,
@@ -22,6 +23,7 @@ HeaderTest: TypeAlias = Callable[[list[str]], bool]
 _MOST_TITLES = 25
 _SAMPLED_ROWS, _SAMPLED_CELLS = 200, 200_000
 _PLAIN_WORD = re.compile(r"[a-z]{3,}")
+_CAPTION = re.compile(r"(?i)(supp\S* )?(table|figure|fig\.|dataset) S?\d+[a-z]?([.: ]|$)")
 _ENDS_OF_EDGE = {"source", "target", "from", "to"}
 
 
@@ -54,6 +56,9 @@ def find_start(rows: Rows, is_header: HeaderTest, header: bool | None) -> Start:
         found = top.worded_header() if found is None else found
         if found is None and (header or top.has_numbered_columns()):
             found = top.first_full
+        if found is None and top.opens_with_a_phrase(any_width=True):
+            start = find_start(rows[rows.lines != top.line(0)], is_header, header)
+            return start._replace(titles=top.titles([0]) + start.titles)
     if found is None:
         return Start(None, top.line(top.first_full), top.titles(range(top.first_full)))
     units = [found + 1] if top.holds_units(found + 1) else []
@@ -61,6 +66,10 @@ def find_start(rows: Rows, is_header: HeaderTest, header: bool | None) -> Start:
     return Start(
         top.names(found, last + 1), top.line(last) + 1, top.titles([*range(found), *units])
     )
+
+
+def _is_caption(row: list[str]) -> bool:
+    return row[0].endswith(":") or bool(_CAPTION.match(" ".join(row[:3])))
 
 
 class _Top:
@@ -78,9 +87,9 @@ class _Top:
         self._wide = [
             at
             for at, row in enumerate(self._text)
-            if 2 * self._filled[at] >= self.usual and not row[0].endswith(":")
+            if 2 * self._filled[at] >= self.usual and not _is_caption(row)
         ] or [0]
-        if self._opens_with_a_phrase():
+        if self.opens_with_a_phrase():
             self._wide = self._wide[1:] if self._wide[:2] == [0, 1] else self._wide
         full = (at for at in self._wide if self._filled[at] >= min(self.usual, 2))
         self.first_full = next(full, self._wide[0])
@@ -88,8 +97,11 @@ class _Top:
         self._words = np.count_nonzero(in_numeric == TEXT, axis=1)
         self._numbers = np.count_nonzero(np.isin(in_numeric, (WHOLE, FRACTION)), axis=1)
 
-    def _opens_with_a_phrase(self) -> bool:
-        """Whether the first row is a title, though it has as many words as there are columns."""
+    def opens_with_a_phrase(self, *, any_width: bool = False) -> bool:
+        """Whether the first row is a title, though it is not narrower than the table.
+
+        A phrase that is just as wide may be the header, so it counts only with `any_width`.
+        """
         if len(self) < 4:
             return False
         first, *others = self._text
@@ -102,7 +114,7 @@ class _Top:
             return any(map(_PLAIN_WORD.fullmatch, words))
         # Without a blank line, only words unlike all the data set a title apart.
         below = (word for row in others[1:-1] for word in " ".join(row[:100]).split())
-        in_words = len(first) == 1 or len(first) > max(map(len, others))
+        in_words = any_width or len(first) == 1 or len(first) > max(map(len, others))
         return (
             in_words
             and any(map(_PLAIN_WORD.fullmatch, words))
@@ -167,8 +179,9 @@ class _Top:
         first, *others = self._text
         if len(first) != self.usual or len(first) < 2 or len(others) < 5:
             return False
-        capitals = all(cell == cell.upper() for row in others for cell in row[:2])
-        return capitals and all(cell != cell.upper() for cell in first)
+        symbols = {cell for row in others for cell in row[:2]}
+        capitals = all(symbol == symbol.upper() for symbol in symbols)
+        return capitals and all(cell.upper() not in {cell, *symbols} for cell in first)
 
     def has_numbered_columns(self) -> bool:
         """Whether whole numbers, such as time points or Entrez ids, head the columns."""
@@ -231,8 +244,9 @@ def _commented_header(comments: Rows, top: _Top, is_header: HeaderTest) -> Start
     for at in reversed(range(len(near))[-_MOST_TITLES:]):
         (first, *others), line = near.row(at), int(near.lines[at])
         names = [first.lstrip("# "), *others] if first.lstrip("# ") else others
-        # A sentence has a space after its mark.
+        # A sentence has a space after its mark, and a row of data has weights.
         tight = len(names) == top.usual > 2 and re.match(r"#[^# ]", first)
+        tight = tight and set(kinds(pa.array(names[1:]))) - {BLANK} in ({TEXT}, {WHOLE})
         leads = at == len(near) - 1 and line < top.line(top.first_full)
         if first[0] == "#" and len(names) >= top.usual and ((tight and leads) or is_header(names)):
             above = [row for row in range(len(top)) if top.line(row) < line]

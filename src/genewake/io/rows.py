@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genewake.core.errors import InputError
+from genewake.core.record import Note
 from genewake.io.cells import PADDING, matches
 from genewake.io.sources import BLOCK, MAX_LINE, Source
 
@@ -20,6 +21,8 @@ from genewake.io.sources import BLOCK, MAX_LINE, Source
 SEPARATORS = ("\t", ";", ",", " ")
 COMMENT = r"^(#|!|```)"
 SPREADSHEET_ERROR = r"^#(N/A|[A-Z/0]+[!?])$"
+# Samples are often numbered like this.
+_NUMBERED = r"^#\d+$"
 _SNIFFED_LINES = 100
 
 
@@ -65,7 +68,25 @@ class Rows:
         """Return whether each row is a comment."""
         first = self.grid([0])
         marked = matches(first, COMMENT)
-        return marked & ~matches(first, SPREADSHEET_ERROR) if marked.any() else marked
+        if marked.any():
+            marked &= ~matches(first, f"{SPREADSHEET_ERROR}|{_NUMBERED}")
+        return marked
+
+
+def hidden_names(comments: Rows) -> list[Note]:
+    """Report the comments that may as well be rows whose name starts with ``#``."""
+    first = comments.grid([0])
+    names = tuple(first.filter(matches(first, r"^#[^\s#]+$")).to_pylist())
+    message = "Skipped lines that start with # as comments; if these are names, remove the mark"
+    return [Note(message, names)] if names else []
+
+
+def read_uncommented(source: Source, separator: str) -> Iterator[Rows]:
+    """Yield the rows that are neither blank nor comments, a block at a time."""
+    for rows in read_rows(source, separator):
+        comments = rows.comments()
+        source.notes.extend(hidden_names(rows[comments]))
+        yield rows[~comments]
 
 
 def find_separator(source: Source) -> str:

@@ -15,7 +15,7 @@ from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted, some_of
 from genewake.io import cells
 from genewake.io.headers import HeaderTest, Start, find_start, names_identifiers
-from genewake.io.rows import SPREADSHEET_ERROR, Rows, find_separator, read_rows
+from genewake.io.rows import SPREADSHEET_ERROR, Rows, find_separator, hidden_names, read_rows
 from genewake.io.sources import FilePath, Source, open_source
 
 MAX_COLUMNS = 500_000
@@ -203,6 +203,9 @@ class TableReader:
         start = find_start(first[:5000], is_header, header)
         self.named = start.header is not None
         self._names = start.header or []
+        if not self.named:
+            above = first[first.lines < start.line]
+            source.notes.extend(hidden_names(above[above.comments()]))
         self.first = self._data(first[first.lines >= start.line])
         self._note_skipped(start)
         if not len(self.first):
@@ -216,7 +219,10 @@ class TableReader:
             raise InputError(msg)
 
     def _no_rows(self) -> InputError:
-        return InputError(f"{self.source.name} holds no rows of data. Check the step that made it.")
+        return InputError(
+            f"{self.source.name} holds no rows of data; a line that starts with # is a comment. "
+            "Check the step that made it."
+        )
 
     def _note_skipped(self, start: Start) -> None:
         if start.titles:
@@ -226,6 +232,7 @@ class TableReader:
     def _data(self, rows: Rows) -> Rows:
         """Drop comments, footnotes, totals and repeated headers; refuse a row that is too long."""
         dropped = rows.comments()
+        self.source.notes.extend(hidden_names(rows[dropped]))
         leading = rows.grid([0])
         suspects = pc.equal(leading, self._names[0]).to_numpy(False) if self._names else []
         for at in np.flatnonzero(suspects):
