@@ -245,8 +245,11 @@ def _commented_header(comments: Rows, top: _Top, is_header: HeaderTest) -> Start
         (first, *others), line = near.row(at), int(near.lines[at])
         names = [first.lstrip("# "), *others] if first.lstrip("# ") else others
         # A sentence has a space after its mark, and a row of data has weights.
-        tight = len(names) == top.usual > 2 and re.match(r"#[^# ]", first)
-        tight = tight and set(kinds(pa.array(names[1:]))) - {BLANK} in ({TEXT}, {WHOLE})
+        tight = (
+            len(names) == top.usual > 2
+            and re.match(r"#[^# ]", first)
+            and set(kinds(pa.array(names[1:]))) - {BLANK} in ({TEXT}, {WHOLE})
+        )
         leads = at == len(near) - 1 and line < top.line(top.first_full)
         if first[0] == "#" and len(names) >= top.usual and ((tight and leads) or is_header(names)):
             above = [row for row in range(len(top)) if top.line(row) < line]
