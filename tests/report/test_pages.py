@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import genewake as gw
 from genewake.inference.models import MODELS
@@ -160,7 +161,24 @@ def test_every_kernel_model_and_prior_can_be_described(ranking, posterior):
     assert len({text for text, _ in methods}) == len(methods) - 1
     for text, references in methods:
         assert "matrix" not in text
-        assert len(references) == len(set(re.findall(r"[\w-]+ (?:et al.|and Kondor) 20\d\d", text)))
+        assert len(references) == len(set(re.findall(r"[\w-]+ (?:et al.|and \w+) 20\d\d", text)))
+
+
+def test_the_modules_of_the_ridge_model_are_not_called_hubs(tmp_path):
+    rng, sizes = np.random.default_rng(0), [25, 4, 4, 4]
+    values = rng.normal(size=(150, 200))
+    loadings = np.repeat([3, 5, 5, 5], sizes)
+    values[:, : sum(sizes)] += loadings * np.repeat(rng.normal(size=(150, 4)), sizes, axis=1)
+    posterior = gw.infer(pd.DataFrame(values).add_prefix("g"), model="ridge")
+    assert len(posterior.hubs) > 10
+    page = reported(posterior, tmp_path)
+    for claim in ("hub", "R-hat", "converge", "given all the others", "graphical model ("):
+        assert claim.lower() not in f"{page.text} {posterior}".lower()
+    assert "an edge need not be direct" in page.text
+    drawn = {text.get_text() for text in gw.plot.network(posterior, ax=Figure().gca()).texts}
+    assert {"g25", "g29", "g33"} <= drawn
+    with pytest.raises(gw.InputError, match="no chain to trace"):
+        gw.plot.trace(posterior)
 
 
 def test_noise_gives_a_page_that_says_so(tmp_path):

@@ -60,9 +60,10 @@ class Convergence:
         if not self.chains:
             return "This model's probabilities are exact, so no chain was needed."
         who = "The chain's two halves" if self.chains == 1 else f"The {self.chains} chains"
+        each = "" if self.chains == 1 else " each"
         spent = ", the whole budget" if self.steps == self.budget else ""
         facts = (
-            f"after {counted(self.steps, 'step')}{' each' * (self.chains > 1)}{spent}: a "
+            f"after {counted(self.steps, 'step')}{each}{spent}: a "
             f"probability's standard error is typically {self.edge_error:.3f} and at most "
             f"{self.largest_edge_error:.3f}, their probabilities correlate at "
             f"{self.correlation:.3f}, and R-hat is at most {self.r_hat:.2f}."

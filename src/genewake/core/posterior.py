@@ -30,7 +30,8 @@ class Posterior(Result):
     degrees : pandas.DataFrame
         By gene: ``expected_degree``, its 95% interval ``low`` to ``high``, and
         ``hub_probability``. A hub has more neighbors than any gene would have, 19 times in 20, in
-        a random graph with as many edges; and at least 5.
+        a random graph with as many edges; and at least 5. Under the ridge model, so has each
+        member of a large module.
     degree_distribution : pandas.DataFrame
         By degree: the mean ``share`` of genes, its interval ``low`` to ``high``, and the share
         under the prior's ``fitted`` law (NaN for proteome growth, which has no formula).
@@ -119,14 +120,25 @@ class Posterior(Result):
     def summary(self) -> Summary:
         """Return the posterior in brief."""
         edges, hubs = self.parameters.loc["edges"], self.hubs.index
+        named = len(self.select(fdr=0.1))
+        if links_modules(self):
+            size = f"By the fitted background, {counted(named, 'edge')} can be named at 10% FDR."
+            best = self.degrees["expected_degree"].nlargest(5).index
+            centers = f"Best connected, perhaps as members of a large module: {some_of(best)}."
+        else:
+            size = (
+                f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
+                f"{edges['high']:,.0f}), and {named:,} can be named at 10% FDR."
+            )
+            centers = (
+                f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub."
+            )
         sentences = [
             self.choice,
             self.convergence.verdict,
-            f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
-            f"{edges['high']:,.0f}), and {len(self.select(fdr=0.1)):,} can be named at 10% FDR. "
-            f"The table lists {counted(len(self.edges), 'pair')} with a probability of "
+            f"{size} The table lists {counted(len(self.edges), 'pair')} with a probability of "
             f"{self.least_probability:g} or more.",
-            f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub.",
+            centers,
         ]
         if self.known_odds is not None:
             sentences.append(f"Known edges got {self.known_odds:,.1f} times the prior odds.")
@@ -135,3 +147,8 @@ class Posterior(Result):
             f"{counted(self.samples, 'sample')}, under the prior {self.prior}"
         )
         return Summary(title, sentences, self.edges.head(10))
+
+
+def links_modules(posterior: Posterior) -> bool:
+    """Tell whether the model links all genes that share a factor, so that degree marks no hub."""
+    return posterior.model.partition("(")[0] == "ridge"

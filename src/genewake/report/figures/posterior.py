@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from genewake.core.errors import InputError, choose, require_count
-from genewake.core.posterior import Posterior
+from genewake.core.posterior import Posterior, links_modules
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.drawing.style import BLUE, VERMILION, looks_of
@@ -28,7 +28,8 @@ def network(posterior: Posterior, *, ax: Axes | None = None) -> Axes:
     """Draw the probable edges, wider if more probable, and dashed if the correlation is negative.
 
     Hubs are named, and so is every gene of a small network. Of a network too large to read, the
-    best connected genes are drawn, each with its most probable edges.
+    best connected genes are drawn, each with its most probable edges. The ridge model knows no
+    hubs, so of its network the most probable edges are drawn.
 
     Parameters
     ----------
@@ -73,7 +74,8 @@ def hubs(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes
     genes = posterior.degrees.nlargest(require_count("top", top), "expected_degree")
     kinds = np.where(genes.index.isin(posterior.hubs.index), "likely hub", "likely no hub")
     genes = genes.assign(kind=kinds).reset_index(names="gene")
-    ax = charts.intervals(genes, value="expected_degree", by="gene", hue="kind", ax=ax)
+    hue = None if links_modules(posterior) else "kind"
+    ax = charts.intervals(genes, value="expected_degree", by="gene", hue=hue, ax=ax)
     ax.set_xlim(left=0)
     return charts.dress(ax, x="Expected degree", grid="x")
 
@@ -84,6 +86,9 @@ def trace(posterior: Posterior, *, parameter: str = "edges", ax: Axes | None = N
     Chains that agree wander over the same range, with no trend.
     """
     require_result(posterior, Posterior)
+    if not posterior.convergence.chains:
+        msg = "This posterior is exact, so it has no chain to trace. See its parameters."
+        raise InputError(msg)
     parameter = choose("parameter", parameter, list(posterior.parameters.index))
     chains = [rows for _, rows in posterior.traces.groupby("chain")][:MOST_CHAINS_DRAWN]
     ax, names = charts.axes_for(ax), [f"chain {number + 1}" for number in range(len(chains))]

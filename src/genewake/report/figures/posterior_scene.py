@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewake.core.posterior import Posterior
+from genewake.core.posterior import Posterior, links_modules
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import DOT, WIDE, Node, Scene, pill
 
@@ -26,7 +26,10 @@ def edges_to_draw(posterior: Posterior) -> pd.DataFrame:
     closed a cycle, the next that would are left out, since it is cycles that make a hairball.
     """
     likely = posterior.select(probability=0.5)
-    if len(likely) > MOST_EDGES:
+    if len(likely) > MOST_EDGES and links_modules(posterior):
+        # The best connected genes would all be of the one largest module.
+        edges = _among_first_genes(likely.iloc[:MOST_EDGES])
+    elif len(likely) > MOST_EDGES:
         edges = _around(likely, posterior.degrees["expected_degree"].nlargest(CENTERS).index)
     else:
         count = len(posterior.select(probability=LEAST_PROBABILITY))
@@ -34,6 +37,12 @@ def edges_to_draw(posterior: Posterior) -> pd.DataFrame:
     pairs = [Edge(first, second, "", 0) for first, second in _ends(posterior, edges).tolist()]
     kept = set(untangled(pairs, cycles=MOST_CYCLES))
     return edges[[pair in kept for pair in pairs]].sort_index()
+
+
+def _among_first_genes(edges: pd.DataFrame) -> pd.DataFrame:
+    """Take the edges among the first genes that they reach, as many as can all be named."""
+    ends = edges[["source", "target"]]
+    return edges[ends.isin(pd.unique(ends.to_numpy().ravel())[:MOST_GENES_ALL_NAMED]).all(axis=1)]
 
 
 def _around(edges: pd.DataFrame, centers: pd.Index) -> pd.DataFrame:
@@ -62,7 +71,8 @@ def network_scene(
     genes, degrees = np.unique(ends), posterior.degrees["expected_degree"].to_numpy()
     genes = genes[np.argsort(-degrees[genes], kind="stable")].tolist()
     named = len(genes) if len(genes) <= MOST_GENES_ALL_NAMED else NAMED
-    hubs, nodes = set(posterior.hubs.index), []
+    hubs = () if links_modules(posterior) else posterior.hubs.index
+    nodes = []
     for place, gene in enumerate(genes):
         name = posterior.genes[gene]
         tip = f"{name}: expected degree {degrees[gene]:.1f}"

@@ -1,12 +1,13 @@
 """Methods paragraphs that state the settings of a result, with the works that they cite."""
 
 import dataclasses
+from collections.abc import Iterator
 from typing import Any
 
 from genewake.core.convergence import Convergence
 from genewake.core.diagnosis import Diagnosis
 from genewake.core.evaluation import NO_KERNEL, Evaluation
-from genewake.core.posterior import Posterior
+from genewake.core.posterior import Posterior, links_modules
 from genewake.core.ranking import Ranking
 from genewake.core.record import counted
 from genewake.inference import models, priors
@@ -83,9 +84,12 @@ def ranking_methods(ranking: Ranking) -> Methods:
         }.get(settings.get("variance", ""), ""),
         "A candidate's p-value counts the permutations of the other genes' labels that score at "
         "least as high, and was adjusted over each set's candidates by the Benjamini–Hochberg "
-        "method." * (ranking.p_values is not None),
+        "method."
+        if ranking.p_values is not None
+        else "",
         "Scores were averaged over the networks, an undefined score counting as 0."
-        * ("graphs" in settings),
+        if "graphs" in settings
+        else "",
         _choice(ranking),
     )
 
@@ -93,20 +97,21 @@ def ranking_methods(ranking: Ranking) -> Methods:
 def diagnosis_methods(diagnosis: Diagnosis) -> Methods:
     """Describe the references, and how the advice follows from them."""
     settings = diagnosis.record.settings
-    kernel = settings["kernel"]
     sought = (
         "The known positives stood in for the genes sought."
         if diagnosis.proxy
         else "The genes sought were given apart from the labels."
     )
+    held_out = ", on held-out positives" if diagnosis.proxy else ""
+    adjusted = ", with the Benjamini–Hochberg adjustment over sets"
     compared = (
         "The raw score and the z-score (Picart-Armada et al. 2017) were compared by the area under "
-        f"the ROC curve (AUROC){', on held-out positives' * diagnosis.proxy}."
+        f"the ROC curve (AUROC){held_out}."
     )
     return cited(
         f"The bias of network propagation was assessed with genewake {diagnosis.record.version} "
         f"(after Picart-Armada et al. 2020), for {counted(len(diagnosis.table), 'gene set')} and "
-        f"{_kernel(None if kernel == 'matrix' else kernels.as_kernel(kernel))}.",
+        f"{_named_kernel(settings['kernel'])}.",
         "For each gene, the mean reference b and the variance reference log₁₀ v give the mean and "
         "the variance of its raw score when the labels are permuted among the labeled genes.",
         "The bias was taken to lie in the mean if b varied among the candidates, and otherwise in "
@@ -114,8 +119,7 @@ def diagnosis_methods(diagnosis: Diagnosis) -> Methods:
         sought,
         "Their alignment with the bias, the probability that it favors one of them over another "
         f"gene, was tested at a two-sided level of {settings['alpha']:g}"
-        + ", with the Benjamini–Hochberg adjustment over sets" * (len(diagnosis.table) > 1)
-        + ".",
+        f"{adjusted if len(diagnosis.table) > 1 else ''}.",
         compared if diagnosis.table["auroc_z"].notna().any() else "",
     )
 
@@ -125,80 +129,108 @@ def evaluation_methods(evaluation: Evaluation) -> Methods:
     settings, rankers = evaluation.record.settings, evaluation.performance
     propagated = rankers[rankers["kernel"] != NO_KERNEL]
     scores = list(propagated["method"].unique())
-    named = [name for name in propagated["kernel"].unique() if name != "auto"]
-    described = [_kernel(None if name == "matrix" else kernels.as_kernel(name)) for name in named]
+    described = [_named_kernel(name) for name in propagated["kernel"].unique() if name != "auto"]
+    with_kernels = f", with {'; and '.join(described)}" if described else ""
     protocol = "against a given truth"
     if evaluation.cross_validated:
         protocol = (
             f"by {counted(settings['repeats'], 'repeat')} of {settings['folds']}-fold "
             "cross-validation, in which held-out positives were labeled as negatives"
         )
-    return cited(
+    sentences = [
         f"Network propagation was benchmarked with genewake {evaluation.record.version} (after "
         f"Picart-Armada et al. 2020) on {counted(evaluation.table['set'].nunique(), 'gene set')}, "
         f"{protocol}.",
-        f"Genes were scored by {in_words(scores)} (Picart-Armada et al. 2017)"
-        + f", with {'; and '.join(described)}" * bool(described)
-        + ".",
-        "The method auto chose its score, and its kernel unless one was given, from the input "
-        "labels alone." * ("auto" in scores),
-        f"Normalized scores permute the labels {_NULLS[settings['null']]}."
-        * (settings["null"] != "uniform"),
-        f"Monte Carlo scores used {settings.get('permutations', 0):,} permutations."
-        * ("permutations" in settings),
-        "PageRank (damping 0.85) and a random order were the baselines."
-        * (len(propagated) < len(rankers)),
+        f"Genes were scored by {in_words(scores)} (Picart-Armada et al. 2017){with_kernels}.",
+    ]
+    if "auto" in scores:
+        sentences.append(
+            "The method auto chose its score, and its kernel unless one was given, from the input "
+            "labels alone."
+        )
+    if settings["null"] != "uniform":
+        sentences.append(f"Normalized scores permute the labels {_NULLS[settings['null']]}.")
+    if "permutations" in settings:
+        sentences.append(f"Monte Carlo scores used {settings['permutations']:,} permutations.")
+    if len(propagated) < len(rankers):
+        sentences.append("PageRank (damping 0.85) and a random order were the baselines.")
+    sentences.append(
         "Rankings were measured by the areas under the ROC curve (AUROC) and the Davis–Goadrich "
         "interpolated precision–recall curve (AUPRC), the partial AUROC up to a false positive "
-        f"rate of {settings['max_fpr']:g}, and the hits in the top {settings['top']:,}.",
-        "Folds were averaged within each set." * evaluation.cross_validated,
-        "Rankers were compared by Wilcoxon signed-rank tests paired by set, with Hodges–Lehmann "
-        "intervals and the Benjamini–Hochberg adjustment." * (not evaluation.comparisons.empty),
-        "Marginal means come from a quasibinomial model with a logit link."
-        * (not evaluation.marginal_means.empty),
+        f"rate of {settings['max_fpr']:g}, and the hits in the top {settings['top']:,}."
     )
+    if evaluation.cross_validated:
+        sentences.append("Folds were averaged within each set.")
+    if not evaluation.comparisons.empty:
+        sentences.append(
+            "Rankers were compared by Wilcoxon signed-rank tests paired by set, with "
+            "Hodges–Lehmann intervals and the Benjamini–Hochberg adjustment."
+        )
+    if not evaluation.marginal_means.empty:
+        sentences.append("Marginal means come from a quasibinomial model with a logit link.")
+    return cited(*sentences)
 
 
 def posterior_methods(posterior: Posterior) -> Methods:
     """Describe the data, the model, the prior and the chains."""
+    kind = (
+        "by empirical Bayes"
+        if links_modules(posterior)
+        else "as a Bayesian Gaussian graphical model (after Sheridan et al. 2009)"
+    )
+    return cited(
+        f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
+        f"{counted(posterior.samples, 'sample')} with genewake {posterior.record.version}, {kind}.",
+        *_preparation(posterior),
+        *_model_and_prior(posterior),
+        _sampling(posterior.convergence),
+    )
+
+
+def _preparation(posterior: Posterior) -> Iterator[str]:
     settings = posterior.record.settings
+    if covariates := settings.get("covariates"):
+        yield f"These covariates were regressed out: {covariates}."
+    if regulators := settings.get("regulators"):
+        yield f"Each edge had to have one of {counted(regulators, 'regulator')} at an end."
+    if (freedom := settings["degrees_of_freedom"]) < posterior.samples - 1:
+        yield (
+            "Allowing for covariates, or for dependence between the samples, left "
+            f"{counted(freedom, 'degree')} of freedom."
+        )
+    if settings["most_variable"] is not None:
+        yield "Only the most variable genes were kept."
+    if settings["rank_normal"]:
+        yield "Each gene's values were replaced by the normal scores of their ranks."
+    else:
+        yield "Each gene was standardized."
+
+
+def _model_and_prior(posterior: Posterior) -> Iterator[str]:
     model, prior = models.as_model(posterior.model), priors.as_prior(posterior.prior)
     scales = [
         f"{_SYMBOLS.get(name, name)} " + ("learned" if value is None else f"= {value:g}")
         for name, value in vars(model).items()
     ]
+    yield f"{_MODELS[type(model)]}, with {in_words(scales)}."
     given = dataclasses.asdict(prior)
     fixed = [f"{name} = {value:g}" for name, value in given.items() if value is not None]
     parameters = [f"{in_words(fixed)} fixed"] if fixed else []
     if len(fixed) < len(given):
         parameters.append(f"its {'other ' if fixed else ''}parameters learned")
-    freedom = settings["degrees_of_freedom"]
-    positive_odds = settings.get("positive_odds", 1)
-    covariates, regulators = settings.get("covariates"), settings.get("regulators")
-    return cited(
-        f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
-        f"{counted(posterior.samples, 'sample')} with genewake {posterior.record.version}, as a "
-        "Bayesian Gaussian graphical model (after Sheridan et al. 2009).",
-        f"These covariates were regressed out: {covariates}." if covariates else "",
-        f"Each edge had to have one of {counted(regulators, 'regulator')} at an end."
-        if regulators
-        else "",
-        "Allowing for covariates, or for dependence between the samples, left "
-        f"{counted(freedom, 'degree')} of freedom." * (freedom < posterior.samples - 1),
-        "Only the most variable genes were kept." * (settings["most_variable"] is not None),
-        "Each gene's values were replaced by the normal scores of their ranks."
-        if settings["rank_normal"]
-        else "Each gene was standardized.",
-        f"{_MODELS[type(model)]}, with {in_words(scales)}.",
-        f"The prior over graphs was {_PRIORS[type(prior)]}, with {' and '.join(parameters)}.",
-        f"The prior odds of known edges were multiplied by {posterior.known_odds:.3g}, a factor "
-        "learned from the data."
-        if posterior.known_odds is not None
-        else "",
-        f"Pairs that correlate positively had {positive_odds:g} times the prior odds of others, a "
-        "factor learned from the data." * (positive_odds > 1),
-        _sampling(posterior.convergence),
-    )
+    yield f"The prior over graphs was {_PRIORS[type(prior)]}, with {' and '.join(parameters)}."
+    if links_modules(posterior):
+        yield "Unless given, spread, tail, contrast and beta were first fitted to the same data."
+    if posterior.known_odds is not None:
+        yield (
+            f"The prior odds of known edges were multiplied by {posterior.known_odds:.3g}, a "
+            "factor learned from the data."
+        )
+    if (odds := posterior.record.settings.get("positive_odds", 1)) > 1:
+        yield (
+            f"Pairs that correlate positively had {odds:g} times the prior odds of others, a "
+            "factor learned from the data."
+        )
 
 
 def _sampling(chains: Convergence) -> str:
@@ -213,6 +245,10 @@ def _sampling(chains: Convergence) -> str:
     )
 
 
+def _named_kernel(name: str) -> str:
+    return _kernel(None if name == "matrix" else kernels.as_kernel(name))
+
+
 def _kernel(kernel: Any) -> str:
     if type(kernel) not in _KERNELS:
         return "a kernel given as a matrix"
@@ -223,7 +259,7 @@ def _kernel(kernel: Any) -> str:
 def _labels(ranking: Ranking) -> str:
     labels = ranking.labels
     sizes, many = labels.backgrounds.sum(axis=1), len(labels.sets) > 1
-    background = f"{sizes.min():,}" + f" to {sizes.max():,}" * int(sizes.max() > sizes.min())
+    background = " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))
     each = f"For each of {len(labels.sets):,} sets, the" if many else "The"
     if not labels.binary.all():
         return f"{each} input was a value for each of {background} labeled genes."

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from genewake.core.posterior import Posterior
+from genewake.core.posterior import Posterior, links_modules
 from genewake.core.record import counted
 from genewake.report.drawing.charts import PANEL
 from genewake.report.drawing.scene import UPRIGHT, WIDE
@@ -25,44 +25,63 @@ _TRACES = 4
 def posterior_page(posterior: Posterior) -> Page:
     """Lay out the network, its hubs, the parameters, and whether the chains can be trusted."""
     named, hubs = len(posterior.select(fdr=FDR)), posterior.hubs.index
-    converged = posterior.convergence.converged
-    edges = posterior.parameters.loc["edges"]
-    answer = [
-        f"At that false discovery rate, {FDR:.0%} of the edges named are expected to be false. "
-        * bool(named)
-        + f"The whole network is estimated at {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
-        f"{edges['high']:,.0f}). An edge joins two genes that depend on each other given all "
-        "the others, and does not say which acts on which.",
-        "Another run would give the same probabilities, or nearly."
-        if converged
-        else "The sampler has not converged, so these probabilities are only rough.",
+    modular, convergence = links_modules(posterior), posterior.convergence
+    headline = f"{counted(named, 'edge')} at {FDR:.0%} FDR"
+    facts = [
+        (f"{len(posterior.genes):,}", "genes"),
+        (f"{posterior.samples:,}", "samples"),
+        (f"{named:,}", f"edges at {FDR:.0%} FDR"),
     ]
-    around = ""
-    if len(hubs):
-        named_hubs = [*hubs] if len(hubs) <= 4 else [*hubs[:3], f"{len(hubs) - 3:,} more"]
-        around = f", around the hub{'s' * (len(hubs) > 1)} {in_words(named_hubs)}"
+    if not modular:
+        headline += _around(hubs.tolist())
+        facts.append((f"{len(hubs):,}", "likely hubs"))
+    sections = [
+        Section("The network", list(_network(posterior))),
+        Section("Degrees" if modular else "Hubs and degrees", list(_degrees(posterior))),
+        Section("Parameters", [posterior.choice, _parameters(posterior)]),
+    ]
+    if convergence.chains:
+        facts.append(("yes" if convergence.converged else "no", "converged"))
+        sections.append(Section("Convergence", [convergence.verdict, *_traces(posterior)]))
     return Page(
         "Inferred network",
-        f"{counted(named, 'edge')} at {FDR:.0%} FDR{around}"
-        if named
-        else f"No edge can be named at {FDR:.0%} FDR",
-        answer,
-        [
-            (f"{len(posterior.genes):,}", "genes"),
-            (f"{posterior.samples:,}", "samples"),
-            (f"{named:,}", f"edges at {FDR:.0%} FDR"),
-            (f"{len(hubs):,}", "likely hubs"),
-            ("yes" if converged else "no", "converged"),
-        ],
-        [
-            Section("The network", list(_network(posterior))),
-            Section("Hubs and degrees", list(_degrees(posterior))),
-            Section("Parameters", [posterior.choice, _parameters(posterior)]),
-            Section("Convergence", [posterior.convergence.verdict, *_traces(posterior)]),
-        ],
+        headline if named else f"No edge can be named at {FDR:.0%} FDR",
+        _answer(posterior, named),
+        facts,
+        sections,
         posterior.record,
         posterior_methods(posterior),
     )
+
+
+def _around(hubs: list[str]) -> str:
+    if not hubs:
+        return ""
+    named = hubs if len(hubs) <= 4 else [*hubs[:3], f"{len(hubs) - 3:,} more"]
+    return f", around the {'hubs' if len(hubs) > 1 else 'hub'} {in_words(named)}"
+
+
+def _answer(posterior: Posterior, named: int) -> list[str]:
+    """Say what an edge means under the model, and how far its probability can be trusted."""
+    if links_modules(posterior):
+        return [
+            "An edge joins two genes that vary together more than the background of all pairs "
+            "explains. Genes that share a hidden factor, such as a regulator or a condition, are "
+            "all linked. So an edge need not be direct, and a gene with many edges may only "
+            "belong to a large module.",
+            "The probabilities and the false discovery rate rest on that fitted background. "
+            + posterior.convergence.verdict,
+        ]
+    edges = posterior.parameters.loc["edges"]
+    rate = f"At that false discovery rate, {FDR:.0%} of the edges named are expected to be false. "
+    return [
+        f"{rate if named else ''}The whole network is estimated at {edges['mean']:,.0f} edges "
+        f"({edges['low']:,.0f} to {edges['high']:,.0f}). An edge joins two genes that depend on "
+        "each other given all the others, and does not say which acts on which.",
+        "Another run would give the same probabilities, or nearly."
+        if posterior.convergence.converged
+        else "The sampler has not converged, so these probabilities are only rough.",
+    ]
 
 
 def _network(posterior: Posterior) -> Iterator[Block]:
@@ -79,6 +98,8 @@ def _network(posterior: Posterior) -> Iterator[Block]:
             f"The whole network is too large or dense to read. These are {len(drawn):,} of its "
             "most probable edges."
         )
+    if links_modules(posterior):
+        caption += " Each group is a part of a module, which may have many more genes and edges."
     caption += " An edge's sign is that of its partial correlation."
     scenes = (network_scene(posterior, drawn, canvas) for canvas in (WIDE, UPRIGHT))
     yield Picture("network", "The most probable edges", caption, *scenes)
@@ -99,6 +120,8 @@ def _edges(posterior: Posterior) -> Table:
         "The partial correlation is what is left of two genes' correlation given the other genes, "
         "if the edge is there."
     )
+    if links_modules(posterior):
+        caption += " Within a module little is left, and its sign says little."
     return Table(f"The {counted(len(listed), 'most probable edge')}", caption, columns, narrow=True)
 
 
@@ -116,21 +139,32 @@ def _genes(posterior: Posterior) -> Table:
         "A hub has at least 5 neighbors, and more than any gene would have, 19 times in 20, in a "
         "random graph with as many edges."
     )
+    if links_modules(posterior):
+        del columns["P(hub)"]
+        caption = "A module's genes are all linked, so those of the largest come first."
     return Table(f"The {len(genes):,} best connected genes", caption, columns, narrow=True)
 
 
 def _degrees(posterior: Posterior) -> Iterator[Block]:
     caption = "The expected number of neighbors, with its 95% interval."
     yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
-    caption = "With 95% intervals. On these logarithmic axes, a power law is a straight line."
+    caption = "With 95% intervals. " + (
+        "The law is that of a random graph; large modules lie to its right."
+        if links_modules(posterior)
+        else "On these logarithmic axes, a power law is a straight line."
+    )
     draw = partial(figures.degree_distribution, posterior)
     yield Chart("degree_distribution", "The distribution of degrees", caption, draw)
 
 
 def _parameters(posterior: Posterior) -> Table:
     table = posterior.parameters.rename(figures.parameter_name).reset_index(names="name")
+    if not table["fixed"].any():
+        table = table.drop(columns="fixed")
+    if not posterior.convergence.chains:
+        table = table.drop(columns=["r_hat", "effective_draws"])
     columns = columns_of(
-        table if table["fixed"].any() else table.drop(columns="fixed"),
+        table,
         name="Parameter",
         mean="Mean",
         low="From",
@@ -140,13 +174,15 @@ def _parameters(posterior: Posterior) -> Table:
         fixed="Fixed",
     )
     caption = f"Under the model {posterior.model} and the prior {posterior.prior}; 95% intervals."
+    if links_modules(posterior):
+        caption += " They take the background and beta as known, and so are too narrow."
     return Table("Posterior means", caption, columns)
 
 
 def _traces(posterior: Posterior) -> Iterator[Chart]:
     traces = posterior.traces
     varying = [name for name in _TRACED if name in traces and traces[name].nunique() > 1]
-    for name in varying[:_TRACES] if posterior.convergence.chains else ():
+    for name in varying[:_TRACES]:
         caption = (
             f"R-hat is {posterior.parameters.loc[name, 'r_hat']:.2f}. Chains that agree cover the "
             "same range, with no trend."
