@@ -46,7 +46,7 @@ def test_prior_knowledge_from_files_and_a_saved_posterior_that_ranks(capsys):
     assert saved.known_odds > 2
     assert saved.record.settings["degrees_of_freedom"] == 28
     assert len(pd.read_table("edges.tsv")) == len(saved.edges)
-    capsys.readouterr()
+    assert "Wrote edges.tsv, saved.gwp" in capsys.readouterr().err
     assert main(["rank", *TREE.genes[:3], "--network", "saved.gwp", "--method", "z"]) == 0
     assert "top_probability" in capsys.readouterr().out
 

@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.cli.app import main
+from genewake.cli.outputs import OutputOptions
 from tests.propagation import dense
 
 NETWORK = gw.largest_component(dense.random_network(np.random.default_rng(0), 60, components=1))
@@ -38,6 +40,12 @@ def test_the_table_goes_to_standard_output_and_the_account_to_standard_error(cap
     assert_same_rows(out, gw.rank(NETWORK, GENES).table())
     assert "absent" in err
     assert "no p-value" in err
+
+
+def test_figures_under_the_home_folder_leave_no_folder_named_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    OutputOptions(figures=Path("~/figures")).check()
+    assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["figures"]
 
 
 def test_options_reach_the_library(tmp_path):

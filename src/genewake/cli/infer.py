@@ -113,10 +113,11 @@ def infer(
         )
     if save is not None:
         io.write_posterior(posterior, save)
-    outputs.deliver(posterior)
+    outputs.deliver(posterior, saved=save)
 
 
 def _folder_for_checkpoint(output: Path | None) -> Path | None:
-    beside = output is not None and not str(output).startswith("/dev/")
-    folder = output.expanduser().parent if output and beside else Path.cwd()
+    folder = Path.cwd()
+    if output is not None and not output.is_relative_to("/dev"):
+        folder = output.expanduser().parent
     return folder if os.access(folder, os.W_OK) else None

@@ -58,10 +58,13 @@ class OutputOptions:
                 raise InputError(msg)
             written.add(target)
         if self.figures is not None:
-            self.figures.mkdir(parents=True, exist_ok=True)
+            self.figures.expanduser().mkdir(parents=True, exist_ok=True)
 
-    def deliver(self, result: Any, *, top: int | None = None) -> None:
-        """Write the table, the report and the figures, and sum the result up on standard error."""
+    def deliver(self, result: Any, *, top: int | None = None, saved: Path | None = None) -> None:
+        """Write the table, the report and the figures, and sum the result up on standard error.
+
+        `saved` is a file that the command has written itself.
+        """
         from genewake.io import write
 
         write(result, self.output, top=top)
@@ -70,7 +73,8 @@ class OutputOptions:
             from genewake.report import report
 
             report(result, self.report, figures=self.figures)
-        if written := [str(path) for path in (self.output, self.report, self.figures) if path]:
+        paths = self.output, saved, self.report, self.figures
+        if written := [str(path) for path in paths if path]:
             print(f"Wrote {', '.join(written)}", file=sys.stderr)
 
 
