@@ -46,10 +46,8 @@ def rank_sought(trials: Trials, ranked: Trials, scores: dict[str, np.ndarray]) -
 
     found = np.empty((ranked.sought.nnz, 2, len(COMPARED)))
     for column, among in enumerate(ranked.candidates().T):
-        rows, genes = (
-            slice(*ranked.sought.indptr[column : column + 2]),
-            rows_of(ranked.sought, column),
-        )
+        rows = slice(*ranked.sought.indptr[column : column + 2])
+        genes = rows_of(ranked.sought, column)
         for index, method in enumerate(COMPARED):
             ranks, auroc = bias.places(scores[method][:, column], among, genes)
             found[rows, 0, index], found[rows, 1, index] = ranks, auroc

@@ -60,10 +60,8 @@ class Judge:
 
     def measure(self, block: Trials, scores: dict[Ranker, np.ndarray]) -> list[Measured]:
         """Measure each ranker's scores, which are genes by the trials of `block`."""
-        sought, positions = (
-            block.sought.astype(bool).toarray(order="F"),
-            block.keys.index.to_numpy(),
-        )
+        sought = block.sought.astype(bool).toarray(order="F")
+        positions = block.keys.index.to_numpy()
         scores = {ranker: without_noise(values) for ranker, values in scores.items()}
         parts: dict[Ranker, list[tuple[np.ndarray, ...]]] = {ranker: [] for ranker in scores}
         for among, weights in zip(self._candidates(block), self.weights[:, positions], strict=True):

@@ -15,6 +15,5 @@ def without_noise(scores: np.ndarray) -> np.ndarray:
 def count_ahead(scores: np.ndarray, own: np.ndarray, *, ties: float = 0.5) -> np.ndarray:
     """Count the `scores` above each of `own`, and a share of those that tie. NaN comes last."""
     ordered, keys = np.sort(-without_noise(scores)), -without_noise(own)
-    return (1 - ties) * ordered.searchsorted(keys, "left") + ties * ordered.searchsorted(
-        keys, "right"
-    )
+    above, through = (ordered.searchsorted(keys, side) for side in ("left", "right"))
+    return (1 - ties) * above + ties * through

@@ -254,7 +254,8 @@ def known_positives(labels: MatchedLabels, allowed: np.ndarray) -> tuple[Trials,
             values = labels.column(position)
             cutoff = np.nanquantile(values, 1 - PROXY_SHARE)
             positives = np.flatnonzero((values >= cutoff) & (values > np.nanmin(values)))
-        if pool_size - binary[position] * np.count_nonzero(allowed[positives]) < 2:
+        given = np.count_nonzero(allowed[positives]) if binary[position] else 0
+        if pool_size - given < 2:
             skipped[name] = "fewer than two candidates are left (known positives are none)"
         else:
             kept.append(position)

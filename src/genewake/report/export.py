@@ -52,7 +52,8 @@ def inline_svg(chart: Chart) -> str:
     """Return a chart as an element that can stand in a page beside others."""
     with house_style():
         svg = _encode(_figure(chart), "svg").decode()
-    svg = re.sub(r'<g id="[^"]*"|<style.*?</style>', _without_identity, svg[svg.index("<svg") :])
+    # Every chart repeats the ids of its groups, and its style sheet would reach the whole page.
+    svg = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", svg[svg.index("<svg") :])
     return re.sub(r"<svg [^>]*?(viewBox=\"[^\"]*\")[^>]*>", r"<svg \1>", svg, count=1)
 
 
@@ -65,7 +66,7 @@ def write_figures(page: Page, folder: str | os.PathLike[str]) -> None:
             title = f"{title}\n{shortened(view, 30)}"
         with house_style():
             figure = _figure(block)
-            figure.set_figheight(figure.get_figheight() + 0.3 + 0.2 * bool(number))
+            figure.set_figheight(figure.get_figheight() + (0.5 if number else 0.3))
             figure.suptitle(title, x=0.01, ha="left", size=11, color=INK, parse_math=False)
             write_figure(figure, folder, name)
 
@@ -101,8 +102,3 @@ def _encode(figure: Figure, extension: str) -> bytes:
             warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure.savefig(buffer, format=extension, metadata=_NO_METADATA[extension])
     return buffer.getvalue()
-
-
-def _without_identity(match: re.Match[str]) -> str:
-    """Drop the ids that every chart repeats, and the style sheet that would reach the page."""
-    return "<g" if match[0].startswith("<g") else ""

@@ -42,8 +42,8 @@ def shown(value: Any) -> str:
 
     Examples
     --------
-    >>> [shown(value) for value in (12345, 0.123456, 2.5e-9, 0.99997, float("nan"), True)]
-    ['12,345', '0.123', '2.5e-09', '0.99997', '–', 'yes']
+    >>> [shown(value) for value in (12345, 99.96, 0.123456, 2.5e-9, 0.99997, float("nan"), True)]
+    ['12,345', '100', '0.123', '2.5e-09', '0.99997', '–', 'yes']
     """
     if isinstance(value, str):
         return value
@@ -57,7 +57,7 @@ def shown(value: Any) -> str:
         number = float(value)
         if not math.isfinite(number):
             return _MISSING if math.isnan(number) else str(number).replace("inf", "∞")
-        if 100 <= abs(number) < 1e9 or number == 0:
+        if 99.95 <= abs(number) < 1e9 or number == 0:
             return f"{number + 0:,.0f}"
         if 0.999 < number < 1:
             return f"{number:.5f}".rstrip("0").removesuffix(".")

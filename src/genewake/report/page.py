@@ -115,7 +115,7 @@ class Page(NamedTuple):
             for number, (name, blocks) in enumerate(views):
                 for block in blocks:
                     if isinstance(block, Chart | Picture):
-                        yield block, number * (len(section.views) > 1), name
+                        yield block, number if len(section.views) > 1 else 0, name
 
 
 def columns_of(table: pd.DataFrame, **headings: str) -> dict[str, Sequence[Any]]:

@@ -135,8 +135,8 @@ def _pool_signals(
         raise InputError(msg)
     truth[targets] = _draw_members(np.maximum(weights, 0), count, generator)
     settings = {"kind": kind, "share": share, "kernel": kernel.name, "permutations": permutations}
-    tables = (_by_gene(values, network, kind) for values in (labels, truth))
-    return Signals(next(tables), next(tables), None, Record(settings, seed))
+    given, sought = (_by_gene(values, network, kind) for values in (labels, truth))
+    return Signals(given, sought, None, Record(settings, seed))
 
 
 def pathway_signals(
@@ -199,10 +199,12 @@ def pathway_signals(
         own_p_values[np.unique(np.concatenate(changed))] *= p_max
     labels = np.full((instances, size), np.nan)
     labels[:, measured] = _discoveries(p_values[:, measured], fdr)
-    tables = (_by_gene(values.T, network, "pathway") for values in (labels, truth, p_values))
+    given, sought, tests = (
+        _by_gene(one.T, network, "pathway") for one in (labels, truth, p_values)
+    )
     settings = {"kind": "pathway", "k": k, "share": share, "p_max": p_max, "fdr": fdr}
     record = Record(settings | {"min_size": min_size}, seed, notes)
-    return Signals(next(tables), next(tables), next(tables), record)
+    return Signals(given, sought, tests, record)
 
 
 def _large_pathways(

@@ -83,10 +83,10 @@ def _excess_degree_law(genes: int, alpha: float, beta: float) -> np.ndarray:
 
     The tilt cancels under the condition on the sum, and keeps the convolutions from underflowing.
     """
-    excess = np.arange(genes - 1)
-    log_weights = np.where(excess == 0, math.log(alpha), -beta * np.log1p(excess))
     if genes == 2:
         return np.ones(1)
+    excess = np.arange(genes - 1)
+    log_weights = np.where(excess == 0, math.log(alpha), -beta * np.log1p(excess))
 
     def surplus(tilt: float) -> float:
         return special.softmax(log_weights + tilt * excess) @ excess - (genes - 2) / genes

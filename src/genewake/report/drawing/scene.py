@@ -110,4 +110,4 @@ def pill(name: str, paint: str, gene: int, *, tip: str = "") -> Node:
     """Return a node that is just large enough for its name, not yet placed."""
     text = style.shortened(name, LONGEST_NAME)
     width = FONT_SIZE * style.text_width(text) + 10
-    return Node(0, 0, text, paint, width, PILL_HEIGHT, gene, tip or name * (text != name))
+    return Node(0, 0, text, paint, width, PILL_HEIGHT, gene, tip or (name if text != name else ""))

@@ -33,7 +33,8 @@ def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | 
     sources = list(dict.fromkeys(source for _, source in shares if source not in reached))
     genes = reached + sources
     weights = leaders.ranking.network.adjacency[genes][:, genes].toarray()
-    weights[weights < LEAST_PROBABILITY * leaders.on_posterior] = 0
+    if leaders.on_posterior:
+        weights[weights < LEAST_PROBABILITY] = 0
 
     direct = {pair: weights[genes.index(pair[0]), genes.index(pair[1])] > 0 for pair in shares}
     edges = [

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from genewake.core.diagnosis import Diagnosis
-from genewake.report.drawing.charts import PANEL
 from genewake.report.figures import bias
 from genewake.report.page import Block, Chart, Page, Points, Section, Table, columns_of
 from genewake.report.pages.methods import diagnosis_methods
@@ -76,7 +75,7 @@ def _references(diagnosis: Diagnosis) -> Iterator[Block]:
         ):
             name = f"{reference}_{chart.__name__}"
             draw = partial(chart, diagnosis, reference=reference)
-            yield Chart(name, f"The {reference} reference {title}", meaning, draw, PANEL)
+            yield Chart(name, f"The {reference} reference {title}", meaning, draw)
 
 
 def _tables(diagnosis: Diagnosis) -> Iterator[Table]:

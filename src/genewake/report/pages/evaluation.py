@@ -75,8 +75,9 @@ def _charts(
         for metric in (metric for metric in _AREAS if (stratum, metric) in held):
             rankers = figures.rankers_by(evaluation, metric, stratum)
             where = f", {stratum}" if len(strata) > 1 else ""
+            suffix = f"_stratum_{number}" if number else ""
             yield Chart(
-                f"{draw.__name__}_{metric}" + f"_stratum_{number}" * bool(number),
+                f"{draw.__name__}_{metric}{suffix}",
                 title.format(metric=METRIC_NAMES[metric]) + where,
                 caption.format(best=rankers[0]),
                 partial(draw, evaluation, metric=metric, stratum=stratum),
@@ -114,12 +115,11 @@ def _curves(evaluation: Evaluation) -> Iterator[Chart]:
     drawn = min(len(rankers) - baselines, figures.MOST_CURVES)
     caption = "The mean curve of each ranker."
     if drawn + baselines < len(rankers):
-        caption = (
-            f"The mean curves of the best {drawn} rankers{', and the baselines' * bool(baselines)}."
-        )
+        others = ", and the baselines" if baselines else ""
+        caption = f"The mean curves of the best {drawn} rankers{others}."
     # Long names take a line or two of the legend each.
     lengths = rankers["ranker"].astype(str).str.len().nlargest(drawn + baselines)
-    legend = 0.17 * (lengths // 32 + 1).sum() * (lengths.max() > 20)
+    legend = 0.17 * (lengths // 32 + 1).sum() if lengths.max() > 20 else 0
     size = charts.PANEL[0], charts.PANEL[1] + legend
     for curve, title in {"roc": "ROC", "precision_recall": "Precision and recall"}.items():
         draw = partial(figures.curves, evaluation, curve=curve)

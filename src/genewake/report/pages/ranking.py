@@ -243,8 +243,8 @@ def _bias(leaders: Leaders) -> Iterator[Block]:
         if (in_mean := bias.varies(genes, "mean")) or bias.varies(genes, "variance"):
             caption = (
                 f"How {'high a gene scores' if in_mean else 'widely a gene’s score swings'} under "
-                f"random labels{', for the first set' * many}. Without a bias, the points would "
-                "lie on one level."
+                f"random labels{', for the first set' if many else ''}. Without a bias, the "
+                "points would lie on one level."
             )
             title = f"The bias is in the {'mean' if in_mean else 'variance'}"
             yield Chart("bias", title, caption, partial(bias.reference_by_degree, ranking))
