@@ -101,6 +101,9 @@ SAVED = {
     "decimal commas, quoted": lambda table: text(table, ",", lambda cell: f'"{comma(cell)}"'),
     "typographic minus": lambda table: text(table).replace("-", "−"),
     "byte-order mark": lambda table: text(table, ",", '"{}"'.format).encode("utf-8-sig"),
+    "UTF-16": lambda table: text(table, end="\r\n").encode("utf-16"),
+    "UTF-16 big-endian": lambda table: ("\ufeff" + text(table)).encode("utf-16-be"),
+    "Windows-1252": lambda table: text(table).encode("cp1252"),
     "decomposed accents": lambda table: text(table).replace("é", "e\u0301"),
     "CRLF": lambda table: text(table, end="\r\n"),
     "CR": lambda table: text(table, end="\r"),
@@ -157,7 +160,7 @@ def test_a_header_may_be_one_field_short(file, kind, separator):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("way", ["clean", "R's write.csv", "byte-order mark", "blank rows"])
+@pytest.mark.parametrize("way", ["clean", "R's write.csv", "UTF-16", "blank rows"])
 def test_blocks_do_not_change_the_result(file, monkeypatch, kind, way):
     table, read, expected = KINDS[kind]
     monkeypatch.setattr(sources, "BLOCK", 70)
@@ -173,17 +176,15 @@ def test_a_quoted_cell_may_hold_separators_and_lines_across_blocks(file, monkeyp
 
 
 @pytest.mark.parametrize("name", ["唱赤诽潦", "NF-κB", "−1", "±", "µg"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_names_may_hold_any_character(file, name, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_never_taken_for_another_encoding(file, name, encoding):
     assert name in gw.read_network(file(f"{name}\tA\nA\tB\nC\tB\nD\tB".encode(encoding))).genes
 
 
-@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "cp1252", "mac_roman"])
+@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "cp1250", "mac_roman"])
 def test_remarks_in_another_code_page_do_no_harm(file, encoding):
     content = "from,to,remark\nA,B,、ťÅ\n".encode(encoding, "ignore")
-    network = gw.read_network(file(content))
-    assert edges_of(network) == {("A", "B"): 1}
-    assert "save the file as UTF-8" in said(network.notes)
+    assert edges_of(gw.read_network(file(content))) == {("A", "B"): 1}
 
 
 def test_a_wide_table_reads_as_it_does_column_by_column(file, monkeypatch):
@@ -281,8 +282,7 @@ BIG = text([[f"G{at}", f"G{at * 7919 % 5003}"] for at in range(5000)]).encode()
         ("# nothing\n", "no rows of data"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary file"),
         (bytes(range(256)), "binary file"),
-        ("A\tB\n".encode("utf-16-le"), "UTF-16 text. Save the data as UTF-8"),
-        ("A\tB\n".encode("utf-16"), "UTF-16 text. Save the data as UTF-8"),
+        ("A\tB\n".encode("utf-16-le"), "UTF-16 without its byte-order mark"),
         (BIG + b"\0\0\0", "damaged: it holds binary data"),
         (gzip.compress(BIG)[:-200], "truncated or damaged"),
         (gzip.compress(BIG)[:-8] + b"12345678", "truncated or damaged"),

@@ -1,4 +1,4 @@
-"""Open a file as text, whether it is plain, compressed or a workbook."""
+"""Open a file as text, whether it is compressed, a workbook or in a Windows encoding."""
 
 import bz2
 import contextlib
@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
 
+import charset_normalizer
+
 from genewake.core.errors import InputError
 from genewake.core.memory import require_memory
 from genewake.core.record import Note, some_of
@@ -29,6 +31,8 @@ MAX_LINE = 16 * 10**6
 MAX_EXPANSION = 500
 
 BLOCK = 4 * 2**20
+_SAMPLE = 16 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -39,7 +43,7 @@ _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _MOST_COVER_ROWS = 30
 _NOT_DATA = {
-    r"(?s).*?[\x00-\x08\x0e-\x19]": "a binary file, or UTF-16 text",
+    r"(?s).*?[\x00-\x08\x0e-\x19]": "a binary file (or UTF-16 without its byte-order mark)",
     r"(?i)\s*<(!doctype )?html": "a web page, as a failed download leaves",
     r"\{\\rtf|%PDF": "a formatted document",
 }
@@ -79,13 +83,9 @@ def open_source(path: FilePath, *, sheet: str | None = None) -> Iterator[Source]
             packed = stream if stream.seekable() else None
             _require_within(name, os.fstat(stream.fileno()).st_size if packed else 0, MAX_BYTES)
             stream, inner = _unpacked(stream, name, sheet, notes, stack)
-            # A remark in another encoding should not keep a table from being read.
-            text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
-            blocks = _blocks(stack.enter_context(text), name, packed)
-            head = next(blocks, "")
+            blocks = _blocks(stack.enter_context(_decoded(stream, name)), name, packed)
+            head = next(blocks, "").removeprefix("\ufeff")
             _require_data(name, head)
-            if "\ufffd" in head:
-                notes.append(Note("Read what is not UTF-8 as \ufffd; save the file as UTF-8"))
             if inner.suffix.lower() in _PACKED_SUFFIXES:
                 inner = inner.with_suffix("")
             # Notes go into reports that are passed on, and so must not hold the user's folders.
@@ -120,7 +120,7 @@ def _require_data(name: str, head: str) -> None:
         raise InputError(msg)
     for pattern, kind in _NOT_DATA.items():
         if re.match(pattern, head[:4096]):
-            msg = f"{name} is {kind}. Save the data as UTF-8 text (TSV or CSV) or as a workbook."
+            msg = f"{name} is {kind}. Save the data as plain text (TSV or CSV) or as a workbook."
             raise InputError(msg)
 
 
@@ -198,6 +198,26 @@ def _is_cover(sheet: Any) -> bool:
         return False
     cells = [str(cell) for row in sheet.to_python() for cell in row if cell != ""]
     return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
+
+
+def _decoded(stream: Any, name: str) -> IO[str]:
+    buffered = io.BufferedReader(stream, _SAMPLE)
+    sample = buffered.peek()
+    if len(sample) == _SAMPLE:
+        sample = sample.rstrip(bytes(range(128, 256)))  # The cut may fall inside a character.
+    # Tables are not prose, so how they read says nothing: an encoding need only decode the sample.
+    match = charset_normalizer.from_bytes(
+        sample,
+        steps=1,
+        chunk_size=1,
+        threshold=9,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        msg = f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text."
+        raise InputError(msg)
+    return io.TextIOWrapper(buffered, encoding=match.encoding, errors="replace")
 
 
 def _blocks(text: IO[str], name: str, packed: IO[bytes] | None) -> Iterator[str]:
