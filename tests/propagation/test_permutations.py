@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake import kernels
-from genewake.propagation import permutations
+from genewake.propagation import draws, permutations
 from tests.propagation import dense
 from tests.propagation.dense import network_of, random_labels, random_network
 
@@ -40,6 +40,22 @@ def test_p_values_match_full_enumeration(kernel, strata):
         candidates = (labels != 1).to_numpy()
         assert_allclose(ranking.p_values[name][candidates], held[candidates], atol=0.02)
         assert ranking.p_values[name][~candidates].isna().all()
+
+
+@pytest.mark.parametrize("null", ["uniform", "degree"])
+@pytest.mark.parametrize("kernel", dense.KERNELS, ids=lambda kernel: kernel.name)
+def test_products_and_rows_give_the_same_p_values(kernel, null, monkeypatch):
+    rng = np.random.default_rng(4)
+    for network in (random_network(rng, 150), dense.ring(90)):
+        labels, found = random_labels(rng, network, sets=3, labeled=0.4), []
+        labels["fewer"] = labels["set0"] * (np.arange(len(labels)) < 9)
+        for seconds in (0, np.inf):
+            monkeypatch.setattr(permutations, "products_seconds", lambda *_, cost=seconds: cost)
+            ranking = gw.rank(
+                network, labels, method="mc", kernel=kernel, null=null, permutations=300
+            )
+            found.append(pd.concat([ranking.scores, ranking.p_values]))
+        assert_frame_equal(*found)
 
 
 def test_enumeration_tells_ties_from_wins():
@@ -92,7 +108,7 @@ def test_one_seed_gives_one_result_however_the_work_is_divided(continuous, monke
         assert_frame_equal(run(), expected, check_exact=True)
     with ThreadPoolExecutor(2) as executor:
         assert_frame_equal(run(executor=executor), expected, check_exact=True)
-    monkeypatch.setattr(permutations, "BYTES_A_PASS", 1)
+    monkeypatch.setattr(draws, "BYTES_A_PASS", 1)
     assert_frame_equal(run(), expected, check_exact=True)
     assert not run(rng=8).equals(expected)
 

@@ -129,6 +129,10 @@ class Operator(ABC):
     def sweep_seconds(self) -> float:
         """Estimate the time that all rows take."""
 
+    @abstractmethod
+    def column_seconds(self) -> float:
+        """Estimate the time that :meth:`multiply` takes for each of many columns."""
+
     def squares_seconds(self) -> float:
         """Estimate the time of :meth:`row_squares`, which is endless where there is none."""
         return np.inf
@@ -145,7 +149,7 @@ class Operator(ABC):
         return LANES
 
     def reaching(self, masks: Iterable[np.ndarray]) -> "Operator":
-        """Return this kernel, with rows that are right as far as the genes of each mask."""
+        """Return this kernel, with rows and products alike right as far as each mask's genes."""
         return self
 
     def neighbor_scales(self) -> np.ndarray:
@@ -168,6 +172,9 @@ class StoredOperator(Operator):
 
     def sweep_seconds(self) -> float:
         return self._matrix.size * SCATTERED_SECONDS
+
+    def column_seconds(self) -> float:
+        return 2 * self._matrix.size * DENSE_SECONDS
 
     def columns_a_task(self, count: int) -> int:
         return 8 * LANES

@@ -72,6 +72,7 @@ class Polynomial(Operator):
         distance = max(self._farthest(np.flatnonzero(mask)) for mask in masks)
         longer = copy.copy(self)
         longer._terms = min(self._terms + distance, len(self._coefficients))
+        longer._known_diameter = 0
         return longer
 
     def neighbor_scales(self) -> np.ndarray:
@@ -80,6 +81,9 @@ class Polynomial(Operator):
     def sweep_seconds(self) -> float:
         work = self._work_from(self._sample)
         return self.size / LANES * (work + 4 * self.size) * TILE_ROW_SECONDS
+
+    def column_seconds(self) -> float:
+        return self._terms * (len(self._matrix.values) + 2 * self.size) * TILE_ROW_SECONDS / LANES
 
     def squares_seconds(self) -> float:
         work = np.mean([self._work_from(gene) for gene in self._sample[:, None]])

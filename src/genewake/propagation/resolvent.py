@@ -80,8 +80,15 @@ class Resolvent(Operator):
         if not self._core_fits():
             return self.size / LANES * USUAL_ITERATIONS * self._iteration_seconds()
         entries, core = self._ordering.pattern.nnz, self._ordering.core_size
-        sparse_part = self.size / LANES * 2 * (entries + 2 * self.size) * TILE_ROW_SECONDS
+        sparse_part = self.size / LANES * self._substitution_seconds()
         return sparse_part + (entries + self.size) * core * 4 * STREAMED_SECONDS
+
+    def column_seconds(self) -> float:
+        if not self._core_fits():
+            return USUAL_ITERATIONS * self._iteration_seconds() / LANES
+        return (
+            self._substitution_seconds() / LANES + 2 * self._ordering.core_size**2 * DENSE_SECONDS
+        )
 
     def squares_seconds(self) -> float:
         return self._factorization_seconds()
@@ -107,6 +114,9 @@ class Resolvent(Operator):
         degrees = np.diff(self._ordering.pattern.indptr).astype(float)
         scattered = degrees @ degrees + 500 * self.size
         return self._ordering.core_size**3 * DENSE_SECONDS + scattered * SCATTERED_SECONDS
+
+    def _substitution_seconds(self) -> float:
+        return 2 * (self._ordering.pattern.nnz + 2 * self.size) * TILE_ROW_SECONDS
 
     def _iteration_seconds(self) -> float:
         return (self.adjacency.nnz + 8 * self.size) * TILE_ROW_SECONDS

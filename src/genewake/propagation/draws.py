@@ -1,0 +1,62 @@
+"""The random draws of a permutation test, which every way of counting shares."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from genewake.propagation._permutations import shuffle_heads
+from genewake.propagation.operators import blocks
+from genewake.propagation.strata import Strata
+
+# Scores this close, relative to their terms, are a tie.
+TIE = 1e-11
+# Each batch has its own random stream, so no result depends on how the work is divided.
+BATCH = 250
+BYTES_A_PASS = 2**28
+
+
+class Job(NamedTuple):
+    """Some permutations for the two-valued sets of one null."""
+
+    strata: Strata
+    columns: np.ndarray
+    positives: sparse.csc_array
+    permutations: slice
+
+    @property
+    def total(self) -> int:
+        """The number of permutations."""
+        return self.permutations.stop - self.permutations.start
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of positives, as strata by sets. A set takes the head of each run."""
+        return self.strata.totals(self.positives, self.positives.data).astype(int)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The length of each stratum's run."""
+        return self.sizes.max(axis=1)
+
+
+def permutations_a_pass(bytes_each: float) -> int:
+    """Return how many permutations of this size fit in memory at once."""
+    return max(int(BYTES_A_PASS / max(bytes_each, 1)) // BATCH, 1) * BATCH
+
+
+def draw(strata: Strata, lengths: np.ndarray, permutations: slice, seed: int) -> np.ndarray:
+    """Draw, for each permutation, a run of `lengths` distinct genes from each stratum."""
+    count = permutations.stop - permutations.start
+    draws = np.empty((count, lengths.sum()), np.uint32)
+    pools = np.split(strata.members(), np.cumsum(strata.sizes)[:-1])
+    runs = np.split(draws, np.cumsum(lengths)[:-1], axis=1)
+    for stratum in np.flatnonzero(lengths).tolist():
+        for batch in blocks(count, BATCH):
+            stream = np.random.default_rng([seed, stratum, permutations.start + batch.start])
+            # By place first, so that a set's draws do not depend on the other sets' sizes.
+            uniforms = stream.random((lengths[stratum], batch.stop - batch.start))
+            heads = np.empty(uniforms.shape[::-1], np.uint32)
+            shuffle_heads(pools[stratum], uniforms, heads)
+            runs[stratum][batch] = heads
+    return draws

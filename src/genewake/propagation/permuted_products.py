@@ -1,0 +1,133 @@
+"""Count permutations by propagating each of them, which suits few sets and continuous labels."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from genewake.core.progress import progress
+from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
+from genewake.propagation._permutations import count_with_own_label_back
+from genewake.propagation.draws import BATCH, TIE, Job, draw, permutations_a_pass
+from genewake.propagation.operators import Operator, blocks
+from genewake.propagation.strata import Strata
+
+# What it takes to lay out, copy and compare one gene's null score.
+SECONDS_A_SCORE = 6e-9
+# Each task returns counts for every gene, so their number is bounded.
+MOST_TASKS = 128
+
+
+def products_seconds(operator: Operator, jobs: list[Job]) -> float:
+    """Estimate the time of :func:`count_by_products`."""
+    columns = sum(job.total * len(job.columns) for job in jobs)
+    return columns * (operator.column_seconds() + operator.size * SECONDS_A_SCORE)
+
+
+def count_by_products(
+    operator: Operator, jobs: list[Job], seed: int, executor: Executor | None
+) -> Iterator[np.ndarray]:
+    """For each job, count the permutations that score as high, that draw the gene, and both."""
+    total = sum(job.total * len(job.columns) for job in jobs)
+    operator.expect_columns(total)
+    with progress("Permuting", total) as advance:
+        for job in jobs:
+            draws, raw = (
+                draw(job.strata, job.lengths, job.permutations, seed),
+                operator.apply(job.positives),
+            )
+            width = operator.columns_a_task(job.total)
+            most = MOST_TASKS if executor is None else TASKS_ON_EXECUTOR
+            batches = blocks(job.total, width * (job.total // (width * most) + 1))
+            run_starts = np.cumsum(job.lengths) - job.lengths
+            counts = np.empty((3, *raw.shape), np.int32)
+            for column, sizes in enumerate(job.sizes.T):
+                places = np.concatenate(list(map(np.arange, run_starts, run_starts + sizes)))
+                thresholds = raw[:, column] - TIE * np.abs(raw[:, column])
+                count = partial(_count_draws, operator, thresholds, width)
+                tasks = [draws[batch, places] for batch in batches]
+                counts[..., column] = sum(
+                    run_tasks(count, tasks, executor=executor, description="Permuting a set")
+                )
+                advance(job.total)
+            yield counts
+
+
+def _count_draws(
+    operator: Operator, thresholds: np.ndarray, width: int, draws: np.ndarray
+) -> np.ndarray:
+    counts = np.zeros((3, operator.size), np.int32)
+    for some in blocks(len(draws), width):
+        drawn = draws[some], np.arange(some.stop - some.start)[:, None]
+        labels = np.zeros((operator.size, some.stop - some.start))
+        labels[drawn] = 1.0
+        high = operator.multiply(labels) >= thresholds[:, None]
+        counts[0] += high.sum(axis=1, dtype=np.int32)
+        np.add.at(counts[1], draws[some], 1)
+        np.add.at(counts[2], draws[some], high[drawn])
+    return counts
+
+
+def count_any_labels(
+    operator: Operator,
+    values: sparse.csc_array,
+    strata: Strata,
+    permutations: int,
+    seed: int,
+    executor: Executor | None,
+) -> np.ndarray:
+    """Count for continuous labels, by propagating each permutation of them.
+
+    A gene gets its own label back by one swap, with the gene that the label went to. That turns a
+    uniform permutation into a uniform one of the others' labels, so all N count for every gene.
+    """
+    size, sets = values.shape
+    counts = np.zeros((2, size, sets))
+    with progress("Permuting", permutations * sets) as advance:
+        for some in blocks(permutations, permutations_a_pass(6 * size)):
+            goes_to = np.tile(np.arange(size, dtype=np.uint32)[:, None], some.stop - some.start)
+            goes_to[strata.members()] = draw(strata, strata.sizes, some, seed).T
+            visit = partial(_gaps_and_sizes, goes_to, strata.labeled * 1.0)
+            tiles = operator.reaching([strata.labeled]).sweep(visit)
+            row_sizes = np.concatenate([sizes for _, (_, sizes) in tiles])
+            tasks = [
+                (goes_to[:, batch], np.concatenate([gaps[:, batch] for _, (gaps, _) in tiles]))
+                for batch in blocks(goes_to.shape[1], BATCH // 2)
+            ]
+            del tiles
+            for column in range(sets):
+                labels = values[:, [column]].toarray()[:, 0]
+                # An offset changes no comparison, but would use up their digits.
+                labels[strata.labeled] -= np.median(labels[strata.labeled])
+                ties = TIE * row_sizes * np.abs(labels).max()
+                thresholds = operator.apply(labels[:, None])[:, 0] - ties
+                count = partial(_count_batch, operator, labels, thresholds)
+                counts[:, :, column] += sum(run_tasks(count, tasks, executor=executor))
+                advance(goes_to.shape[1])
+    return counts
+
+
+def _gaps_and_sizes(
+    goes_to: np.ndarray, labeled: np.ndarray, genes: np.ndarray, tile: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    lanes = np.arange(len(genes))
+    gaps = tile[genes, lanes][:, None] - tile[goes_to[genes], lanes[:, None]]
+    return gaps, labeled @ np.abs(tile[:, : len(genes)])
+
+
+def _count_batch(
+    operator: Operator,
+    labels: np.ndarray,
+    thresholds: np.ndarray,
+    task: tuple[np.ndarray, np.ndarray],
+) -> np.ndarray:
+    goes_to, gaps = task
+    permuted = np.empty(goes_to.shape)
+    np.put_along_axis(permuted, goes_to, labels[:, None], axis=0)
+    counts = np.zeros((2, len(labels)), np.int32)
+    count_with_own_label_back(
+        operator.multiply(permuted), permuted, gaps, labels, thresholds, counts
+    )
+    return counts

@@ -1,0 +1,87 @@
+"""Count permutations by one pass over K's rows, which serves any number of sets at once."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from functools import partial
+
+import numpy as np
+
+from genewake.propagation._lanes import new_tile
+from genewake.propagation._permutations import (
+    DRAWS_AHEAD,
+    TOGETHER,
+    Plan,
+    Tally,
+    count_as_high,
+    list_by_tile,
+    set_thresholds,
+)
+from genewake.propagation.draws import TIE, Job, draw
+from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
+from genewake.propagation.sparse_rows import sparse_rows
+
+
+def rows_seconds(operator: Operator, jobs: list[Job]) -> float:
+    """Estimate the time of :func:`count_by_rows`."""
+    return operator.sweep_seconds() + operator.size / LANES * _seconds_a_tile(jobs)
+
+
+def count_by_rows(
+    operator: Operator, jobs: list[Job], seed: int, executor: Executor | None
+) -> Iterator[np.ndarray]:
+    """For each job, count the permutations that score as high, that draw the gene, and both."""
+    tiles = operator.sweep(
+        partial(_count_tile, [_Counter(job, seed) for job in jobs]),
+        seconds_a_tile=_seconds_a_tile(jobs),
+        executor=executor,
+        description="Permuting",
+    )
+    for index in range(len(jobs)):
+        yield np.concatenate([found[index] for _, found in tiles], axis=1)
+
+
+def _seconds_a_tile(jobs: list[Job]) -> float:
+    rows = sum(job.total * int(job.lengths.sum() + np.count_nonzero(job.sizes)) for job in jobs)
+    return rows * TILE_ROW_SECONDS
+
+
+class _Counter:
+    """Counts one job's permutations, for a tile of K's rows at a time."""
+
+    def __init__(self, job: Job, seed: int) -> None:
+        counts, lengths = job.sizes, job.lengths
+        run_starts = np.cumsum(lengths) - lengths
+        # Strata by sets, with a row of zeros at the end for the unlabeled genes.
+        self._reach = np.pad(run_starts[:, None] + counts, ((0, 1), (0, 0))).astype(np.uint32)
+        sets, strata = np.nonzero(counts.T)
+        stops, first, set_marks = np.unique(
+            self._reach[strata, sets], return_index=True, return_inverse=True
+        )
+        set_starts = np.searchsorted(sets, np.arange(len(job.columns) + 1))
+        parts = (run_starts[strata[first]], stops, set_starts, set_marks)
+        draws = draw(job.strata, lengths, job.permutations, seed)
+        padded = np.pad(draws.ravel(), (0, DRAWS_AHEAD))
+        self._plan = Plan(padded, draws.shape[1], *(part.astype(np.uint32) for part in parts))
+
+        times_drawn = np.bincount(
+            draws.ravel() // LANES, minlength=len(job.strata.codes) // LANES + 1
+        )
+        self._tile_starts, self._by_tile = (
+            np.cumsum([0, *times_drawn]),
+            np.empty(draws.size, np.uint32),
+        )
+        list_by_tile(draws.ravel(), self._tile_starts.copy(), self._by_tile)
+        self._codes, self._positives = job.strata.codes, sparse_rows(job.positives)
+
+    def __call__(self, genes: np.ndarray, tile: np.ndarray) -> np.ndarray:
+        thresholds, *counts = (new_tile(self._reach.shape[1]) for _ in range(4))
+        set_thresholds(tile, self._positives, TIE, thresholds)
+        tally = Tally(thresholds, self._reach[self._codes[genes]], *counts)
+        sums = new_tile(len(self._plan.mark_stops) * TOGETHER)
+        start, stop = self._tile_starts[genes[0] // LANES :][:2]
+        count_as_high(tile, self._by_tile[start:stop], self._plan, sums, tally)
+        return np.array(counts, np.int32).transpose(0, 2, 1)[:, : len(genes)]
+
+
+def _count_tile(counters: list[_Counter], genes: np.ndarray, tile: np.ndarray) -> list[np.ndarray]:
+    return [count(genes, tile) for count in counters]
