@@ -206,3 +206,11 @@ def test_continuous_labels_need_a_truth():
 def test_a_mistake_is_explained(options, message):
     with pytest.raises(gw.InputError, match=message):
         gw.evaluate(NETWORK, LABELS, **options)
+
+
+def test_positives_given_as_1_among_labels_of_minus_1_are_no_candidates():
+    labels = pd.Series(0.0, GENES)
+    labels.iloc[:10], labels.iloc[10:15] = 1, -1
+    table = gw.evaluate(NETWORK, labels, list(GENES[5:30]), methods="raw", baselines=False).table
+    assert table["candidates"].item() == len(gw.rank(NETWORK, labels).candidates) == len(GENES) - 10
+    assert table["positives"].item() == 20

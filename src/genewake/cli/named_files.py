@@ -10,7 +10,7 @@ def table_or_name(text: str | None) -> Any:
     """Return the table by gene that `text` names, if it is a file."""
     from genewake.io import read_gene_table
 
-    return read_gene_table(text) if text and Path(text).is_file() else text
+    return read_gene_table(text) if text and Path(text).expanduser().is_file() else text
 
 
 def strata_or_name(text: str) -> Any:

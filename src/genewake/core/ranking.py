@@ -162,10 +162,7 @@ class Ranking(Result):
 
 def given_as_positive(labels: MatchedLabels, sets: range | slice = slice(None)) -> np.ndarray:
     """Return, as genes by sets, a mask of the genes that are no candidates."""
-    values = labels.values[:, sets]
-    # Labels of 1 and -1 name positives too, though the scores take them as they are.
-    only_signs = (abs(values) != values.astype(bool)).sum(axis=0) == 0
-    return (values > 0).toarray() & only_signs
+    return (labels.values[:, sets] > 0).toarray() & labels.name_positives[sets]
 
 
 def _best_first(

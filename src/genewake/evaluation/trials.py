@@ -86,7 +86,7 @@ class Trials:
         among = self.pools[self.pool_of].T
         if not self.rank_positives:
             genes, trials = entries(self.labels.values)
-            positive = self.labels.binary[trials]
+            positive = self.labels.name_positives[trials] & (self.labels.values.data > 0)
             among[genes[positive], trials[positive]] = False
         return among
 
@@ -129,7 +129,7 @@ def against_truth(
         )
         raise InputError(msg)
     partners, notes = _pair_sets(labels.sets, truth.sets)
-    pools, excluded = truth.backgrounds & allowed, labels.binary & (not rank_positives)
+    pools, excluded = truth.backgrounds & allowed, labels.name_positives & (not rank_positives)
     kept, sought, skipped = [], [], {}
     known = np.zeros(len(labels.genes), bool)
     outside = known.copy()
@@ -141,7 +141,7 @@ def against_truth(
         true = rows_of(truth.values, partner)
         outside[true] |= ~among[true]
         if excluded[position]:
-            positives = rows_of(labels.values, position)
+            positives = np.flatnonzero(labels.column(position) > 0)
             among[positives] = False
             known[np.intersect1d(true, positives, assume_unique=True)] = True
         true = true[among[true]]
@@ -254,7 +254,7 @@ def known_positives(labels: MatchedLabels, allowed: np.ndarray) -> tuple[Trials,
             values = labels.column(position)
             cutoff = np.nanquantile(values, 1 - PROXY_SHARE)
             positives = np.flatnonzero((values >= cutoff) & (values > np.nanmin(values)))
-        given = np.count_nonzero(allowed[positives]) if binary[position] else 0
+        given = np.count_nonzero(allowed[positives]) if labels.name_positives[position] else 0
         if pool_size - given < 2:
             skipped[name] = "fewer than two candidates are left (known positives are none)"
         else:
