@@ -2,9 +2,9 @@
 
     GENEWAKE_DATA=FOLDER python benchmarks/inference.py [--peers] [CASE ...]
 
-A case is a data set, ``simulated:GENES:SAMPLES``, ``independent:GENES:SAMPLES`` or ``fdr``. Each
-runs in a process of its own, with the compiled code cached. The peers need scikit-learn, and R with
-BDgraph and huge.
+A case is a data set, ``simulated:GENES:SAMPLES``, ``independent:GENES:SAMPLES``, ``fdr`` or
+``factors``. Each runs in a process of its own, with the compiled code cached. The peers need
+scikit-learn, and R with BDgraph and huge.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from measuring import data_path
 import genewake as gw
 
 CASES = ["isoprenoid", "dream4_1", "dream4_2", "dream4_3", "simulated_1000", "ecoli"]
-CASES += ["breast_cancer", "independent:5000:40", "simulated:20000:200", "fdr"]
+CASES += ["breast_cancer", "independent:5000:40", "simulated:20000:200", "fdr", "factors"]
 TWO_SEEDS = ("isoprenoid", "ecoli")
 MOST_GENES_FOR_PEERS = 1_200
 
@@ -53,8 +53,8 @@ def false_edges(posterior: gw.Posterior, truth: gw.Network, fdr: float) -> tuple
 
 def measure(case: str, with_peers: bool) -> list[dict[str, Any]]:
     warnings.simplefilter("ignore", gw.ConvergenceWarning)
-    if case == "fdr":
-        return calibration()
+    if case in ("fdr", "factors"):
+        return calibration() if case == "fdr" else hidden_factors()
     expression, truth, regulators = load(case)
     for model in ("decomposable", "general"):
         gw.infer(expression.iloc[:, :5], model=model, steps=100)
@@ -107,6 +107,27 @@ def calibration() -> list[dict[str, Any]]:
         rows.append(
             {"case": case, "edges at 10%": counts[0], "false": counts[1] / max(counts[0], 1)}
         )
+    return rows
+
+
+def hidden_factors() -> list[dict[str, Any]]:
+    """Add hidden factors, with as much variance as the genes have, to graphs of 300 genes."""
+    graphs = {
+        "static": gw.simulation.static_graph(300, gamma=2.5, k=1.5, rng=7),
+        "tree": gw.simulation.uniform_tree(300, rng=7),
+    }
+    rows, rng = [], np.random.default_rng(7)
+    for (name, truth), (samples, factors) in itertools.product(
+        graphs.items(), ((100, 5), (400, 20))
+    ):
+        clean = gw.simulation.gaussian_expression(truth, samples=samples, rng=rng)
+        shared = rng.normal(size=(samples, factors)) @ rng.normal(size=(factors, 300))
+        for model in ("auto", "general"):
+            found = gw.infer(clean / clean.std() + shared / factors**0.5, model=model, steps=1e6)
+            named, false = false_edges(found, truth, 0.1)
+            row = {"case": f"{name}, {samples} samples, {factors} factors", "model": found.model}
+            row["AP"] = gw.evaluation.edge_recovery(found, truth)["average_precision"]
+            rows.append(row | {"edges at 10%": named, "false": false / max(named, 1)})
     return rows
 
 

@@ -63,7 +63,7 @@ def general_score(adjacency, scatter, n, tau):
 
 
 def ridge_correlations(correlations, samples, tau):
-    ridged = correlations + tau * max(1, len(correlations) / samples) * np.eye(len(correlations))
+    ridged = correlations + tau * len(correlations) / samples * np.eye(len(correlations))
     hat = correlations @ np.linalg.inv(ridged)
     return hat / np.sqrt(np.outer(np.diag(hat), np.diag(hat)))
 

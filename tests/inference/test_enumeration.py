@@ -76,10 +76,10 @@ def test_fixed_parameters_on_five_genes(model, prior):
 def test_the_ridge_model_matches_enumeration_and_no_other_ridge():
     expression, prior = ring_with_a_tail(5), gw.priors.Random(beta=0.05)
     model = gw.models.Ridge(spread=0.1, tail=4, contrast=3)
-    known = [("A", "B"), ("B", "C"), ("C", "D")]
+    known = [("A", "D"), ("B", "C"), ("D", "E")]
     posterior = gw.infer(expression, model=model, prior=prior, known=known, regulators=list("ABD"))
     odds = posterior.known_odds
-    factors = [odds, 1, 1, 1, odds, 1, 1, odds, 0, 1]
+    factors = [1, 1, odds, 1, odds, 1, 1, 1, 0, odds]
     for tau, matches in ((1, True), (8, False)):
         expected, _ = exact.posterior(expression, replace(model, tau=tau), prior, factors=factors)
         assert np.allclose(probabilities(posterior), expected, atol=1e-9) == matches

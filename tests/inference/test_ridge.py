@@ -24,7 +24,7 @@ def test_sphered_samples_give_the_ridge_correlations(shape):
 def test_sphering_keeps_the_graph():
     values = centered(200, 8)
     scores, sphered = values / np.linalg.norm(values, axis=0), sphere(values, 2.0)
-    expected = np.eye(8) + 2 * np.linalg.inv(scores.T @ scores)
+    expected = np.eye(8) + 2 * 8 / 200 * np.linalg.inv(scores.T @ scores)
     assert_allclose(np.linalg.inv(sphered.T @ sphered), expected, atol=1e-8)
 
 
@@ -80,3 +80,13 @@ def test_blocks_of_rows_and_a_short_table_change_no_probability(monkeypatch, tmp
     assert "exact" in saved.convergence.verdict
     gw.report(saved, tmp_path / "report.html")
     assert "computed exactly" in (tmp_path / "report.html").read_text()
+
+
+def test_a_half_wrong_known_network_is_not_believed_whole():
+    tree, rng = gw.simulation.uniform_tree(100), np.random.default_rng(0)
+    wrong = rng.permutation(tree.genes.to_numpy(object)).reshape(-1, 2)
+    known = [*tree.edges[["source", "target"]].to_numpy()[:50].tolist(), *wrong.tolist()]
+    found = gw.infer(gw.simulation.tree_expression(tree, samples=40), model="ridge", known=known)
+    named = found.network(probability=0.5)
+    assert found.known_odds > 5
+    assert np.mean(named.adjacency.toarray()[*map(named.genes.get_indexer, wrong.T)] > 0) < 0.4

@@ -143,6 +143,24 @@ def test_hidden_factors_bring_the_ridge_model_and_no_false_edges():
     assert_frame_equal(again.edges, found.edges)
 
 
+def test_a_few_hidden_factors_bring_the_ridge_model_too_and_wild_values_its_ranks():
+    tree = simulation.uniform_tree(200)
+    confounded = simulation.tree_expression(tree, samples=300) + noise(300, 5) @ noise(5, 200) / 2
+    for table, ranked in ((confounded, False), (np.exp(confounded), True)):
+        found = gw.infer(table)
+        assert found.model.startswith("ridge")
+        assert found.record.settings["rank_normal"] == ranked
+        assert gw.evaluation.edge_recovery(found, tree)["average_precision"] > 0.9
+
+
+def test_a_strongly_correlated_lattice_is_no_hidden_factor():
+    grid = np.arange(225).reshape(15, 15)
+    ends = np.append(grid[1:], grid[:, 1:]), np.append(grid[:-1], grid[:, :-1])
+    lattice = gw.io.network_from_edges([f"g{gene}" for gene in range(225)], *ends)
+    expression = simulation.gaussian_expression(lattice, samples=200, correlation=0.95)
+    assert rough_infer(expression, steps=1_000).model == "general"
+
+
 def test_replicates_of_a_tree_with_hubs_are_no_hidden_factors():
     tree = simulation.barabasi_albert_tree(220, rng=1)
     copies = np.repeat(simulation.tree_expression(tree, samples=50, correlation=0.8), 4, axis=0)

@@ -32,15 +32,21 @@ DENSE = 2
 LARGE_HUB = 20
 SHARE_AT_HUBS = 1 / 3
 SHARE_CLOSING = 0.1
-# With more expected edges than this for each gene, no few hubs are what confounds the data.
-CROWDED = 3
-# That shows within this share of a pilot run, whose steps are then slow.
-SHARE_TO_SEE_A_CROWD = 0.1
+# With more expected edges than this for each gene, factors are no work of the graph itself.
+# Samples that proved dependent are a second sign, and then fewer will do.
+CROWDED = 5
+CROWDED_IF_TEMPERED = 3
+# Steps on a crowded graph are slow, so among many genes it is first looked for in a sample.
+GENES_TO_SEE_A_CROWD = 1_500
 # A background needs many more pairs than modules hold: to be fitted, and to be chosen unasked.
 GENES_TO_FIT_A_BACKGROUND = 20
 GENES_TO_CHOOSE_RIDGE = 200
 # Among more genes than this, a few copies no longer move τ.
 GENES_TO_SEARCH = 5_000
+_WHY_RIDGE = (
+    "The model is ridge: hidden factors make most genes correlate, and a pilot run found no sparse "
+    "graph that explains it. Genes that share a factor are all linked."
+)
 
 
 class Choice(NamedTuple):
@@ -66,20 +72,26 @@ def settle(
 ) -> Choice:
     """Choose the model and the prior where they are None, and prepare the data for them."""
     reason = f"The model is {model.name}, as asked." if model else ""
+    adapt = model is None
     if not isinstance(model, Ridge):
-        data = residuals.prepared(adapt=model is None)
+        data = residuals.prepared(adapt=adapt)
         target = Target(data.scatter, model or General(), prior or Adaptive(), is_regulator, known)
         guesses, redundant = correlated_pairs(target), _distorting_genes(target)
         trial = _without(target, redundant) if redundant.any() else (target, guesses)
         if model is None:
-            model, reason = choose_model(*trial, data.confounded and not prior, executor)
+            takes_ridge = isinstance(prior, Random | None)
+            model, reason = choose_model(
+                *trial, data._replace(factors=data.factors and takes_ridge), executor
+            )
         if not isinstance(model, Ridge):
             tau = _learned_tau(*trial, model, executor) if redundant.any() else model.tau
             target = replace(target, model=replace(model, tau=tau))
             return Choice(target, guesses, data.rank_normal, [reason, *data.reasons], redundant)
-    data = residuals.sphered(model.tau)
+    data = residuals.sphered(model.tau, adapt=adapt)
     target = Target(data.scatter, *_fitted(model, prior or Random(), data), is_regulator, known)
-    return Choice(target, None, data.rank_normal, [reason], np.zeros(target.genes, bool))
+    return Choice(
+        target, None, data.rank_normal, [reason, *data.reasons], np.zeros(target.genes, bool)
+    )
 
 
 def _fitted(model: Ridge, prior: Prior, data: Data) -> tuple[Ridge, Random]:
@@ -129,7 +141,7 @@ def _distorting_genes(target: Target) -> np.ndarray:
 
 
 def choose_model(
-    target: Target, guesses: sparse.csr_array, confounded: bool, executor: Executor | None
+    target: Target, guesses: sparse.csr_array, data: Data, executor: Executor | None
 ) -> tuple[Model, str]:
     """Return the model that suits the data, and the reason.
 
@@ -143,14 +155,14 @@ def choose_model(
     if _is_forest_of_hubs(target, guesses, executor):
         return Decomposable(), "The model is decomposable: a pilot run found hubs, and few cycles."
     general = replace(target, model=General())
-    if confounded and target.genes >= GENES_TO_CHOOSE_RIDGE:
-        edges = _pilot(general, guesses, executor, share=SHARE_TO_SEE_A_CROWD).pooled.sum()
-        if edges > CROWDED * target.genes:
-            return Ridge(), (
-                "The model is ridge: hidden factors make most genes correlate, and a pilot run "
-                "found no sparse graph that explains it. Genes that share a factor are all linked."
-            )
+    may_crowd, tempered = data.factors and target.genes >= GENES_TO_CHOOSE_RIDGE, data.tempered
+    if may_crowd and tempered and target.genes > 2 * GENES_TO_SEE_A_CROWD:
+        left_out = ~np.isin(np.arange(target.genes), target.scatter.spaced(GENES_TO_SEE_A_CROWD))
+        if _is_crowded(_pilot(*_without(general, left_out), executor).pooled, tempered):
+            return Ridge(), _WHY_RIDGE
     probabilities = _pilot(general, guesses, executor).pooled
+    if may_crowd and _is_crowded(probabilities, tempered):
+        return Ridge(), _WHY_RIDGE
     if (likely := np.sum(probabilities.data > 0.5)) > DENSE * target.genes:
         return General(), (
             f"The model is general: a pilot run found a dense graph, of {likely:,} edges. If "
@@ -166,6 +178,11 @@ def choose_model(
     return Decomposable(), "The model is decomposable: a pilot run found hardly any long cycle."
 
 
+def _is_crowded(probabilities: sparse.csr_array, tempered: bool) -> bool:
+    most = CROWDED_IF_TEMPERED if tempered else CROWDED
+    return bool(probabilities.sum() > most * probabilities.shape[0])
+
+
 def _is_forest_of_hubs(
     target: Target, guesses: sparse.csr_array, executor: Executor | None
 ) -> bool:
@@ -179,11 +196,9 @@ def _is_forest_of_hubs(
     return at_hubs > SHARE_AT_HUBS * likely.nnz and closing < SHARE_CLOSING * likely.nnz
 
 
-def _pilot(
-    target: Target, guesses: sparse.csr_array, executor: Executor | None, *, share: float = 1.0
-) -> Tally:
+def _pilot(target: Target, guesses: sparse.csr_array, executor: Executor | None) -> Tally:
     pilot = replace(target, prior=Adaptive(), known=target.known[:0])
-    steps = int(share * max(1_000 * target.genes, min(10_000 * target.genes, 500_000)))
+    steps = max(1_000 * target.genes, min(10_000 * target.genes, 500_000))
     plan = Plan(chains=2, burn_in=steps, steps=steps, open_ended=False, seed=0)
     start = begin(pilot, plan, guesses)
     return finish(pilot, plan, start, executor=executor, description="Choosing the model").tally

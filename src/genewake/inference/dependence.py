@@ -37,10 +37,19 @@ def variance_inflation(scatter: Scatter, residuals: np.ndarray) -> float:
     return _inflation(left @ left.T, scatter.freedom)
 
 
-def marginal_inflation(scatter: Scatter) -> float:
-    """Return the variance of the genes' own correlations, over that of independent genes."""
+def factor_inflation(scatter: Scatter) -> float:
+    """Return the variance of the genes' own correlations, over that of independent genes.
+
+    It is the lesser of that with and without the first principal component, which a hub or a
+    well-knit graph would give as well as a hidden factor.
+    """
     genes = scatter.spaced(GENES_TO_COMPARE)
-    return _inflation(scatter.between(genes, genes) / scatter.freedom, scatter.freedom)
+    correlations = scatter.between(genes, genes) / scatter.freedom
+    strengths, axes = np.linalg.eigh(correlations)
+    left = correlations - strengths[-1] * np.outer(axes[:, -1], axes[:, -1])
+    spreads = np.sqrt(np.maximum(np.diag(left), RIDGE))
+    both = correlations, left / np.outer(spreads, spreads)
+    return min(_inflation(each, scatter.freedom) for each in both)
 
 
 def _inflation(correlations: np.ndarray, freedom: int) -> float:

@@ -64,7 +64,7 @@ def exact_outcome(target: Target, seed: int) -> Outcome:
 
 
 def _known_odds(target: Target, laws: Laws, log_odds: float) -> float:
-    """Fit the factor on the known pairs' odds, as if one more were an edge and one were not."""
+    """Fit the factor on the known pairs' odds, up to even odds, as if one more were typical."""
     if len(target.known) in (0, target.pairs):
         return 1.0
     products = target.scatter.entries(*np.divmod(target.known, target.genes))
@@ -74,9 +74,11 @@ def _known_odds(target: Target, laws: Laws, log_odds: float) -> float:
         found = special.expit(odds + evidence).sum() + special.expit(log_odds)
         return found - (len(evidence) + 1) * special.expit(odds)
 
-    if surplus(log_odds) <= 0:
+    if log_odds >= 0 or surplus(log_odds) <= 0:
         return 1.0
-    return float(np.exp(optimize.brentq(surplus, log_odds, 50) - log_odds))
+    # No pair can count for much against an edge, so higher odds would name every known pair.
+    best = 0.0 if surplus(0.0) >= 0 else optimize.brentq(surplus, log_odds, 0.0)
+    return float(np.exp(best - log_odds))
 
 
 def _weigh_rows(

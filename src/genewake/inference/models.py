@@ -120,7 +120,7 @@ class Ridge(Model):
     Parameters
     ----------
     tau : float
-        λ, in units of the mean of R's nonzero eigenvalues.
+        λ, in units of the number of genes over that of samples.
     spread, tail, contrast : float, optional
         If left out, they are fitted to all pairs by maximum likelihood.
 
@@ -139,7 +139,7 @@ class Ridge(Model):
         object.__setattr__(self, "tau", require_between("tau", self.tau, *TAU_LIMITS, closed=True))
         for name in ("spread", "tail", "contrast"):
             if (value := getattr(self, name)) is not None:
-                object.__setattr__(self, name, require_between(name, value, 1e-6, 1e6))
+                object.__setattr__(self, name, require_between(name, value, 1e-9, 1e6, closed=True))
 
 
 MODELS: dict[str, type[Model]] = {"decomposable": Decomposable, "general": General, "ridge": Ridge}

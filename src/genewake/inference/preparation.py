@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genewake.core.errors import InputError, require_count
-from genewake.inference.dependence import marginal_inflation, variance_inflation
+from genewake.inference.dependence import factor_inflation, variance_inflation
 from genewake.inference.ridge import sphere
 from genewake.inference.scatter import Scatter, rank_normal_scores, regress_out
 
@@ -16,8 +16,12 @@ FREEDOM_TO_JUDGE = 19
 NOT_NORMAL = 9.21
 SHARE_NOT_NORMAL = 0.2
 LEAST_NOT_NORMAL = 3
+# The mean correlation of a gene with its normal scores, above which ranks lose more than they mend.
+NEARLY_NORMAL = 0.93
 # Sparse Gaussian graphs were seen to inflate the variance by up to 1.3.
 CLEAR_INFLATION = 2.0
+# Tempering allows for much of what factors do, and for nearly all that replicates do.
+INFLATION_LEFT = 1.5
 GENES_TO_JUDGE_INFLATION = 30
 LEAST_EFFECTIVE_FREEDOM = 30
 
@@ -25,14 +29,15 @@ LEAST_EFFECTIVE_FREEDOM = 30
 class Data(NamedTuple):
     """The data as the model is to see them, and the reasons for any change.
 
-    They are `confounded` if most pairs correlate, for a cause that is neither a few neighbors nor
-    replication.
+    They are `tempered` if the samples proved to be dependent, and have `factors` if most pairs
+    correlate, in more than one way.
     """
 
     scatter: Scatter
     rank_normal: bool
     reasons: list[str]
-    confounded: bool = False
+    tempered: bool = False
+    factors: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,23 +65,29 @@ class Residuals:
         judge = adapt and genes >= GENES_TO_JUDGE_INFLATION
         if not judge or self.freedom <= LEAST_EFFECTIVE_FREEDOM:
             return Data(scatter, ranked, reasons)
-        if (inflation := variance_inflation(scatter, values)) <= CLEAR_INFLATION:
-            return Data(scatter, ranked, reasons)
-        scatter = scatter.worth(max(round(self.freedom / inflation), LEAST_EFFECTIVE_FREEDOM))
-        reasons.append(
-            f"The {samples:,} samples count as {scatter.freedom + spent:,}, since unlinked "
-            f"genes correlate with {inflation:.1f} times the variance of independent samples, "
-            "as replicates or hidden factors would make them."
-        )
-        return Data(scatter, ranked, reasons, marginal_inflation(scatter) > CLEAR_INFLATION)
+        inflation = variance_inflation(scatter, values)
+        if tempered := inflation > CLEAR_INFLATION:
+            scatter = scatter.worth(max(round(self.freedom / inflation), LEAST_EFFECTIVE_FREEDOM))
+            reasons.append(
+                f"The {samples:,} samples count as {scatter.freedom + spent:,}, since unlinked "
+                f"genes correlate with {inflation:.1f} times the variance of independent samples, "
+                "as replicates or hidden factors would make them."
+            )
+        factors = factor_inflation(scatter) > (INFLATION_LEFT if tempered else CLEAR_INFLATION)
+        return Data(scatter, ranked, reasons, tempered, factors)
 
-    def sphered(self, tau: float) -> Data:
-        """Prepare for the ridge model, which learns its own noise and so needs no adapting."""
+    def sphered(self, tau: float, *, adapt: bool) -> Data:
+        """Prepare for the ridge model, which learns its noise, and bears all but wild values."""
         if self.effective_samples is not None:
             msg = "The ridge model learns its noise from the data. Leave out effective_samples."
             raise InputError(msg)
-        values = self._ranked() if self.rank_normal else self.values
-        return Data(Scatter.of(sphere(values, tau), self.freedom), bool(self.rank_normal), [])
+        values, reasons = self._ranked() if self.rank_normal else self.values, []
+        if adapt and self.rank_normal is None:
+            scores = self._ranked()
+            if _mean_correlation(values, scores) < NEARLY_NORMAL:
+                values, reasons = scores, ["Ranks were used, since the genes are far from normal."]
+        scatter = Scatter.of(sphere(values, tau), self.freedom)
+        return Data(scatter, bool(self.rank_normal or reasons), reasons)
 
     def _ranked(self) -> np.ndarray:
         return regress_out(rank_normal_scores(self.values), self.design)[0]
@@ -106,3 +117,8 @@ def _count_not_normal(residuals: np.ndarray) -> int:
     squares = scores * scores
     skew, excess = np.mean(squares * scores, axis=0), np.mean(squares * squares, axis=0) - 3
     return int(np.sum(len(scores) * (skew**2 / 6 + excess**2 / 24) > NOT_NORMAL))
+
+
+def _mean_correlation(first: np.ndarray, second: np.ndarray) -> float:
+    lengths = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
+    return float(np.mean(np.einsum("ij,ij->j", first, second) / lengths))

@@ -14,7 +14,7 @@ ROWS_TO_FIT = 500
 QUANTILES_TO_FIT = 20_000
 EDGE_TAIL = 2.0
 # With a narrower law for edges, or a larger share of them, they could not be told from the rest.
-BOUNDS = {"spread": (1e-3, 3.0), "tail": (3.0, 200.0), "contrast": (3.0, 30.0)}
+BOUNDS = {"spread": (1e-9, 3.0), "tail": (3.0, 200.0), "contrast": (3.0, 30.0)}
 MOST_EDGES_PER_GENE = 10
 
 
@@ -47,11 +47,11 @@ def sphere(residuals: np.ndarray, tau: float) -> np.ndarray:
     """Return values whose sums of products are R (R + λI)⁻¹, for the genes' correlations R.
 
     That divides out what the samples share, such as replication and hidden factors. Its inverse is
-    I + λR⁻¹, so it has the same graph as R. λ is `tau` times the mean of R's nonzero eigenvalues.
+    I + λR⁻¹, so it has the same graph as R. λ is `tau` times the genes for each sample.
     """
     samples, genes = residuals.shape
     scores = residuals / np.linalg.norm(residuals, axis=0)
-    ridge = tau * max(1, genes / samples)
+    ridge = tau * genes / samples
     if samples <= genes:
         strengths, axes = np.linalg.eigh(scores @ scores.T)
         return (axes / np.sqrt(strengths + ridge)).T @ scores

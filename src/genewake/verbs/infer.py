@@ -140,6 +140,7 @@ def infer(
             notes += (Note(message, tuple(genes[choice.redundant])),)
         if choice.guesses is None:
             file, outcome = None, exact_outcome(target, seed)
+            lengths = dict.fromkeys(lengths)
         else:
             plan = plan_for(target, **lengths, seed=seed)
             marks = np.array([choice.rank_normal, target.scatter.freedom])
