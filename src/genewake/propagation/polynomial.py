@@ -2,20 +2,24 @@
 
 import copy
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from genewake.core.memory import available_bytes
 from genewake.core.tasks import run_tasks
 from genewake.propagation._lanes import as_tile, new_tile
 from genewake.propagation._rows import breadth_first, clenshaw_step, square_local_rows
+from genewake.propagation.dense_series import dense_series, series_cost
 from genewake.propagation.operators import (
     LANES,
     SCATTERED_SECONDS,
     TILE_ROW_SECONDS,
     Operator,
     RowSquares,
+    StoredOperator,
     blocks,
 )
 from genewake.propagation.sparse_rows import sparse_rows
@@ -23,6 +27,17 @@ from genewake.propagation.sparse_rows import sparse_rows
 PRECISION = 1e-16
 ROUGH_PRECISION = 1e-5
 TASKS_FOR_SQUARES = 32
+# Below this share of pairs, K is never formed.
+LEAST_DENSITY = 0.02
+
+
+@dataclass
+class _Shared:
+    """X, and what an operator and its longer copies find out only once."""
+
+    matrix: sparse.csr_array
+    terms_for_all: int | None = None
+    whole: StoredOperator | None = None
 
 
 class Polynomial(Operator):
@@ -46,12 +61,14 @@ class Polynomial(Operator):
         self._coefficients, self._endless, self._scales = coefficients, endless, scales
         self._everyone = np.arange(self.size, dtype=np.uint32)
         self._terms = self._terms_for(PRECISION)
-        self._known_diameter: int | None = None
+        self._products_as_rows = False
+        self._shared = _Shared(matrix)
 
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
-        # Each term reaches one step further, and the far genes' tiny values have an order too.
-        terms = self._terms_for(ROUGH_PRECISION) if rough else self._terms + self._diameter
-        rows = [self._everyone] * min(terms, len(self._coefficients))
+        if self._shared.whole is not None:
+            return self._shared.whole.multiply(columns)
+        terms = self._terms if self._products_as_rows else self._terms_for_all
+        rows = [self._everyone] * (self._terms_for(ROUGH_PRECISION) if rough else terms)
         if columns.shape[1] == 1:
             start = np.ascontiguousarray(columns[:, 0])
             return self._evaluate(start, rows, np.zeros(self.size), np.zeros(self.size))[:, None]
@@ -63,6 +80,9 @@ class Polynomial(Operator):
         return product
 
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
+        if self._shared.whole is not None:
+            self._shared.whole.write_rows(genes, tile)
+            return
         start = new_tile(self.size)
         start[genes, np.arange(len(genes))] = 1.0
         tile[:] = 0.0
@@ -72,17 +92,43 @@ class Polynomial(Operator):
         distance = max(self._farthest(np.flatnonzero(mask)) for mask in masks)
         longer = copy.copy(self)
         longer._terms = min(self._terms + distance, len(self._coefficients))
-        longer._known_diameter = 0
+        longer._products_as_rows = True
         return longer
+
+    def expect_columns(self, count: float) -> None:
+        # No more than every row is ever needed at once.
+        sparse_seconds = min(count, self.size) * self._sparse_column_seconds()
+        if self._shared.whole is None and count > LANES and self._whole_seconds() < sparse_seconds:
+            series = self._coefficients[: self._terms_for_all]
+            matrix = dense_series(self._shared.matrix.toarray(), series)
+            self._shared.whole = StoredOperator(self.adjacency, matrix)
+
+    def columns_a_task(self, count: int) -> int:
+        return LANES if self._shared.whole is None else self._shared.whole.columns_a_task(count)
 
     def neighbor_scales(self) -> np.ndarray:
         return self._scales
 
     def sweep_seconds(self) -> float:
         work = self._work_from(self._sample)
-        return self.size / LANES * (work + 4 * self.size) * TILE_ROW_SECONDS
+        return min(
+            self.size / LANES * (work + 4 * self.size) * TILE_ROW_SECONDS, self._whole_seconds()
+        )
 
     def column_seconds(self) -> float:
+        whole = self._shared.whole
+        return self._sparse_column_seconds() if whole is None else whole.column_seconds()
+
+    def _whole_seconds(self) -> float:
+        """Estimate the time that it would still take to have K as a matrix."""
+        if self._shared.whole is not None:
+            return self._shared.whole.sweep_seconds()
+        if len(self._matrix.values) < LEAST_DENSITY * self.size**2:
+            return np.inf
+        seconds, needed = series_cost(self.size, self._terms_for_all)
+        return seconds if needed < available_bytes() / 2 else np.inf
+
+    def _sparse_column_seconds(self) -> float:
         return self._terms * (len(self._matrix.values) + 2 * self.size) * TILE_ROW_SECONDS / LANES
 
     def squares_seconds(self) -> float:
@@ -136,12 +182,14 @@ class Polynomial(Operator):
         return int(np.flatnonzero(sizes >= self._endless * precision * sizes.max())[-1]) + 1
 
     @property
-    def _diameter(self) -> int:
-        """Bound the longest distance in the network."""
-        if self._known_diameter is None:
+    def _terms_for_all(self) -> int:
+        """Add a term for each step across the network: far genes' tiny values have an order too."""
+        if self._shared.terms_for_all is None:
             _, component = connected_components(self.adjacency, directed=False)
-            self._known_diameter = 2 * self._farthest(np.unique(component, return_index=True)[1])
-        return self._known_diameter
+            diameter = 2 * self._farthest(np.unique(component, return_index=True)[1])
+            terms = self._terms_for(PRECISION) + diameter
+            self._shared.terms_for_all = min(terms, len(self._coefficients))
+        return self._shared.terms_for_all
 
     def _farthest(self, sources: np.ndarray) -> int:
         """Return the greatest distance from `sources`, as far as there are terms to cover it."""
