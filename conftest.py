@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from genewake.io import string_db
+from genewake.io.networks import string_db
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 import genewake as gw
-from genewake.io.delimited import encode
+from genewake.io.saving.delimited import encode
 
 PROTEINS = 19_700
 CHANNELS = ["neighborhood", "fusion", "cooccurence", "coexpression", "experimental", "database"]

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import genewake as gw
-from genewake.io import match_labels, string_db
+from genewake.io import match_labels
+from genewake.io.networks import string_db
 from tests.io.plain import edges_of, said
 
 GENES = ["TP53", "MDM2", "ATM", "NA"]

@@ -14,7 +14,9 @@ import pyarrow as pa
 import pytest
 
 import genewake as gw
-from genewake.io import cells, read_gene_table, read_sample_table, rows, sources, tables
+from genewake.io import read_gene_table, read_sample_table
+from genewake.io.tables import cells, rows, sources
+from genewake.io.tables import table as tables
 from tests.io.plain import edges_of, only_set, said, sets_of
 
 NETWORK = [

@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from ndex2.cx2 import RawCX2NetworkFactory
 
 import genewake as gw
-from genewake.io import atomic_write, check_writable, delimited
+from genewake.io import atomic_write, check_writable
+from genewake.io.saving import delimited
 from tests.io.plain import edges_of, only_set
 
 AWKWARD = ["=1+1", "{=A1}", "@x", "NA", "001", 'a "b" <c> & d', "e,f;=g", "NF-κB"]

@@ -126,7 +126,7 @@ class LabelOptions:
     def read(self, sources: list[str]) -> "Labels":
         """Read files, whose sets are put side by side, or take `sources` as the names of genes."""
         from genewake import io
-        from genewake.io.gene_sets import split_names
+        from genewake.io.labels.gene_sets import split_names
 
         names = [source for source in sources if not io.names_file(source)]
         if len(names) == len(sources):

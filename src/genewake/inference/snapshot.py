@@ -13,7 +13,7 @@ from genewake.inference.run import Run
 from genewake.inference.schedule import Plan, Rhythm
 from genewake.inference.tally import Tally
 from genewake.inference.target import Target
-from genewake.io.archive import pack, unpack
+from genewake.io.saving.archive import pack, unpack
 
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _TALLY_ARRAYS = ("steps", "degree_steps", "traces")

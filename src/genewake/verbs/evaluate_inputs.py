@@ -13,7 +13,7 @@ from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
 from genewake.evaluation.trials import GeneGroups, Trials, against_truth
 from genewake.io import match_labels
-from genewake.io.identifiers import gene_mask
+from genewake.io.labels.identifiers import gene_mask
 from genewake.verbs.gene_groups import match_groups
 
 NAMED_STRATA = ("degree", "labeled")

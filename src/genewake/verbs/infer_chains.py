@@ -15,7 +15,7 @@ from genewake.inference.schedule import Plan
 from genewake.inference.snapshot import fingerprint, put_together, take_apart
 from genewake.inference.summaries import Outcome
 from genewake.inference.target import Target
-from genewake.io.checkpoint_file import CheckpointFile
+from genewake.io.saving.checkpoint_file import CheckpointFile
 
 LEAST_BURN_IN_TO_LEARN = 100
 SECONDS_BETWEEN_CHECKPOINTS = 10.0

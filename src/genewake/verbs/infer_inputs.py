@@ -11,8 +11,8 @@ from genewake.core.errors import InputError, require_count
 from genewake.core.record import Note, counted, some_of
 from genewake.inference.scatter import regress_out
 from genewake.inference.target import keys_of
-from genewake.io.cells import identifiers
-from genewake.io.identifiers import gene_mask
+from genewake.io.labels.identifiers import gene_mask
+from genewake.io.tables.cells import identifiers
 
 LEAST_FREEDOM = 2
 # What is left of a gene that the covariates explain is rounding error.

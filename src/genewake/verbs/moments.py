@@ -10,7 +10,7 @@ from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import Rng, counted, seed_of, some_of
 from genewake.io import match_genes, match_labels
-from genewake.io.identifiers import gene_mask
+from genewake.io.labels.identifiers import gene_mask
 from genewake.propagation.moments import Moments
 from genewake.propagation.z_scores import label_moments
 from genewake.verbs.prepare import with_kernel

@@ -14,9 +14,9 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
-from genewake.io.cells import encode_identifiers, identifiers
-from genewake.io.rows import find_separator, read_uncommented
-from genewake.io.sources import Source
+from genewake.io.tables.cells import encode_identifiers, identifiers
+from genewake.io.tables.rows import find_separator, read_uncommented
+from genewake.io.tables.sources import Source
 
 
 def labels_from_members(

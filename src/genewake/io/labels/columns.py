@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
-from genewake.io.cells import FRACTION, TEXT, WHOLE, heads_genes, heads_identifiers
-from genewake.io.tables import Table
+from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heads_genes, heads_identifiers
+from genewake.io.tables.table import Table
 
 _POSITION = "chr|chrom|chromosome|start|end|stop|strand|position|length"
 _BOOKKEEPING = "rank|ranking|order|number|no|nr|year|pmid|pubmed(id)?|omim(id)?|tax(on)?id"

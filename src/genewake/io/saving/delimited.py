@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genewake.io.cells import matches
+from genewake.io.tables.cells import matches
 
 _ROWS_AT_ONCE = 100_000
 # A spreadsheet runs text that starts like this, unless it is a number or a lone sign.

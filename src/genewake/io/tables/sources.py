@@ -21,7 +21,7 @@ import charset_normalizer
 from genewake.core.errors import InputError
 from genewake.core.memory import require_memory
 from genewake.core.record import Note, some_of
-from genewake.io.cells import identifier
+from genewake.io.tables.cells import identifier
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

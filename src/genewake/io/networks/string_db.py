@@ -17,13 +17,13 @@ from genewake.core.errors import InputError, require_between
 from genewake.core.network import Network
 from genewake.core.progress import progress
 from genewake.core.record import Note, counted
-from genewake.io.atomic import atomic_write
-from genewake.io.cells import encode_identifiers
-from genewake.io.edge_layouts import EdgeOptions, names_ends, plan_edges
-from genewake.io.edge_tables import network_from_table
-from genewake.io.edges import network_from_edges
-from genewake.io.sources import FilePath, open_source
-from genewake.io.tables import Table, TableReader
+from genewake.io.networks.edge_tables import network_from_table
+from genewake.io.networks.edges import network_from_edges
+from genewake.io.networks.layouts import EdgeOptions, names_ends, plan_edges
+from genewake.io.saving.atomic import atomic_write
+from genewake.io.tables.cells import encode_identifiers
+from genewake.io.tables.sources import FilePath, open_source
+from genewake.io.tables.table import Table, TableReader
 
 VERSION = "12.0"
 DEFAULT_URL = "https://stringdb-downloads.org/download/"

@@ -12,9 +12,9 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.cells import dates_among, encode_identifiers, identifiers
-from genewake.io.labels import read_labels
-from genewake.io.tables import read_table
+from genewake.io.labels.reading import read_labels
+from genewake.io.tables.cells import dates_among, encode_identifiers, identifiers
+from genewake.io.tables.table import read_table
 
 MISSING = -1
 _AMBIGUOUS = -2

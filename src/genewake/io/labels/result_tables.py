@@ -9,8 +9,8 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted
-from genewake.io.cells import FRACTION, TEXT, heading
-from genewake.io.tables import Table
+from genewake.io.tables.cells import FRACTION, TEXT, heading
+from genewake.io.tables.table import Table
 
 DEFAULT_FDR = 0.05
 # Among genes that were all measured, some p-values are near 1.

@@ -12,13 +12,13 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
-from genewake.io import result_tables
-from genewake.io.cells import BLANK, FRACTION, TEXT, heading
-from genewake.io.gene_sets import labels_from_lists, labels_from_members, unique_names
-from genewake.io.headers import names_identifiers
-from genewake.io.label_columns import Columns, are_flags, classify, id_columns, look_like_genes
-from genewake.io.result_tables import Contrast, Criteria
-from genewake.io.tables import Table
+from genewake.io.labels import result_tables
+from genewake.io.labels.columns import Columns, are_flags, classify, id_columns, look_like_genes
+from genewake.io.labels.gene_sets import labels_from_lists, labels_from_members, unique_names
+from genewake.io.labels.result_tables import Contrast, Criteria
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT, heading
+from genewake.io.tables.headers import names_identifiers
+from genewake.io.tables.table import Table
 
 READINGS = ("list", "results", "sets")
 

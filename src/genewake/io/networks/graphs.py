@@ -14,7 +14,9 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.cells import (
+from genewake.io.networks.edges import network_from_edges
+from genewake.io.networks.layouts import STRING_SCORE, WEIGHT_HEADINGS, EdgeOptions
+from genewake.io.tables.cells import (
     BLANK,
     TEXT,
     encode_identifiers,
@@ -23,11 +25,9 @@ from genewake.io.cells import (
     identifiers,
     matches,
 )
-from genewake.io.edge_layouts import STRING_SCORE, WEIGHT_HEADINGS, EdgeOptions
-from genewake.io.edges import network_from_edges
-from genewake.io.rows import find_separator, read_uncommented
-from genewake.io.sources import Source
-from genewake.io.tables import table_of
+from genewake.io.tables.rows import find_separator, read_uncommented
+from genewake.io.tables.sources import Source
+from genewake.io.tables.table import table_of
 
 _NAME_ATTRIBUTES = ("display name", "name", "shared name", "symbol", "label")
 

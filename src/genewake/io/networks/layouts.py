@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note
-from genewake.io.cells import BLANK, FRACTION, TEXT, WHOLE, heading
-from genewake.io.tables import Table
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT, WHOLE, heading
+from genewake.io.tables.table import Table
 
 Pair: TypeAlias = tuple[int, int]
 

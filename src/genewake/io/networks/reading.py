@@ -15,14 +15,14 @@ from genewake.core.errors import InputError, choose
 from genewake.core.network import Network
 from genewake.core.posterior import Posterior
 from genewake.core.record import Note, counted
-from genewake.io import graphs, string_db
-from genewake.io.cells import dates_among, identifiers
-from genewake.io.edge_layouts import EdgeOptions, Plan, names_ends, plan_edges
-from genewake.io.edge_tables import network_from_table
-from genewake.io.edges import threshold
-from genewake.io.posterior_file import is_posterior_file, read_posterior
-from genewake.io.sources import FilePath, Source, open_source
-from genewake.io.tables import Table, TableReader, table_of
+from genewake.io.networks import graphs, string_db
+from genewake.io.networks.edge_tables import network_from_table
+from genewake.io.networks.edges import threshold
+from genewake.io.networks.layouts import EdgeOptions, Plan, names_ends, plan_edges
+from genewake.io.saving.posterior_file import is_posterior_file, read_posterior
+from genewake.io.tables.cells import dates_among, identifiers
+from genewake.io.tables.sources import FilePath, Source, open_source
+from genewake.io.tables.table import Table, TableReader, table_of
 
 
 def read_network(

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note
-from genewake.io.cells import PADDING, matches
-from genewake.io.sources import BLOCK, MAX_LINE, Source
+from genewake.io.tables.cells import PADDING, matches
+from genewake.io.tables.sources import BLOCK, MAX_LINE, Source
 
 # A space stands for any run of spaces and tabs. The order breaks ties.
 SEPARATORS = ("\t", ";", ",", " ")

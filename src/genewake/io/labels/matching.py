@@ -10,8 +10,8 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels, MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.identifiers import Match, as_mapping, gene_mask, match_rows
-from genewake.io.labels import as_labels
+from genewake.io.labels.identifiers import Match, as_mapping, gene_mask, match_rows
+from genewake.io.labels.reading import as_labels
 
 
 def match_labels(

@@ -10,10 +10,10 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
-from genewake.io.cells import encode_identifiers
-from genewake.io.edge_layouts import EdgeOptions, Pair, Plan
-from genewake.io.edges import network_from_edges
-from genewake.io.tables import Table
+from genewake.io.networks.edges import network_from_edges
+from genewake.io.networks.layouts import EdgeOptions, Pair, Plan
+from genewake.io.tables.cells import encode_identifiers
+from genewake.io.tables.table import Table
 
 _FAILED_LOOKUP = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL"]
 

@@ -15,10 +15,10 @@ from scipy import sparse
 from genewake.core.errors import InputError, choose
 from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted
-from genewake.io import cells
-from genewake.io.rows import Rows
-from genewake.io.sources import FilePath, Source, open_source
-from genewake.io.tables import TableReader
+from genewake.io.tables import cells
+from genewake.io.tables.rows import Rows
+from genewake.io.tables.sources import FilePath, Source, open_source
+from genewake.io.tables.table import TableReader
 
 _SAMPLE_HEADING = re.compile(
     r"(samples?|arrays?|patients?|subjects?|cells?|cellline|barcodes?|runs?|librar(y|ies)"

@@ -14,8 +14,8 @@ from scipy import sparse
 
 from genewake.core.errors import InputError, choose, require_between
 from genewake.core.labels import Labels
-from genewake.io.cells import FRACTION, WHOLE
-from genewake.io.gene_sets import (
+from genewake.io.labels.columns import holds_numeric_ids
+from genewake.io.labels.gene_sets import (
     labels_from_lists,
     labels_from_members,
     looks_like_gmt,
@@ -23,17 +23,17 @@ from genewake.io.gene_sets import (
     split_names,
     unique_names,
 )
-from genewake.io.label_columns import holds_numeric_ids
-from genewake.io.label_tables import (
+from genewake.io.labels.label_tables import (
     READINGS,
     TableOptions,
     is_header,
     labels_from_table,
     require_no_criteria,
 )
-from genewake.io.result_tables import Criteria
-from genewake.io.sources import FilePath, Source, open_source
-from genewake.io.tables import TableReader, table_of
+from genewake.io.labels.result_tables import Criteria
+from genewake.io.tables.cells import FRACTION, WHOLE
+from genewake.io.tables.sources import FilePath, Source, open_source
+from genewake.io.tables.table import TableReader, table_of
 
 _LIST_NAME = "genes"
 _MOST_IN_A_ROW = 20

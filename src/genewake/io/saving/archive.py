@@ -13,8 +13,8 @@ import numpy as np
 
 from genewake.core.errors import InputError
 from genewake.core.memory import require_memory
-from genewake.io.atomic import atomic_write
-from genewake.io.sources import FilePath
+from genewake.io.saving.atomic import atomic_write
+from genewake.io.tables.sources import FilePath
 
 HEADER = "genewake.json"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)

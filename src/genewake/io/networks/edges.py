@@ -12,7 +12,7 @@ from scipy import sparse
 from genewake.core.errors import InputError, require_between
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
-from genewake.io.cells import identifiers
+from genewake.io.tables.cells import identifiers
 
 _LEAST_STRING_SCORE = 150
 
@@ -93,7 +93,7 @@ def _positions(ends: ArrayLike) -> np.ndarray:
 
 def _converted(network: Any) -> Network:
     # Every reader ends in this module, so it can import them only once they are needed.
-    from genewake.io.networks import as_network
+    from genewake.io.networks.reading import as_network
 
     return as_network(network)
 

@@ -15,9 +15,9 @@ import pandas as pd
 from genewake.core.errors import InputError, require_count
 from genewake.core.network import Network
 from genewake.core.ranking import Ranking
-from genewake.io import delimited
-from genewake.io.atomic import atomic_write
-from genewake.io.sources import FilePath
+from genewake.io.saving import delimited
+from genewake.io.saving.atomic import atomic_write
+from genewake.io.tables.sources import FilePath
 
 _WORKBOOK_ROWS, _WORKBOOK_COLUMNS = 2**20 - 1, 2**14
 _GRAPH_FORMATS = (".graphml", ".cx2")
@@ -66,7 +66,7 @@ def write(result: Any, path: FilePath | None = None, *, top: int | None = None) 
     if suffix == ".xlsx":
         pieces: Iterable[Any] = _workbook(_tables(result, top))
     elif suffix in _GRAPH_FORMATS:
-        from genewake.io import exports
+        from genewake.io.saving import exports
 
         lines = getattr(exports, suffix[1:])(exports.drawing_of(result, top))
         pieces = map(str.encode, lines)
@@ -93,7 +93,7 @@ def write(result: Any, path: FilePath | None = None, *, top: int | None = None) 
 
 def _tables(result: Any, top: int | None) -> Iterable[pd.DataFrame]:
     if isinstance(result, Network):
-        from genewake.io.exports import heaviest
+        from genewake.io.saving.exports import heaviest
 
         return [heaviest(result.edges, top)]
     if isinstance(result, pd.DataFrame | pd.Series):

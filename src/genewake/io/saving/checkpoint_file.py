@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from genewake.core.errors import InputError
-from genewake.io.archive import Archive
-from genewake.io.atomic import check_writable
-from genewake.io.sources import FilePath
+from genewake.io.saving.archive import Archive
+from genewake.io.saving.atomic import check_writable
+from genewake.io.tables.sources import FilePath
 
 _FORMAT = Archive("genewake checkpoint", version=1)
 

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 from genewake.core.errors import InputError
 from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted, some_of
-from genewake.io import cells
-from genewake.io.headers import HeaderTest, Start, find_start, names_identifiers
-from genewake.io.rows import SPREADSHEET_ERROR, Rows, find_separator, hidden_names, read_rows
-from genewake.io.sources import FilePath, Source, open_source
+from genewake.io.tables import cells
+from genewake.io.tables.headers import HeaderTest, Start, find_start, names_identifiers
+from genewake.io.tables.rows import SPREADSHEET_ERROR, Rows, find_separator, hidden_names, read_rows
+from genewake.io.tables.sources import FilePath, Source, open_source
 
 MAX_COLUMNS = 500_000
 # Expression is held as one block, and other tables column by column.

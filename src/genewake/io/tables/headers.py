@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from genewake.io.cells import (
+from genewake.io.tables.cells import (
     BLANK,
     FRACTION,
     TEXT,
@@ -16,7 +16,7 @@ from genewake.io.cells import (
     kinds,
     prevailing_kind,
 )
-from genewake.io.rows import Rows
+from genewake.io.tables.rows import Rows
 
 HeaderTest: TypeAlias = Callable[[list[str]], bool]
 

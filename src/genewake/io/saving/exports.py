@@ -14,8 +14,8 @@ from genewake.core.errors import InputError
 from genewake.core.posterior import Posterior
 from genewake.core.ranking import Ranking
 from genewake.core.summary import Result
-from genewake.io.edges import subnetwork
-from genewake.io.networks import as_network
+from genewake.io.networks.edges import subnetwork
+from genewake.io.networks.reading import as_network
 
 DEFAULT_TOP = 50
 

@@ -10,8 +10,8 @@ from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError
 from genewake.core.posterior import Posterior
 from genewake.core.record import Note, Record
-from genewake.io.archive import Archive, pack, unpack
-from genewake.io.sources import FilePath
+from genewake.io.saving.archive import Archive, pack, unpack
+from genewake.io.tables.sources import FilePath
 
 _FORMAT = Archive("genewake posterior", version=1)
 _PLAIN = ("samples", "least_probability", "model", "prior", "choice", "known_odds")

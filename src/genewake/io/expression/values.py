@@ -8,13 +8,13 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted, some_of
-from genewake.io.cells import heads_genes, identifiers
-from genewake.io.expression_files import (
+from genewake.io.expression.files import (
     from_anndata,
     heads_samples,
     place_of_genes,
     read_expression,
 )
+from genewake.io.tables.cells import heads_genes, identifiers
 
 _FEWEST_SAMPLES = 3
 # Whole numbers that stay lower are codes or rounded logs; higher, and every float is whole.

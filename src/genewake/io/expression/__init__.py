@@ -1,0 +1,1 @@
+"""Expression, and the tables that describe its samples and genes."""

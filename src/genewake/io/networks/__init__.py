@@ -1,0 +1,1 @@
+"""Networks from tables of edges, graph files, other libraries and STRING."""
