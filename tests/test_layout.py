@@ -9,9 +9,12 @@ import genewake as gw
 ROOT = Path(gw.__file__).parent
 LAYERS = [
     "core",
+    "stats",
     "io",
     "propagation",
+    "ranking",
     "inference",
+    "interpretation",
     "simulation",
     "evaluation",
     "verbs",
@@ -20,7 +23,7 @@ LAYERS = [
 ]
 DATA = {
     *("network", "labels", "expression", "genes", "truth", "candidates", "source", "path"),
-    *("result", "ranking", "min_weight"),
+    *("result", "ranking", "min_weight", "pathways", "first", "second", "groups"),
 }
 
 

@@ -11,6 +11,7 @@ from cyclopts import App, CycloptsError, Parameter
 from genewake.cli.demo import demo
 from genewake.cli.diagnose import diagnose
 from genewake.cli.evaluate import evaluate
+from genewake.cli.flags import with_flags
 from genewake.cli.infer import infer
 from genewake.cli.rank import rank
 from genewake.core.errors import InputError
@@ -47,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
     except (InputError, OSError) as error:
-        return _fail(str(error))
+        return _fail(with_flags(str(error)))
     except MemoryError:
         return _fail("The memory ran out. Use a smaller network, or fewer sets or genes at a time.")
     except KeyboardInterrupt:
@@ -62,4 +63,4 @@ def _fail(message: str) -> int:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    print(f"Warning: {with_flags(str(message))}", file=sys.stderr)

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
+from genewake.cli.flags import with_flags
 from genewake.core.errors import InputError, require_count
 
 SECONDS_TO_CONNECT = 10
@@ -68,7 +69,7 @@ class OutputOptions:
         from genewake.io import write
 
         write(result, self.output, top=top)
-        print(result, file=sys.stderr)
+        print(with_flags(str(result)), file=sys.stderr)
         if self.report is not None or self.figures is not None:
             from genewake.report import report
 

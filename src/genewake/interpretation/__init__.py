@@ -1,0 +1,1 @@
+"""From a ranking to the biology: pathways, modules, and what two inputs share."""

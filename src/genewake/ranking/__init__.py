@@ -1,0 +1,1 @@
+"""From matched labels to a score for each gene."""
