@@ -31,6 +31,10 @@ class Labels:
         Other columns that may name the genes; a row for each of `genes`.
     notes : tuple of Note
         The reading that was taken, and what was dropped.
+    positions : pandas.DataFrame or None
+        From an association study: ``chromosome``, ``start`` and ``end``; a row for each of `genes`.
+    evidence : scipy.sparse.csc_array or None
+        From a test, genes by sets: −log10 of the p-value (or else of the FDR) of each labeled gene.
     """
 
     genes: pd.Index
@@ -40,6 +44,8 @@ class Labels:
     annotations: pd.DataFrame | None = None
     other_ids: pd.DataFrame | None = None
     notes: tuple[Note, ...] = ()
+    positions: pd.DataFrame | None = None
+    evidence: sparse.csc_array | None = None
 
     def __repr__(self) -> str:
         return f"Labels of {counted(len(self.genes), 'gene')} in {counted(len(self.sets), 'set')}"
@@ -68,6 +74,11 @@ class MatchedLabels:
         The reason for each set that cannot be ranked.
     notes : tuple of Note
         What was read, matched and dropped.
+    positions : pandas.DataFrame or None
+        From an association study, by network gene: ``chromosome`` (text such as ``6`` or ``X``),
+        ``start`` and ``end`` (floats). All are missing for a gene that the table does not place.
+    evidence : scipy.sparse.csc_array or None
+        From a test, genes by sets: −log10 of the p-value (or else of the FDR) of each labeled gene.
     """
 
     genes: pd.Index
@@ -79,6 +90,8 @@ class MatchedLabels:
     not_found: tuple[str, ...] = ()
     skipped: dict[str, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    positions: pd.DataFrame | None = None
+    evidence: sparse.csc_array | None = None
 
     @property
     def binary(self) -> np.ndarray:

@@ -23,6 +23,8 @@ class Note:
     --------
     >>> print(Note("2 genes are not in the network", ("ABC1", "XYZ")))
     2 genes are not in the network: ABC1, XYZ.
+    >>> Note("Left out", tuple(map(str, range(18_000))))
+    <Note: Left out: 0, 1, 2, 3, 4, 5, 6, 7 and 17,992 more.>
     """
 
     message: str
@@ -30,6 +32,9 @@ class Note:
 
     def __str__(self) -> str:
         return f"{self.message}: {some_of(self.names)}." if self.names else f"{self.message}."
+
+    def __repr__(self) -> str:
+        return f"<Note: {self}>"
 
 
 @dataclass(frozen=True)
