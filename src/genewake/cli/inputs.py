@@ -1,17 +1,12 @@
-"""The options that say how to read a network and labels. Nothing heavy loads before use."""
+"""The options that say how to read a network. Nothing heavy loads before use."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Group, Parameter
 
-from genewake.core.errors import InputError
-
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from genewake.core.labels import Labels
     from genewake.core.network import Network
     from genewake.core.posterior import Posterior
 
@@ -80,77 +75,3 @@ class NetworkOptions:
             protein_info=self.protein_info,
         )
         return io.largest_component(network) if self.largest_component else network
-
-
-@Parameter(name="*", group=Group("Labels", sort_key=2))
-@dataclass(frozen=True, kw_only=True)
-class LabelOptions:
-    """How to read the labels.
-
-    Parameters
-    ----------
-    background
-        A file of the genes that could have been positive. By default, the measured genes of a
-        table, or the whole network for a list.
-    mapping
-        A table with your identifiers in one column and the network's in another.
-    labels_as
-        Read the table this way, whatever its columns suggest.
-    fdr
-        The largest FDR of a positive in a table of results. [default: 0.05]
-    min_lfc
-        The smallest size of a positive's log2 fold change.
-    direction
-        The changes that count. [default: both]
-    column
-        Use this column as continuous labels, in place of a threshold.
-    gene_column
-        The column of genes. By default, the one that fits the network best.
-    header
-        Whether the table has a header, where its first row does not settle that.
-    sheet
-        The sheet, if the labels are in a workbook.
-    """
-
-    background: Path | None = None
-    mapping: Path | None = None
-    labels_as: Literal["list", "results", "sets"] | None = None
-    fdr: float | None = None
-    min_lfc: float | None = None
-    direction: Literal["up", "down", "both"] | None = None
-    column: str | None = None
-    gene_column: str | None = None
-    header: Annotated[bool | None, Parameter(negative="--no-header")] = None
-    sheet: str | None = None
-
-    def read(self, sources: list[str]) -> "Labels":
-        """Read files, whose sets are put side by side, or take `sources` as the names of genes."""
-        from genewake import io
-        from genewake.io.labels.gene_sets import split_names
-
-        names = [source for source in sources if not io.names_file(source)]
-        if len(names) == len(sources):
-            if self.fdr is not None or self.min_lfc or self.direction or self.column:
-                msg = f"There is no file {' '.join(names)}, and gene names cannot be filtered."
-                raise InputError(msg)
-            return io.as_labels(split_names(" ".join(names)))
-        if names:
-            msg = f"There is no file {names[0]}. Give either files or the names of genes, not both."
-            raise InputError(msg)
-        settings = asdict(self)
-        del settings["background"], settings["mapping"]
-        return io.combine_labels([io.read_labels(source, **settings) for source in sources])
-
-    def read_background(self) -> "Labels | None":
-        """Return the background, if one was given, with every column that may name its genes."""
-        from genewake import io
-
-        return (
-            None if self.background is None else io.read_labels(self.background, labels_as="list")
-        )
-
-    def read_mapping(self) -> "pd.DataFrame | None":
-        """Return the table of equivalent identifiers, if one was given."""
-        from genewake import io
-
-        return io.as_mapping(self.mapping)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from genewake.cli.inputs import LabelOptions, NetworkOptions
+from genewake.cli.inputs import NetworkOptions
+from genewake.cli.label_options import LabelOptions
 from genewake.cli.named_files import strata_or_name, table_or_name
 from genewake.cli.outputs import OutputOptions, RunOptions
 from genewake.core.errors import require_count
