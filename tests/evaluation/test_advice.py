@@ -1,6 +1,6 @@
 import pytest
 
-from genewake.evaluation import advice
+from genewake.evaluation.bias import advice
 
 
 @pytest.mark.parametrize(

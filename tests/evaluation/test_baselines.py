@@ -3,7 +3,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 import genewake as gw
-from genewake.evaluation.baselines import pagerank
+from genewake.evaluation.performance.baselines import pagerank
 
 
 def test_pagerank_matches_networkx_with_weights_and_isolated_genes():

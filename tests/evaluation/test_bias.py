@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from genewake.evaluation import bias
+from genewake.evaluation.bias import measures as bias
 
 RNG = np.random.default_rng(0)
 MEAN, VARIANCE = RNG.random((2, 200))

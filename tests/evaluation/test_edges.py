@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from genewake import InputError, simulation
 from genewake.evaluation import edge_recovery
-from tests.evaluation.test_metrics import slow_metrics
+from tests.stats.test_metrics import slow_metrics
 
 
 @pytest.mark.parametrize("regulators", [None, ["G001", "G002", "G007"]])

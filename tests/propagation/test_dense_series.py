@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import genewake as gw
-from genewake.propagation import polynomial
-from genewake.propagation.dense_series import dense_series
+from genewake.propagation.solvers import polynomial
+from genewake.propagation.solvers.dense_series import dense_series
 from tests.propagation import dense
 
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
-from genewake.propagation import ordering
-from genewake.propagation.dense_core import invert_core
-from genewake.propagation.factorization import Factorization
-from genewake.propagation.gradients import conjugate_gradients
+from genewake.propagation.solvers import ordering
+from genewake.propagation.solvers.dense_core import invert_core
+from genewake.propagation.solvers.factorization import Factorization
+from genewake.propagation.solvers.gradients import conjugate_gradients
 from genewake.propagation.sparse_rows import sparse_rows
 from tests.propagation.dense import network_of, random_network, seeds
 

@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake import kernels
-from genewake.propagation import draws, permutations
+from genewake.propagation.nulls import draws, permutations
 from tests.propagation import dense
 from tests.propagation.dense import network_of, random_labels, random_network
 

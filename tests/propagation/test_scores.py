@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import genewake as gw
 from genewake import kernels
-from genewake.propagation import moments
-from genewake.propagation.strata import degree_strata
+from genewake.propagation.nulls import moments
+from genewake.propagation.nulls.strata import degree_strata
 from tests.propagation import dense
 from tests.propagation.dense import KERNELS, network_of, random_labels, random_network, seeds
 

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.verbs import evaluate_grid
-from tests.evaluation.test_metrics import slow_metrics
+from tests.stats.test_metrics import slow_metrics
 
 NETWORK = gw.simulation.poisson_growth_graph(240, rate=2, a=0, b=0.5, rng=1)
 GENES = NETWORK.genes

@@ -10,8 +10,9 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.core import memory, ranking
-from genewake.propagation import factorization, null_model, resolvent
 from genewake.propagation.kernels import KERNELS
+from genewake.propagation.nulls import null_model
+from genewake.propagation.solvers import factorization, resolvent
 from tests.propagation import dense
 from tests.propagation.dense import network_of, random_labels, random_network, seeds
 
@@ -216,7 +217,7 @@ def test_a_core_that_does_not_fit_is_estimated_and_exactness_is_refused(monkeypa
     assert estimate.record.settings["variance"] == "estimate"
     assert_allclose(estimate.scores, exact.scores, rtol=0.1)
     monkeypatch.setattr(null_model, "REFUSED_SECONDS", 0)
-    with pytest.raises(gw.InputError, match="--variance estimate"):
+    with pytest.raises(gw.InputError, match='variance="estimate"'):
         gw.rank(network, positives, method="z", variance="exact")
 
 

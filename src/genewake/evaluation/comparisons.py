@@ -8,7 +8,8 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import some_of
-from genewake.evaluation.significance import Shift, false_discovery_rates, signed_rank_test
+from genewake.stats.fdr import false_discovery_rates
+from genewake.stats.significance import Shift, signed_rank_test
 
 Columns = str | Sequence[str]
 

@@ -54,7 +54,7 @@ def edge_recovery(
     >>> edge_recovery(found, truth)[["ppv", "auroc"]].to_dict()
     {'ppv': 0.5, 'auroc': 0.6875}
     """
-    from genewake.evaluation import _metrics
+    from genewake.stats import _metrics
 
     table, scores = _scored_pairs(edges)
     truth = as_network(truth)

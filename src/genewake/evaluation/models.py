@@ -15,7 +15,7 @@ from genewake.core.errors import InputError
 from genewake.core.record import Note, Record, counted, some_of
 from genewake.core.summary import Result, Summary
 from genewake.evaluation.comparisons import Columns, as_columns, level_name, require_columns
-from genewake.evaluation.significance import NORMAL_QUANTILE, two_sided_p
+from genewake.stats.significance import NORMAL_QUANTILE, two_sided_p
 
 _MOST_ITERATIONS = 100
 # A group whose responses are all 0, or all 1, has no finite logit, and is fitted as this far out.

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,10 @@ MAX_HEAT_EXPONENT = 1e7
 
 
 class Kernel(ABC):
-    """What every kernel has."""
+    """What every kernel has. One of your own needs only :meth:`operator`."""
+
+    #: Whether the kernel follows from a network's edges, and so can be set on another network.
+    follows_edges: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if getattr(self, "normalized", False) not in (True, False):
@@ -29,6 +32,11 @@ class Kernel(ABC):
     def name(self) -> str:
         """The text that names this kernel and its parameters."""
         return to_name(self, KERNELS)
+
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return f"the kernel {self.name}"
 
     @abstractmethod
     def operator(self, network: Network) -> Operator:
@@ -56,9 +64,17 @@ class RegularizedLaplacian(Kernel):
         require_between("sigma2", self.sigma2, 0, np.inf)
         require_between("add_diag", self.add_diag, 0, np.inf)
 
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return (
+            f"the regularized Laplacian kernel (σ²L + aI)⁻¹, with σ² = {self.sigma2:g}, "
+            f"a = {self.add_diag:g} and {_laplacian(self.normalized)} L (Smola and Kondor 2003)"
+        )
+
     def operator(self, network: Network) -> Operator:
         """Use K = M^1/2 (L + (a/σ²) M)⁻¹ M^1/2 / σ², where M is D or I."""
-        from genewake.propagation.resolvent import Resolvent
+        from genewake.propagation.solvers.resolvent import Resolvent
 
         masses = _masses(network, self.normalized)
         return Resolvent(
@@ -82,9 +98,14 @@ class RandomWalk(Kernel):
     def __post_init__(self) -> None:
         require_between("restart", self.restart, 0, 1)
 
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return f"a random walk with a restart probability of {self.restart:g}"
+
     def operator(self, network: Network) -> Operator:
         """Use K = s D (L + s D)⁻¹, where s = r / (1 − r)."""
-        from genewake.propagation.resolvent import Resolvent
+        from genewake.propagation.solvers.resolvent import Resolvent
 
         excess = _masses(network, normalized=True) * (self.restart / (1 - self.restart))
         # A walker on an isolated gene has nowhere to go, so only the restart counts.
@@ -98,9 +119,14 @@ class CommuteTime(Kernel):
 
     normalized: bool = False
 
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return f"the commute-time kernel, the pseudo-inverse of {_laplacian(self.normalized)}"
+
     def operator(self, network: Network) -> Operator:
         """Ground one gene of each component, and project the result."""
-        from genewake.propagation.pseudoinverse import Pseudoinverse
+        from genewake.propagation.solvers.pseudoinverse import Pseudoinverse
 
         scales = np.sqrt(_masses(network, self.normalized))
         return Pseudoinverse(network.adjacency, scales, row_sum=None if self.normalized else 0.0)
@@ -116,6 +142,14 @@ class Heat(Kernel):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_between("sigma2", self.sigma2, 0, np.inf)
+
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return (
+            f"the heat kernel exp(−σ²L/2), with σ² = {self.sigma2:g} and "
+            f"{_laplacian(self.normalized)} L (Smola and Kondor 2003)"
+        )
 
     def operator(self, network: Network) -> Operator:
         """Use exp(z (X − 1)) = exp(−z) (I₀(z) + 2 Σ I_k(z) T_k(X)), with Bessel's I."""
@@ -149,6 +183,14 @@ class PStep(Kernel):
             msg = f"With a={self.a:g} and p={self.p:g} the scores would overflow. Lower either."
             raise InputError(msg)
 
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return (
+            f"the p-step kernel (aI − L)^p, with a = {self.a:g}, p = {self.p:g} and the "
+            "normalized Laplacian L (Smola and Kondor 2003)"
+        )
+
     def operator(self, network: Network) -> Operator:
         """Expand (a − 1 + X)^p, where X = I − L."""
         coefficients = np.polynomial.chebyshev.chebpow([self.a - 1, 1.0], int(self.p), None)
@@ -158,6 +200,14 @@ class PStep(Kernel):
 @dataclass(frozen=True)
 class InverseCosine(Kernel):
     """K = cos(π L / 4), on the normalized Laplacian (Smola and Kondor 2003)."""
+
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return (
+            "the inverse cosine kernel cos(πL/4) of the normalized Laplacian L "
+            "(Smola and Kondor 2003)"
+        )
 
     def operator(self, network: Network) -> Operator:
         """Expand cos(π (1 − X) / 4) by Jacobi and Anger's formula, where X = I − L."""
@@ -176,12 +226,18 @@ class Matrix(Kernel):
     order of ``network.genes``.
     """
 
-    values: Any
+    values: pd.DataFrame | np.ndarray | sparse.sparray
+    follows_edges: ClassVar[bool] = False
 
     @property
     def name(self) -> str:
         """The word ``matrix``: the values have no name."""
         return "matrix"
+
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return "a kernel given as a matrix"
 
     def operator(self, network: Network) -> Operator:
         """Put the matrix in the network's order, and check it."""
@@ -219,7 +275,10 @@ KERNELS: dict[str, type[Kernel]] = {
 }
 
 
-def as_kernel(kernel: Any) -> Kernel:
+KernelLike: TypeAlias = Kernel | type[Kernel] | str | pd.DataFrame | np.ndarray | sparse.sparray
+
+
+def as_kernel(kernel: KernelLike | None) -> Kernel:
     """Return the kernel that an object, a class, a name or a matrix stands for."""
     if kernel is None:
         return RegularizedLaplacian()
@@ -227,12 +286,16 @@ def as_kernel(kernel: Any) -> Kernel:
         return kernel
     if isinstance(kernel, str):
         return from_name("kernel", kernel, KERNELS)
-    if isinstance(kernel, type) and kernel in KERNELS.values():
+    if isinstance(kernel, type) and issubclass(kernel, Kernel) and kernel.follows_edges:
         return kernel()
     if isinstance(kernel, pd.DataFrame | np.ndarray) or sparse.issparse(kernel):
         return Matrix(kernel)
     msg = f"{kernel!r} is not a kernel. Give a matrix, or one of: {', '.join(KERNELS)}."
     raise InputError(msg)
+
+
+def _laplacian(normalized: bool) -> str:
+    return f"the {'' if normalized else 'un'}normalized Laplacian"
 
 
 def _masses(network: Network, normalized: bool) -> np.ndarray:
@@ -256,7 +319,7 @@ def _polynomial(
     network: Network, coefficients: np.ndarray, *, bound: float | None = None, endless: bool = True
 ) -> Operator:
     """Make a series in X = I − 2 L / `bound`, or without a bound in I − the normalized L."""
-    from genewake.propagation.polynomial import Polynomial
+    from genewake.propagation.solvers.polynomial import Polynomial
 
     adjacency = network.adjacency
     degrees = adjacency @ np.ones(len(network.genes))

@@ -23,6 +23,7 @@ STREAMED_SECONDS = 2e-10
 ROUGH_SHARE = 0.3
 
 _SECONDS_A_TASK = 0.1
+_USUAL_PRODUCTS = 40
 
 
 def blocks(size: int, width: int) -> list[slice]:
@@ -39,7 +40,7 @@ class RowSquares(NamedTuple):
 
 
 class Operator(ABC):
-    """A kernel on one network.
+    """A kernel on one network. A symmetric one needs only :meth:`multiply`.
 
     Attributes
     ----------
@@ -121,17 +122,19 @@ class Operator(ABC):
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
         """Return K times a few dense columns, in this thread."""
 
-    @abstractmethod
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
         """Write up to sixteen rows of K as the first columns of `tile`."""
+        units = np.zeros((self.size, len(genes)))
+        units[genes, np.arange(len(genes))] = 1.0
+        tile[:, : len(genes)] = self.multiply(units)
 
-    @abstractmethod
     def sweep_seconds(self) -> float:
         """Estimate the time that all rows take."""
+        return self.size * self.column_seconds()
 
-    @abstractmethod
     def column_seconds(self) -> float:
         """Estimate the time that :meth:`multiply` takes for each of many columns."""
+        return _USUAL_PRODUCTS * (self.adjacency.nnz + self.size) * TILE_ROW_SECONDS / LANES
 
     def squares_seconds(self) -> float:
         """Estimate the time of :meth:`row_squares`, which is endless where there is none."""

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from genewake.propagation.moments import Moments
-from genewake.propagation.null_model import QUICKEST, NullModel
+from genewake.propagation.nulls.moments import Moments
+from genewake.propagation.nulls.null_model import QUICKEST, NullModel
+from genewake.propagation.nulls.permutations import PValues, permutation_p_values
+from genewake.propagation.nulls.strata import Strata
+from genewake.propagation.nulls.z_scores import z_scores
 from genewake.propagation.operators import Operator, blocks
-from genewake.propagation.permutations import PValues, permutation_p_values
-from genewake.propagation.strata import Strata
-from genewake.propagation.z_scores import z_scores
 
 DEFAULT_PERMUTATIONS = 10_000
 # Scores are made this many at a time, so that what lies between stays in the cache.

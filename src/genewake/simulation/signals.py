@@ -14,10 +14,11 @@ from genewake.core.record import Note, Record, Rng, counted, seed_of
 from genewake.core.summary import Result, Summary
 from genewake.io import as_network, match_genes, match_labels
 from genewake.propagation.kernels import as_kernel
-from genewake.propagation.null_model import NullModel
+from genewake.propagation.nulls.null_model import NullModel
+from genewake.propagation.nulls.strata import uniform_strata
 from genewake.propagation.scores import DEFAULT_PERMUTATIONS, Propagation
-from genewake.propagation.strata import uniform_strata
 from genewake.simulation.graphs import numbered
+from genewake.stats.fdr import false_discovery_rates
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -198,7 +199,7 @@ def pathway_signals(
         own_truth[np.concatenate(drawn)] = 1
         own_p_values[np.unique(np.concatenate(changed))] *= p_max
     labels = np.full((instances, size), np.nan)
-    labels[:, measured] = _discoveries(p_values[:, measured], fdr)
+    labels[:, measured] = [false_discovery_rates(row) <= fdr for row in p_values[:, measured]]
     given, sought, tests = (
         _by_gene(one.T, network, "pathway") for one in (labels, truth, p_values)
     )
@@ -222,13 +223,6 @@ def _large_pathways(
     small = tuple(matched.sets[np.diff(matched.values.indptr) < min_size])
     note = Note(f"Left out {counted(len(small), 'pathway')} of under {min_size:,} genes", small)
     return large, matched.notes + ((note,) if small else ())
-
-
-def _discoveries(p_values: np.ndarray, fdr: float) -> np.ndarray:
-    """Apply the rule of Benjamini and Hochberg to each row."""
-    ordered, tests = np.sort(p_values), p_values.shape[1]
-    passing = np.where(ordered <= fdr * np.arange(1, tests + 1) / tests, ordered, -1)
-    return p_values <= passing.max(axis=1, keepdims=True)
 
 
 def _draw_members(weights: np.ndarray, count: int, generator: np.random.Generator) -> np.ndarray:

@@ -10,13 +10,13 @@ from scipy.special import stdtrit
 from genewake.core.labels import MatchedLabels
 from genewake.core.ranking import Choice
 from genewake.core.record import counted
-from genewake.evaluation.ties import count_ahead
 from genewake.evaluation.trials import Trials, held_out, rows_of, take_sets
 from genewake.io import as_network
 from genewake.propagation.kernels import RegularizedLaplacian
-from genewake.propagation.null_model import QUICKEST
+from genewake.propagation.nulls.null_model import QUICKEST
 from genewake.propagation.scores import METHODS
 from genewake.propagation.sparse_rows import entries
+from genewake.stats.ties import count_ahead
 from genewake.verbs.prepare import PreparedNetwork, leaves_kernel_open, with_kernel
 from genewake.verbs.scoring import null_name, propagate
 

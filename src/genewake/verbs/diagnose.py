@@ -13,10 +13,9 @@ from genewake.core.diagnosis import Diagnosis
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
 from genewake.core.record import Note, Record, Rng, counted, seed_of
-from genewake.evaluation import advice, examination
-from genewake.evaluation.bias import CombinedTest, References, rank_trends
-from genewake.evaluation.examination import COMPARED
-from genewake.evaluation.significance import false_discovery_rates, two_sided_p
+from genewake.evaluation.bias import advice, examination
+from genewake.evaluation.bias.examination import COMPARED
+from genewake.evaluation.bias.measures import CombinedTest, References, rank_trends
 from genewake.evaluation.trials import (
     PROXY_SHARE,
     Trials,
@@ -27,9 +26,11 @@ from genewake.evaluation.trials import (
 )
 from genewake.io import match_labels, threshold
 from genewake.propagation.kernels import Matrix
-from genewake.propagation.null_model import NULLS_KEPT
+from genewake.propagation.nulls.null_model import NULLS_KEPT
+from genewake.propagation.nulls.strata import uniform_strata
 from genewake.propagation.operators import blocks
-from genewake.propagation.strata import uniform_strata
+from genewake.stats.fdr import false_discovery_rates
+from genewake.stats.significance import two_sided_p
 from genewake.verbs.evaluate_inputs import allowed_genes, truth_trials
 from genewake.verbs.prepare import PreparedNetwork, with_kernel
 from genewake.verbs.scoring import score_sets

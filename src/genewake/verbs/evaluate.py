@@ -8,8 +8,8 @@ from genewake.core.errors import InputError, choose, require_between, require_co
 from genewake.core.evaluation import Evaluation
 from genewake.core.posterior import Posterior
 from genewake.core.record import Note, Record, Rng, counted, seed_of
-from genewake.evaluation import tally
-from genewake.evaluation.tally import Judge
+from genewake.evaluation.performance import measuring as tally
+from genewake.evaluation.performance.measuring import Judge
 from genewake.evaluation.trials import account_for, held_out
 from genewake.io import as_network, match_labels
 from genewake.propagation.kernels import Kernel

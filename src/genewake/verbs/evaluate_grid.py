@@ -13,11 +13,11 @@ from genewake.core.network import Network
 from genewake.core.posterior import Posterior
 from genewake.core.progress import progress
 from genewake.core.record import Note
-from genewake.evaluation.baselines import pagerank, random_scores
-from genewake.evaluation.tally import Judge, Measured, Ranker
+from genewake.evaluation.performance.baselines import pagerank, random_scores
+from genewake.evaluation.performance.measuring import Judge, Measured, Ranker
 from genewake.evaluation.trials import Trials, map_blocks
 from genewake.propagation.kernels import Kernel
-from genewake.propagation.null_model import NULLS_KEPT
+from genewake.propagation.nulls.null_model import NULLS_KEPT
 from genewake.propagation.scores import METHODS
 from genewake.verbs.auto import choose_method, kernels_to_try
 from genewake.verbs.prepare import PreparedNetwork, leaves_kernel_open, with_kernel

@@ -11,8 +11,8 @@ from genewake.core.network import Network
 from genewake.core.record import Rng, counted, seed_of, some_of
 from genewake.io import match_genes, match_labels
 from genewake.io.labels.identifiers import gene_mask
-from genewake.propagation.moments import Moments
-from genewake.propagation.z_scores import label_moments
+from genewake.propagation.nulls.moments import Moments
+from genewake.propagation.nulls.z_scores import label_moments
 from genewake.verbs.prepare import with_kernel
 from genewake.verbs.scoring import null_strata
 

@@ -10,8 +10,8 @@ from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.io import as_network
 from genewake.propagation.kernels import Kernel, Matrix, as_kernel
-from genewake.propagation.null_model import NullModel
-from genewake.propagation.strata import uniform_strata
+from genewake.propagation.nulls.null_model import NullModel
+from genewake.propagation.nulls.strata import uniform_strata
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,9 +11,9 @@ from genewake.core.labels import MatchedLabels
 from genewake.core.posterior import Posterior
 from genewake.core.ranking import Ranking, given_as_positive
 from genewake.core.record import Note, Record, Rng, counted, seed_of
-from genewake.evaluation.significance import false_discovery_rates
 from genewake.io import as_network, match_labels
 from genewake.propagation.scores import METHODS, Propagation
+from genewake.stats.fdr import false_discovery_rates
 from genewake.verbs.auto import choose_method, kernels_to_try
 from genewake.verbs.moments import reference_table
 from genewake.verbs.prepare import PreparedNetwork, checked_kernel, with_kernel

@@ -15,10 +15,10 @@ from genewake.core.posterior import Posterior
 from genewake.core.ranking import given_as_positive
 from genewake.core.record import counted
 from genewake.core.tasks import run_tasks
-from genewake.evaluation.ties import count_ahead
 from genewake.propagation.kernels import Kernel, Matrix
 from genewake.propagation.operators import blocks
 from genewake.propagation.scores import METHODS
+from genewake.stats.ties import count_ahead
 from genewake.verbs.prepare import PreparedNetwork, with_kernel
 from genewake.verbs.scoring import propagate
 

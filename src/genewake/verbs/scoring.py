@@ -12,9 +12,9 @@ from genewake.core.labels import MatchedLabels
 from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import counted, some_of
-from genewake.propagation.null_model import VARIANCES
+from genewake.propagation.nulls.null_model import VARIANCES
+from genewake.propagation.nulls.strata import Strata, degree_strata, given_strata, uniform_strata
 from genewake.propagation.scores import DEFAULT_PERMUTATIONS, METHODS, Propagation
-from genewake.propagation.strata import Strata, degree_strata, given_strata, uniform_strata
 from genewake.verbs.gene_groups import Groups, match_groups
 from genewake.verbs.prepare import PreparedNetwork
 

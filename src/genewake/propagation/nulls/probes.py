@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from genewake.core.tasks import run_tasks
-from genewake.propagation.moments import Moments, without_rounding
+from genewake.propagation.nulls.moments import Moments, without_rounding
+from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
-from genewake.propagation.strata import Strata
 
 LEAST_PROBES_A_STRATUM = 32
 _USUAL_STEPS = 15

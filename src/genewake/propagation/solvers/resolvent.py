@@ -7,8 +7,6 @@ from scipy import sparse
 
 from genewake.core.errors import InputError
 from genewake.core.memory import available_bytes, require_memory
-from genewake.propagation.factorization import Factorization
-from genewake.propagation.gradients import conjugate_gradients
 from genewake.propagation.operators import (
     DENSE_SECONDS,
     LANES,
@@ -19,7 +17,9 @@ from genewake.propagation.operators import (
     RowSquares,
     blocks,
 )
-from genewake.propagation.ordering import Ordering, minimum_degree
+from genewake.propagation.solvers.factorization import Factorization
+from genewake.propagation.solvers.gradients import conjugate_gradients
+from genewake.propagation.solvers.ordering import Ordering, minimum_degree
 from genewake.propagation.sparse_rows import sparse_rows
 
 MAX_CORE = 30_000
@@ -132,14 +132,14 @@ class Resolvent(Operator):
             require_memory(
                 self._core_bytes(),
                 job=f"Factorizing a network with a core of {self._ordering.core_size:,} genes",
-                way_out="Drop weak edges with min_weight (--min-weight).",
+                way_out="Drop weak edges with `min_weight`.",
             )
             self._factorization = Factorization(self.adjacency, self._excess, self._ordering)
         return self._factorization
 
     def _solve(self, columns: np.ndarray, *, rough: bool) -> np.ndarray:
         solution = np.empty(columns.shape)
-        iterate = partial(conjugate_gradients, rough=rough, may_continue=self._worth_iterating)
+        iterate = partial(conjugate_gradients, rough=rough, may_continue=self._should_iterate)
         for some in blocks(columns.shape[1], LANES):
             if self._factorization is not None:
                 return self._factorization.solve(columns)
@@ -149,7 +149,7 @@ class Resolvent(Operator):
             solution[:, some] = found
         return solution
 
-    def _worth_iterating(self, iteration: int) -> bool:
+    def _should_iterate(self, iteration: int) -> bool:
         if iteration < 2 * USUAL_ITERATIONS:
             return True
         if iteration > MAX_ITERATIONS and not self._core_fits():

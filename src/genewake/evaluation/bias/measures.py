@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genewake.evaluation.significance import mean_interval, two_sided_p
-from genewake.evaluation.ties import count_ahead, without_noise
+from genewake.stats.metrics import auroc
+from genewake.stats.significance import mean_interval, two_sided_p
+from genewake.stats.ties import count_ahead, without_noise
 
 # A reference that varies by less than this share of its size counts as constant.
 LEAST_BIAS = 0.01
@@ -21,20 +22,15 @@ class References:
         self.mean, self.deviation = mean, np.sqrt(variance)
         with np.errstate(divide="ignore"):
             self.log_variance = np.log10(variance)
-        self._sorted = {}
-        for kind, values in (("mean", self.mean), ("variance", self.log_variance)):
-            order = np.argsort(values)
-            self._sorted[kind] = order, values[order]
 
     def table(self) -> pd.DataFrame:
         """Return both by gene, with NaN where the null has no variance."""
         variance = np.where(self.deviation > 0, self.log_variance, np.nan)
         return pd.DataFrame({"mean_reference": self.mean, "variance_reference": variance})
 
-    def ordered(self, kind: str, genes: np.ndarray) -> np.ndarray:
-        """Return the reference of this kind for the genes of a mask, from low to high."""
-        order, values = self._sorted["mean" if kind == "mean" else "variance"]
-        return values[genes[order]]
+    def of_kind(self, kind: str) -> np.ndarray:
+        """Return the reference in which a bias of this kind lies."""
+        return self.mean if kind == "mean" else self.log_variance
 
 
 class Bias(NamedTuple):
@@ -78,16 +74,15 @@ def measure_alignment(
     """
     if kind == "none":
         return Alignment(0.0, 0.5, 0.0)
-    first, second = references.ordered(kind, sought), references.ordered(kind, others)
-    beaten = sum(second.searchsorted(first, side).sum() for side in ("left", "right")) / 2
+    values = references.of_kind(kind)
+    first, second = values[sought], values[others]
     pairs = len(first) * len(second)
-    excess = sign * (beaten - pairs / 2)
+    # The count of pairs is a multiple of a half, which the share has rounded.
+    excess = sign * round(pairs * (2 * auroc(values, sought, sought | others) - 1)) / 2
     # No credit is taken for ties: with it, one gene above a large tie would look significant.
     deviation = np.sqrt(pairs * (len(first) + len(second) + 1) / 12)
     statistic = np.sign(excess) * max(abs(excess) - 0.5, 0) / deviation
-    medians = [
-        float(part[len(part) // 2] + part[(len(part) - 1) // 2]) / 2 for part in (first, second)
-    ]
+    medians = [float(np.median(part)) for part in (first, second)]
     difference = medians[0] - medians[1] if np.isfinite(medians).all() else np.nan
     return Alignment(difference, 0.5 + excess / pairs, float(statistic))
 
@@ -116,9 +111,9 @@ def places(scores: np.ndarray, among: np.ndarray, genes: np.ndarray) -> tuple[np
 
     A relative rank is the rank over the number ranked, with ties averaged and NaN last.
     """
-    ranks, ranked = count_ahead(scores[among], scores[genes]) + 0.5, np.count_nonzero(among)
-    ahead = ranks.mean() - (len(genes) + 1) / 2
-    return ranks / ranked, float(1 - ahead / (ranked - len(genes)))
+    ranks = count_ahead(scores[among], scores[genes]) + 0.5
+    truth = np.bincount(genes, minlength=len(scores)) > 0
+    return ranks / np.count_nonzero(among), auroc(without_noise(scores), truth, among)
 
 
 def best_genes(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from genewake.propagation._permutations import shuffle_heads
+from genewake.propagation.nulls._permutations import shuffle_heads
+from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import blocks
-from genewake.propagation.strata import Strata
 
 # Scores this close, relative to their terms, are a tie.
 TIE = 1e-11
@@ -16,7 +16,7 @@ BATCH = 250
 BYTES_A_PASS = 2**28
 
 
-class Job(NamedTuple):
+class PermutationJob(NamedTuple):
     """Some permutations for the two-valued sets of one null."""
 
     strata: Strata

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from genewake.core.progress import progress
 from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
-from genewake.propagation._permutations import count_with_own_label_back
-from genewake.propagation.draws import BATCH, TIE, Job, draw, permutations_a_pass
+from genewake.propagation.nulls._permutations import count_with_own_label_back
+from genewake.propagation.nulls.draws import BATCH, TIE, PermutationJob, draw, permutations_a_pass
+from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import Operator, blocks
-from genewake.propagation.strata import Strata
 
 # What it takes to lay out, copy and compare one gene's null score.
 SECONDS_A_SCORE = 6e-9
@@ -20,14 +20,14 @@ SECONDS_A_SCORE = 6e-9
 MOST_TASKS = 128
 
 
-def products_seconds(operator: Operator, jobs: list[Job]) -> float:
+def products_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
     """Estimate the time of :func:`count_by_products`."""
     columns = sum(job.total * len(job.columns) for job in jobs)
     return columns * (operator.column_seconds() + operator.size * SECONDS_A_SCORE)
 
 
 def count_by_products(
-    operator: Operator, jobs: list[Job], seed: int, executor: Executor | None
+    operator: Operator, jobs: list[PermutationJob], seed: int, executor: Executor | None
 ) -> Iterator[np.ndarray]:
     """For each job, count the permutations that score as high, that draw the gene, and both."""
     total = sum(job.total * len(job.columns) for job in jobs)

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from genewake.propagation._rows import subtract_within_components
 from genewake.propagation.operators import RowSquares
-from genewake.propagation.resolvent import Resolvent
+from genewake.propagation.solvers._rows import subtract_within_components
+from genewake.propagation.solvers.resolvent import Resolvent
 
 
 class Pseudoinverse(Resolvent):

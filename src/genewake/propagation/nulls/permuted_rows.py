@@ -7,27 +7,27 @@ from functools import partial
 import numpy as np
 
 from genewake.propagation._lanes import new_tile
-from genewake.propagation._permutations import (
+from genewake.propagation.nulls._permutations import (
     DRAWS_AHEAD,
     TOGETHER,
-    Plan,
-    Tally,
+    Exceedances,
+    RunningSums,
     count_as_high,
     list_by_tile,
     set_thresholds,
 )
-from genewake.propagation.draws import TIE, Job, draw
+from genewake.propagation.nulls.draws import TIE, PermutationJob, draw
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
 from genewake.propagation.sparse_rows import sparse_rows
 
 
-def rows_seconds(operator: Operator, jobs: list[Job]) -> float:
+def rows_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
     """Estimate the time of :func:`count_by_rows`."""
     return operator.sweep_seconds() + operator.size / LANES * _seconds_a_tile(jobs)
 
 
 def count_by_rows(
-    operator: Operator, jobs: list[Job], seed: int, executor: Executor | None
+    operator: Operator, jobs: list[PermutationJob], seed: int, executor: Executor | None
 ) -> Iterator[np.ndarray]:
     """For each job, count the permutations that score as high, that draw the gene, and both."""
     tiles = operator.sweep(
@@ -40,7 +40,7 @@ def count_by_rows(
         yield np.concatenate([found[index] for _, found in tiles], axis=1)
 
 
-def _seconds_a_tile(jobs: list[Job]) -> float:
+def _seconds_a_tile(jobs: list[PermutationJob]) -> float:
     rows = sum(job.total * int(job.lengths.sum() + np.count_nonzero(job.sizes)) for job in jobs)
     return rows * TILE_ROW_SECONDS
 
@@ -48,7 +48,7 @@ def _seconds_a_tile(jobs: list[Job]) -> float:
 class _Counter:
     """Counts one job's permutations, for a tile of K's rows at a time."""
 
-    def __init__(self, job: Job, seed: int) -> None:
+    def __init__(self, job: PermutationJob, seed: int) -> None:
         counts, lengths = job.sizes, job.lengths
         run_starts = np.cumsum(lengths) - lengths
         # Strata by sets, with a row of zeros at the end for the unlabeled genes.
@@ -61,7 +61,9 @@ class _Counter:
         parts = (run_starts[strata[first]], stops, set_starts, set_marks)
         draws = draw(job.strata, lengths, job.permutations, seed)
         padded = np.pad(draws.ravel(), (0, DRAWS_AHEAD))
-        self._plan = Plan(padded, draws.shape[1], *(part.astype(np.uint32) for part in parts))
+        self._running_sums = RunningSums(
+            padded, draws.shape[1], *(part.astype(np.uint32) for part in parts)
+        )
 
         times_drawn = np.bincount(
             draws.ravel() // LANES, minlength=len(job.strata.codes) // LANES + 1
@@ -76,10 +78,10 @@ class _Counter:
     def __call__(self, genes: np.ndarray, tile: np.ndarray) -> np.ndarray:
         thresholds, *counts = (new_tile(self._reach.shape[1]) for _ in range(4))
         set_thresholds(tile, self._positives, TIE, thresholds)
-        tally = Tally(thresholds, self._reach[self._codes[genes]], *counts)
-        sums = new_tile(len(self._plan.mark_stops) * TOGETHER)
+        exceedances = Exceedances(thresholds, self._reach[self._codes[genes]], *counts)
+        sums = new_tile(len(self._running_sums.mark_stops) * TOGETHER)
         start, stop = self._tile_starts[genes[0] // LANES :][:2]
-        count_as_high(tile, self._by_tile[start:stop], self._plan, sums, tally)
+        count_as_high(tile, self._by_tile[start:stop], self._running_sums, sums, exceedances)
         return np.array(counts, np.int32).transpose(0, 2, 1)[:, : len(genes)]
 
 

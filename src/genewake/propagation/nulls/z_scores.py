@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from genewake.propagation.moments import Moments
+from genewake.propagation.nulls.moments import Moments
+from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.sparse_rows import entries
-from genewake.propagation.strata import Strata
 
 # Labels whose centered sum of squares is this small a share of the plain one are constant.
 CONSTANT = 1e-24

@@ -9,12 +9,12 @@ import pandas as pd
 
 from genewake.core.evaluation import METRICS, OVERALL
 from genewake.evaluation.comparisons import paired_comparisons
-from genewake.evaluation.metrics import ranking_metrics
 from genewake.evaluation.models import explanatory_model
-from genewake.evaluation.significance import mean_interval, wilson_interval
-from genewake.evaluation.ties import without_noise
 from genewake.evaluation.trials import GeneGroups, Trials
 from genewake.propagation.sparse_rows import entries
+from genewake.stats.metrics import ranking_metrics
+from genewake.stats.significance import mean_interval, wilson_interval
+from genewake.stats.ties import without_noise
 
 CURVE_GRID = np.linspace(0, 1, 201)
 _COUNTS = ("positives", "candidates")

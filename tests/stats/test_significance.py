@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from genewake.evaluation import significance
+from genewake.stats import significance
+from genewake.stats.fdr import false_discovery_rates
 
 
 def walsh_averages(values):
@@ -42,7 +43,7 @@ def test_the_interval_holds_the_shifts_that_scipy_does_not_reject(count, method)
 
 def test_false_discovery_rates_match_scipy_and_pass_over_nan():
     p_values = np.random.default_rng(0).random(40) ** 3
-    rates = significance.false_discovery_rates([np.nan, *p_values])
+    rates = false_discovery_rates([np.nan, *p_values])
     assert_allclose(rates, [np.nan, *stats.false_discovery_control(p_values)])
 
 

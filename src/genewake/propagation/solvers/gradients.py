@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from genewake.propagation._gradients import Iterate, move, turn_and_multiply
 from genewake.propagation._lanes import as_tile, new_tile
+from genewake.propagation.solvers._gradients import Iterate, move, turn_and_multiply
 from genewake.propagation.sparse_rows import SparseRows
 
 TOLERANCE = 1e-13

@@ -11,8 +11,6 @@ from scipy.sparse.csgraph import connected_components
 from genewake.core.memory import available_bytes
 from genewake.core.tasks import run_tasks
 from genewake.propagation._lanes import as_tile, new_tile
-from genewake.propagation._rows import breadth_first, clenshaw_step, square_local_rows
-from genewake.propagation.dense_series import dense_series, series_cost
 from genewake.propagation.operators import (
     LANES,
     SCATTERED_SECONDS,
@@ -22,6 +20,8 @@ from genewake.propagation.operators import (
     StoredOperator,
     blocks,
 )
+from genewake.propagation.solvers._rows import breadth_first, clenshaw_step, square_local_rows
+from genewake.propagation.solvers.dense_series import dense_series, series_cost
 from genewake.propagation.sparse_rows import sparse_rows
 
 PRECISION = 1e-16

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from genewake.propagation._lanes import new_tile
-from genewake.propagation._rows import Groups, spread_of_others
+from genewake.propagation.nulls._spreads import StratumMembers, spread_of_others
+from genewake.propagation.nulls.strata import UNLABELED, Strata
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
-from genewake.propagation.strata import UNLABELED, Strata
 
 # A row whose entries agree to 11 digits is flat: its spread is rounding, and counts as zero.
 FLAT = 1e-22
@@ -115,7 +115,7 @@ def _twins(operator: Operator, strata: Strata, genes: np.ndarray) -> tuple[np.nd
 def _by_rows(operator: Operator, nulls: Sequence[Strata], genes: np.ndarray) -> list[Moments]:
     counts = [strata.count for strata in nulls]
     firsts = np.cumsum([0, *counts])
-    groups = Groups(
+    groups = StratumMembers(
         starts=np.cumsum(np.concatenate([[0], *(strata.sizes for strata in nulls)])),
         members=np.concatenate([strata.members() for strata in nulls]),
         background=np.repeat(np.arange(len(nulls)), counts),
@@ -143,7 +143,7 @@ def _by_rows(operator: Operator, nulls: Sequence[Strata], genes: np.ndarray) -> 
 
 
 def _sum_up_tile(
-    groups: Groups, group_of: np.ndarray, genes: np.ndarray, tile: np.ndarray
+    groups: StratumMembers, group_of: np.ndarray, genes: np.ndarray, tile: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     diagonal = tile[genes, np.arange(len(genes))]
     means, spreads = new_tile(len(groups.background)), new_tile(len(groups.background))

@@ -28,7 +28,7 @@ def shuffle_heads(pool: np.ndarray, uniforms: np.ndarray, out: np.ndarray) -> No
             pool[picks[place]] = out[permutation, place]
 
 
-class Plan(NamedTuple):
+class RunningSums(NamedTuple):
     """How the running sums along one row of draws give the null scores of many sets.
 
     `draws` has a row of `length` for each permutation, and then `DRAWS_AHEAD` of padding. A row
@@ -44,7 +44,7 @@ class Plan(NamedTuple):
     set_marks: np.ndarray
 
 
-class Tally(NamedTuple):
+class Exceedances(NamedTuple):
     """Sets by lanes: the permutations that score as high, that draw the gene itself, and both.
 
     A gene is drawn as one of a set's positives if its place comes before ``reach[lane, set]``.
@@ -83,15 +83,19 @@ def list_by_tile(draws: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
 
 @compiled
 def count_as_high(
-    tile: np.ndarray, own_draws: np.ndarray, plan: Plan, sums: np.ndarray, tally: Tally
+    tile: np.ndarray,
+    own_draws: np.ndarray,
+    running_sums: RunningSums,
+    sums: np.ndarray,
+    exceedances: Exceedances,
 ) -> None:
-    """Fill `tally` for the rows of K in `tile`, whose own genes are drawn at `own_draws`.
+    """Fill `exceedances` for the rows of K in `tile`, whose own genes are drawn at `own_draws`.
 
     `sums` has `TOGETHER` rows for each mark. That many permutations are summed before any is
     compared, so that each set's counts are fetched less often.
     """
-    draws, length, mark_starts, mark_stops, set_starts, set_marks = plan
-    thresholds, reach, as_high, drawn, drawn_as_high = tally
+    draws, length, mark_starts, mark_stops, set_starts, set_marks = running_sums
+    thresholds, reach, as_high, drawn, drawn_as_high = exceedances
     permutations, own = (len(draws) - DRAWS_AHEAD) // length, 0
     for first in range(0, permutations, TOGETHER):
         count = min(TOGETHER, permutations - first)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from genewake.core.errors import InputError, choose
 from genewake.core.memory import require_memory
-from genewake.propagation.moments import Moments, exact_moments, exact_seconds
+from genewake.propagation.nulls.moments import Moments, exact_moments, exact_seconds
+from genewake.propagation.nulls.probes import estimate_seconds, estimated_moments
+from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import Operator
-from genewake.propagation.probes import estimate_seconds, estimated_moments
-from genewake.propagation.strata import Strata
 
 VARIANCES = ("auto", "exact", "estimate")
 # For comparing kernels, where an error of a few percent does no harm.
@@ -68,7 +68,7 @@ class NullModel:
         if variance == "exact" and seconds > REFUSED_SECONDS:
             msg = (
                 f"Exact null variances would take about {seconds / 86400:,.0f} days on this "
-                'network. Use variance="estimate" (--variance estimate).'
+                'network. Use `variance="estimate"`.'
             )
             raise InputError(msg)
         return probes if variance == "auto" and seconds > FEASIBLE_SECONDS else 0

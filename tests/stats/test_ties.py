@@ -3,7 +3,7 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
 import genewake as gw
-from genewake.evaluation.ties import count_ahead, without_noise
+from genewake.stats.ties import count_ahead, without_noise
 from tests.propagation.dense import network_of, seeds
 
 

@@ -8,8 +8,8 @@ from numba.extending import get_cython_function_address
 
 from genewake.core.progress import progress
 from genewake.core.tasks import run_tasks, serial_blas
-from genewake.propagation._elimination import invert_block
 from genewake.propagation.operators import blocks
+from genewake.propagation.solvers._elimination import invert_block
 
 # SciPy's wrappers hold the GIL and copy a submatrix, and NumPy's cannot add to one.
 _dgemm = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 13)(

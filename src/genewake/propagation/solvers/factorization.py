@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from genewake.core.tasks import run_tasks
-from genewake.propagation import _elimination as elimination
 from genewake.propagation._lanes import new_tile
-from genewake.propagation.dense_core import core_blocks, invert_core, mirror_rows
 from genewake.propagation.operators import LANES, blocks
-from genewake.propagation.ordering import Ordering
+from genewake.propagation.solvers import _elimination as elimination
+from genewake.propagation.solvers.dense_core import core_blocks, invert_core, mirror_rows
+from genewake.propagation.solvers.ordering import Ordering
 from genewake.propagation.sparse_rows import SparseRows, sparse_rows
 
 

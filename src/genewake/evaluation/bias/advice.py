@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genewake.core.record import counted
-from genewake.evaluation.significance import NORMAL_QUANTILE
+from genewake.stats.significance import NORMAL_QUANTILE
 
 # Many sets make any departure from 0.5 significant, so a claim also needs an effect of some size.
 LEAST_ALIGNMENT = 0.55

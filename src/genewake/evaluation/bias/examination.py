@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewake.evaluation import bias
+from genewake.evaluation.bias import measures
 from genewake.evaluation.trials import Trials, rows_of
 from genewake.propagation.sparse_rows import entries
 
@@ -20,7 +20,9 @@ def compare_tops(
     rows = []
     for column, among in enumerate(trials.candidates().T):
         count = top_count(top, int(np.count_nonzero(among)))
-        raw, z = (bias.best_genes(scores[method][:, column], among, count) for method in COMPARED)
+        raw, z = (
+            measures.best_genes(scores[method][:, column], among, count) for method in COMPARED
+        )
         standard = scores["z"][:, column]
         below = np.count_nonzero(among & (standard < 0)) >= np.count_nonzero(among & (standard > 0))
         shared = len(np.intersect1d(raw, z, assume_unique=True)) / count
@@ -49,7 +51,7 @@ def rank_sought(trials: Trials, ranked: Trials, scores: dict[str, np.ndarray]) -
         rows = slice(*ranked.sought.indptr[column : column + 2])
         genes = rows_of(ranked.sought, column)
         for index, method in enumerate(COMPARED):
-            ranks, auroc = bias.places(scores[method][:, column], among, genes)
+            ranks, auroc = measures.places(scores[method][:, column], among, genes)
             found[rows, 0, index], found[rows, 1, index] = ranks, auroc
     names = [f"{measure}_{method}" for measure in ("rank", "auroc") for method in COMPARED]
     table = pairs(ranked).join(pd.DataFrame(found.reshape(-1, len(names)), columns=names))
@@ -58,9 +60,9 @@ def rank_sought(trials: Trials, ranked: Trials, scores: dict[str, np.ndarray]) -
 
 def measure_sets(
     trials: Trials,
-    references: bias.References,
+    references: measures.References,
     mostly_below: np.ndarray,
-    combined: bias.CombinedTest,
+    combined: measures.CombinedTest,
     *,
     proxy: bool,
 ) -> pd.DataFrame:
@@ -69,36 +71,42 @@ def measure_sets(
     rows = []
     for column, (among, sought, others) in enumerate(_masks(trials, proxy=proxy)):
         centered = abs(totals[column]) <= 1e-9 * sizes[column]
-        found = bias.measure_bias(references, among, centered=centered)
+        found = measures.measure_bias(references, among, centered=centered)
         # Below the null mean, z lifts the genes of high variance past the others, and above it
         # those of low variance. So the side on which most candidates lie decides what raw favors.
         high = totals[column] > 0 if found.bias == "mean" else not mostly_below[column]
-        aligned = bias.measure_alignment(
+        aligned = measures.measure_alignment(
             references, found.bias, sought, others, sign=1 if high else -1
         )
         combined.add(aligned.statistic, sought, others)
         favored = "neither" if found.bias == "none" else "high" if high else "low"
         rows.append((np.count_nonzero(sought), np.count_nonzero(among), *found, favored, *aligned))
-    columns = ["sought", "candidates", *bias.Bias._fields, "favored", *bias.Alignment._fields]
+    columns = [
+        "sought",
+        "candidates",
+        *measures.Bias._fields,
+        "favored",
+        *measures.Alignment._fields,
+    ]
     return trials.keys[["set"]].join(pd.DataFrame(rows, trials.keys.index, columns))
 
 
 def measure_again(
-    trials: Trials, references: bias.References, before: pd.DataFrame, *, proxy: bool
+    trials: Trials, references: measures.References, before: pd.DataFrame, *, proxy: bool
 ) -> pd.DataFrame:
     """Measure on other references, with the kind and direction of bias that were found `before`."""
     rows = []
     found: Any = before.loc[trials.keys.index].itertuples()
     for (among, sought, others), row in zip(_masks(trials, proxy=proxy), found, strict=True):
-        size = bias.measure_bias(references, among, centered=False)
+        size = measures.measure_bias(references, among, centered=False)
         sign = 1 if row.favored == "high" else -1
-        aligned = bias.measure_alignment(references, row.bias, sought, others, sign=sign)
+        aligned = measures.measure_alignment(references, row.bias, sought, others, sign=sign)
         rows.append((row.sought, size.mean_bias, size.variance_bias, aligned.alignment))
     return pd.DataFrame(rows, columns=["sought", "mean_bias", "variance_bias", "alignment"])
 
 
 def describe_genes(
-    trials: Trials, references: bias.References, degrees: np.ndarray
+    trials: Trials, references: measures.References, degrees: np.ndarray
 ) -> pd.DataFrame:
     """Return each gene's label, degree and references, for trials that share a background."""
     binary, (background,) = trials.labels.binary, trials.inputs().backgrounds

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from genewake.propagation._ordering import NONE, Buckets, Cliques, Edges, eliminate_genes
+from genewake.propagation.solvers._ordering import NONE, Buckets, Cliques, Edges, eliminate_genes
 from genewake.propagation.sparse_rows import sparse_rows
 
 # Eliminating a gene of degree d costs about d² scattered operations, and keeping it in a core of

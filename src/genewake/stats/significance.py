@@ -1,4 +1,4 @@
-"""Rank tests, intervals and the false discovery rate.
+"""Rank tests and intervals.
 
 These rest on ``scipy.special`` alone: importing ``scipy.stats`` takes longer than most commands.
 """
@@ -90,16 +90,6 @@ def _walsh_averages(ordered: np.ndarray, places: np.ndarray) -> np.ndarray:
         low, high = np.where(enough, low, middle), np.where(enough, middle, high)
     last = partners(high) - 1
     return np.where(last >= first, ordered + ordered[last], -np.inf).max(axis=1) / 2
-
-
-def false_discovery_rates(p_values: ArrayLike) -> np.ndarray:
-    """Adjust p-values after Benjamini and Hochberg. A NaN stays NaN, and counts as no test."""
-    values = np.asarray(p_values, dtype=float)
-    tests = np.count_nonzero(~np.isnan(values))
-    order = np.argsort(values)[:tests][::-1]
-    rates = np.full(len(values), np.nan)
-    rates[order] = np.minimum.accumulate(values[order] * tests / np.arange(tests, 0, -1))
-    return rates
 
 
 def mean_interval(groups: pd.api.typing.SeriesGroupBy, *, ceiling: ArrayLike = 1) -> pd.DataFrame:

@@ -7,8 +7,8 @@ import numpy as np
 
 from genewake.core.progress import progress
 from genewake.core.tasks import run_tasks
-from genewake.propagation.dense_core import core_blocks, mirror_rows
 from genewake.propagation.operators import DENSE_SECONDS
+from genewake.propagation.solvers.dense_core import core_blocks, mirror_rows
 
 # More would save few products, and each is a matrix to keep.
 LONGEST_STRIDE = 4

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from genewake.propagation import draws
-from genewake.propagation.draws import Job
-from genewake.propagation.operators import Operator, blocks
-from genewake.propagation.permuted_products import (
+from genewake.propagation.nulls import draws
+from genewake.propagation.nulls.draws import PermutationJob
+from genewake.propagation.nulls.permuted_products import (
     count_any_labels,
     count_by_products,
     products_seconds,
 )
-from genewake.propagation.permuted_rows import count_by_rows, rows_seconds
-from genewake.propagation.strata import Strata
+from genewake.propagation.nulls.permuted_rows import count_by_rows, rows_seconds
+from genewake.propagation.nulls.strata import Strata
+from genewake.propagation.operators import Operator, blocks
 
 BYTES_A_DRAW = 8
 
@@ -47,7 +47,7 @@ def permutation_p_values(
     for strata, columns in nulls:
         two_valued, positives = _higher_of_two_values(values[:, columns], strata)
         if two_valued.any():
-            whole = Job(strata, columns[two_valued], positives, slice(0, permutations))
+            whole = PermutationJob(strata, columns[two_valued], positives, slice(0, permutations))
             step = draws.permutations_a_pass(BYTES_A_DRAW * whole.lengths.sum())
             jobs += [whole._replace(permutations=some) for some in blocks(permutations, step)]
         if len(others := columns[~two_valued]):
@@ -93,9 +93,9 @@ def _higher_of_two_values(
     return np.array(two_valued), sparse.hstack(higher, format="csc")
 
 
-def _passes(jobs: list[Job]) -> Iterator[list[Job]]:
+def _passes(jobs: list[PermutationJob]) -> Iterator[list[PermutationJob]]:
     """Group jobs, so that many share one pass over K's rows and their draws still fit."""
-    group: list[Job] = []
+    group: list[PermutationJob] = []
     used = 0
     for job in jobs:
         needed = BYTES_A_DRAW * job.total * job.lengths.sum()

@@ -1,0 +1,1 @@
+"""Which genes a kernel favors whatever the labels, and what to do about it."""

@@ -1,0 +1,1 @@
+"""How well scorers find the genes sought, beside baselines."""

@@ -1,0 +1,1 @@
+"""What a kernel gives when the labels are permuted: moments and p-values."""

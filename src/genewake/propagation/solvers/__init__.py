@@ -1,0 +1,1 @@
+"""The operators of the kernels, and the linear algebra beneath them."""
