@@ -1,4 +1,4 @@
-from .expression.files import read_expression as read_expression
+from .expression.reading import read_expression as read_expression
 from .expression.side_tables import read_gene_table as read_gene_table
 from .expression.side_tables import read_sample_table as read_sample_table
 from .expression.values import as_expression as as_expression

@@ -4,7 +4,7 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import some_of
-from genewake.io.expression.files import heads_samples
+from genewake.io.expression.headings import heads_samples
 from genewake.io.tables.cells import TEXT, heads_genes, heads_identifiers
 from genewake.io.tables.sources import FilePath, open_source
 from genewake.io.tables.table import Table, TableReader, read_table

@@ -1,0 +1,96 @@
+"""Expression as it was measured, before any preparation."""
+
+import dataclasses
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.memory import require_memory
+from genewake.core.record import Note, counted
+
+# From here up, rounding alone makes floats whole.
+_LARGEST_COUNT = 2**40
+_VALUES_JUDGED = 10**6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Expression:
+    """Values by sample and gene. :func:`genewake.io.as_expression` makes and checks one.
+
+    Attributes
+    ----------
+    values : numpy.ndarray or scipy.sparse.csr_array
+        Samples by genes. Dense values are float64, with NaN where one is missing. Sparse values
+        may be float32, and none is missing. None is infinite.
+    genes, samples : pandas.Index
+        Each gene is named once; a sample's name may repeat, as barcodes do.
+    annotations : pandas.DataFrame
+        A row for each sample, with what the source says of it, such as AnnData's ``obs``.
+    aliases : pandas.Series or None
+        The gene that each other identifier in the index stands for.
+    notes : tuple of Note
+        What was read, merged and left out.
+    """
+
+    values: np.ndarray | sparse.csr_array
+    genes: pd.Index
+    samples: pd.Index
+    annotations: pd.DataFrame
+    aliases: pd.Series | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def stored(self) -> np.ndarray:
+        """The values that take memory: all of them, or those of a sparse matrix that are not 0."""
+        return self.values if isinstance(self.values, np.ndarray) else self.values.data
+
+    @functools.cached_property
+    def are_counts(self) -> bool:
+        """Whether no value is negative, and most above 0 are whole (RSEM estimates the rest)."""
+        values = self.stored.ravel(order="K")
+        if (values < 0).any() or (values >= _LARGEST_COUNT).any():
+            return False
+        positive = values[values > 0]
+        judged = positive[:: len(positive) // _VALUES_JUDGED + 1]
+        return bool(2 * np.count_nonzero(judged % 1) < len(judged))
+
+    def take(
+        self, *, genes: np.ndarray | None = None, samples: np.ndarray | None = None
+    ) -> "Expression":
+        """Return some genes and samples, each given by a mask or by positions."""
+        rows, columns = (slice(None) if part is None else part for part in (samples, genes))
+        values = self.values if samples is None else self.values[samples]
+        return dataclasses.replace(
+            self,
+            values=values if genes is None else values[:, genes],
+            genes=self.genes[columns],
+            samples=self.samples[rows],
+            annotations=self.annotations.iloc[rows],
+        )
+
+    def noting(self, *notes: Note) -> "Expression":
+        """Return the same expression with more notes."""
+        return dataclasses.replace(self, notes=(*self.notes, *notes))
+
+    def frame(self) -> pd.DataFrame:
+        """Return the values as a dense table, if the memory allows."""
+        values = self.values
+        if not isinstance(values, np.ndarray):
+            require_memory(
+                8 * len(self.samples) * len(self.genes),
+                job=f"A dense table of {self.size}",
+                way_out="Give the source itself to infer, with `most_variable`.",
+            )
+            values = values.astype(float).toarray()
+        return pd.DataFrame(values, index=self.samples, columns=self.genes, copy=False)
+
+    @property
+    def size(self) -> str:
+        """The numbers of samples and genes, in words."""
+        return f"{counted(len(self.samples), 'sample')} of {counted(len(self.genes), 'gene')}"
+
+    def __repr__(self) -> str:
+        return f"Expression in {self.size}"

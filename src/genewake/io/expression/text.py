@@ -1,0 +1,273 @@
+"""Expression from delimited text and workbooks, GCT and GEO series matrices."""
+
+import dataclasses
+import functools
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from genewake.core.errors import InputError
+from genewake.core.memory import require_memory
+from genewake.core.record import Note, some_of
+from genewake.io.expression import headings
+from genewake.io.expression.matrix import LabeledMatrix, names_only
+from genewake.io.tables import cells
+from genewake.io.tables.rows import Rows
+from genewake.io.tables.sources import Source
+from genewake.io.tables.table import TableReader, table_of
+
+_GEO_TABLE = re.compile(r'(?m)^"?!series_matrix_table_begin.*\n')
+# BED puts a gene's name after its place, and annotated tables may put it later still.
+_LEADING_COLUMNS = 8
+
+
+def read_text(
+    source: Source, genes_in: str | None, gene_column: str | int | None, layer: str | None
+) -> tuple[LabeledMatrix, str]:
+    """Return samples by genes, and the reading that was taken."""
+    if re.match(r'"?#1\.[23]\b', source.head):
+        matrix = _read_gct(source)
+        matrix = matrix if genes_in == "columns" else matrix.turned()
+        return matrix.named_by(gene_column, source.name), "GCT"
+    if re.match(r'\s*"?!([Ss]eries|Sample)_', source.head):
+        source = _series_table(source)
+    reader = TableReader(source, is_header=_is_header)
+    kinds = _kinds(reader)
+    if gene_column is None:
+        names = _column_of_names(reader, kinds, genes_in)
+    elif genes_in == "columns":
+        msg = "`gene_column` names the genes of rows. Leave it out where the genes are columns."
+        raise InputError(msg)
+    else:
+        names, genes_in = reader.sample().position(gene_column, "`gene_column`"), "rows"
+    genes_in = genes_in or _orientation(reader, kinds, names)
+    if (names is None) if genes_in == "rows" else not reader.named:
+        msg = f"{source.name} names no genes in its {genes_in}. Add them, or check `genes_in`."
+        raise InputError(msg)
+
+    others = [at for at in kinds if at != names]
+    titles = [reader.header[at] for at in others]
+    describing = headings.describe_genes if genes_in == "rows" else headings.describe_samples
+    described = [
+        at
+        for at, marked in zip(others, describing(titles), strict=True)
+        if marked or kinds[at] == cells.TEXT or _numbers_rows(reader, kinds, at)
+    ]
+    values = sorted({*others} - {*described})
+    if genes_in == "rows":
+        values = _in_one_unit(reader, values, layer)
+    if not values:
+        msg = (
+            f"{source.name} has no column of numbers that could be expression; its columns are "
+            f"{some_of(reader.header)}. Give a table of genes and samples."
+        )
+        raise InputError(msg)
+    if left_out := tuple(filter(None, (reader.header[at] for at in sorted({*others} - {*values})))):
+        source.notes.append(Note("Left out the columns that hold no expression", left_out))
+    matrix = _read_matrix(reader, names, values, described)
+    return matrix.turned() if genes_in == "rows" else matrix, f"genes in {genes_in}"
+
+
+def _series_table(source: Source) -> Source:
+    """Skip to the table of a GEO series matrix, past descriptions that may fill many blocks."""
+    lines = 0
+    for block in itertools.chain([source.head], source.rest):
+        if begin := _GEO_TABLE.search(block):
+            table = block[begin.end() :] + next(source.rest, "")
+            if not re.match(r'.*\n+"?!series_matrix_table_end', table):
+                # Blank lines keep the numbers of the others right.
+                lines += block.count("\n", 0, begin.end())
+                return dataclasses.replace(source, head="\n" * lines + table)
+            break
+        lines += block.count("\n")
+    msg = (
+        f"{source.name} is a GEO series matrix with no rows of expression, as is usual for "
+        "sequencing studies. Download the counts from the series' supplementary files."
+    )
+    raise InputError(msg)
+
+
+def _heads_rows(name: str) -> bool:
+    return headings.heads_samples(name) or cells.heads_identifiers(name)
+
+
+def _is_header(row: list[str]) -> bool:
+    in_bed = [cells.heading(name) for name in row[1:3]] == ["start", "end"]
+    later = any(map(cells.heads_genes, row[:_LEADING_COLUMNS]))
+    return in_bed or later or any(map(_heads_rows, row[:2]))
+
+
+def _top(reader: TableReader) -> Rows:
+    return reader.first[: max(100_000 // len(reader.header), 5)]
+
+
+def _kinds(reader: TableReader) -> dict[int, int]:
+    """Return what each column holds, leaving out those with neither a heading nor a value."""
+    top, width = _top(reader), len(reader.header)
+    kinds = cells.prevailing_kind(cells.kinds(top.grid(np.arange(width))).reshape(len(top), width))
+    used = {
+        at: int(kind)
+        for at, kind in enumerate(kinds)
+        if kind != cells.BLANK or (reader.named and reader.header[at])
+    }
+    return used or {0: cells.BLANK}
+
+
+def _numbers_rows(reader: TableReader, kinds: dict[int, int], column: int) -> bool:
+    """Whether a column comes first with whole numbers and no heading, as R and pandas write."""
+    return column == min(kinds) and not reader.header[column] and kinds[column] == cells.WHOLE
+
+
+def _column_of_names(
+    reader: TableReader, kinds: dict[int, int], genes_in: str | None
+) -> int | None:
+    """Find the rows' names: unheaded text in front, else under a heading that says so."""
+    header, first = reader.header, min(kinds)
+    if kinds[first] == cells.TEXT and not header[first]:
+        return first
+    # A column that is only numbers needs a heading, and one of fractions names nothing.
+    fit = [
+        at for at, kind in kinds.items() if kind == cells.TEXT or (kind == cells.WHOLE and at < 4)
+    ]
+    headed = [at for at in fit if _heads_rows(header[at])]
+    worded = [at for at in fit if kinds[at] == cells.TEXT and at < _LEADING_COLUMNS]
+    places = headings.describe_genes([header[at] for at in worded])
+    leading = [at for at, place in zip(worded, places, strict=True) if not place]
+    # An unknown heading in front, such as "tracking_id", still beats a later column of names.
+    if leading[:1] == [first] and _are_distinct(reader, first):
+        return first
+    numbered = _numbers_rows(reader, kinds, first) or (
+        kinds[first] == cells.WHOLE and genes_in == "rows"
+    )
+    return next(iter(headed + leading), first if numbered else None)
+
+
+def _are_distinct(reader: TableReader, column: int) -> bool:
+    names = _top(reader).grid([column])
+    return 2 * len(names.unique()) > len(names)
+
+
+def _orientation(reader: TableReader, kinds: dict[int, int], names: int | None) -> str:
+    rows = [] if names is None else _top(reader).grid([names]).to_pylist()
+    columns = [reader.header[at] for at in kinds if at != names and kinds[at] != cells.TEXT]
+    if len(rows) > 2 and rows == columns[: len(rows)]:
+        msg = (
+            f"{reader.source.name} has the same names on its rows and columns, like a covariance "
+            "or correlation matrix. Give the measurements themselves, genes by samples."
+        )
+        raise InputError(msg)
+    leading = ([] if names is None else [reader.header[names]]) + reader.header[:3]
+    corner = next(
+        (name for name in leading if headings.heads_samples(name) or cells.heads_genes(name)), ""
+    )
+    if (place := headings.place_of_genes(corner, rows, columns)) is None:
+        msg = (
+            f"{reader.source.name} does not settle whether its genes are the rows "
+            f"({', '.join(rows[:3])}) or the columns ({', '.join(columns[:3])}). "
+            'Give `genes_in="rows"` or `genes_in="columns"`.'
+        )
+        raise InputError(msg)
+    return place
+
+
+def _in_one_unit(reader: TableReader, columns: list[int], layer: str | None) -> list[int]:
+    """Refuse to mix counts with FPKM and the like, or keep the columns that `layer` names."""
+    by_unit: dict[str, list[int]] = {}
+    for at in columns:
+        by_unit.setdefault(headings.unit_of(reader.header[at]).lower(), []).append(at)
+    if layer is not None:
+        named = [at for at in columns if layer.lower() in reader.header[at].lower()]
+        if kept := by_unit.get(layer.lower()) or named:
+            return kept
+    elif len(by_unit) < 2:
+        return columns
+    examples = some_of(reader.header[group[0]] for group in by_unit.values())
+    fault = "values of several kinds" if layer is None else f"no column with {layer!r} in its name"
+    unit = next(filter(None, by_unit), "TEXT")
+    msg = (
+        f"{reader.source.name} has {fault}; its columns are like {examples}. "
+        f'Give `layer="{unit}"`, or other text that only the samples\' columns have in their names.'
+    )
+    raise InputError(msg)
+
+
+def _read_matrix(
+    reader: TableReader, names: int | None, columns: list[int], described: list[int], skip: int = 0
+) -> LabeledMatrix:
+    """Read `columns` as numbers and `described` as text, after `skip` rows."""
+
+    def refuse(rows: Rows, grid: pa.Array, position: int, fault: str) -> InputError:
+        row, column = divmod(int(position), len(columns))
+        where = f"line {rows.lines[row]}, column {reader.header[columns[column]]!r}"
+        return InputError(
+            f"{reader.source.name}, {where}: {grid[position].as_py()[:60]!r} {fault}."
+        )
+
+    blocks, texts, count = [], [], 0
+    for block in reader.blocks():
+        rows, skip = block[skip:], max(skip - len(block), 0)
+        grid = rows.grid(columns)
+        if not count and (point := _thousands_point(grid[:100_000])) is not None:
+            fault = "stands among counts, so its point may mark thousands. Save the numbers plain"
+            raise refuse(rows, grid, point, fault)
+        numbers = cells.parse_numbers(grid, functools.partial(refuse, rows, grid))
+        blocks.append(numbers.reshape(len(rows), len(columns)))
+        texts.append([rows.grid([at]) for at in (names or 0, *described)])
+        count += len(rows)
+        job = f"Reading {reader.source.name}"
+        require_memory(8 * count * len(columns), job=job, way_out="Keep fewer genes or samples.")
+    index, *others = (
+        cells.without_number_formats(pa.concat_arrays(parts)) for parts in zip(*texts, strict=True)
+    )
+    if names is None:
+        index = np.array([f"sample{row + 1}" for row in range(count)], dtype=object)
+    side = _side_table([reader.header[at] for at in described], others, index)
+    return LabeledMatrix(
+        np.concatenate(blocks), side, names_only([reader.header[at] for at in columns])
+    )
+
+
+def _side_table(titles: list[str], columns: list[np.ndarray], index: np.ndarray) -> pd.DataFrame:
+    """Return the columns that have a heading, with numbers as numbers."""
+    text = pd.DataFrame(dict(zip(titles, columns, strict=True)), index=index)
+    text = text.drop(columns="", errors="ignore")
+    return text if text.empty else table_of(text, "The annotations", index=True).frame(0)
+
+
+def _thousands_point(grid: pa.Array) -> int | None:
+    """Find a cell such as 1.200 among small whole numbers, with no plain fraction anywhere."""
+    whole = cells.matches(grid, r"^\d{1,3}$")
+    grouped = cells.matches(grid, r"^[1-9]\d?\d?(\.\d{3})+$")
+    padded = grouped & cells.matches(grid, "0$")
+    return (
+        int(padded.argmax()) if padded.any() and whole.any() and (whole | grouped).all() else None
+    )
+
+
+def _read_gct(source: Source) -> LabeledMatrix:
+    """Line 2 counts the genes and samples and, in version 1.3, the annotations of each."""
+    lines = source.head.split("\n", 2)
+    sizes = [int(size) for size in re.findall(r"\d{1,12}", lines[1])] if len(lines) == 3 else []
+    if len(sizes) not in (2, 4):
+        msg = f"{source.name} is not GCT: line 2 must give the numbers of genes and samples."
+        raise InputError(msg)
+    genes, samples, gene_notes, sample_notes = [*sizes, 1, 0][:4]
+    reader = TableReader(dataclasses.replace(source, head="\n\n" + lines[2]), header=True)
+    columns = list(range(1 + gene_notes, len(reader.header)))
+    found = 0
+    if columns:
+        matrix = _read_matrix(reader, 0, columns, list(range(1, columns[0])), skip=sample_notes)
+        found = len(matrix.rows)
+    if (found, len(columns)) != (genes, samples) or not columns:
+        msg = (
+            f"{source.name} announces {genes:,} genes and {samples:,} samples, but holds "
+            f"{found:,} and {len(columns):,}. If it is not truncated, correct line 2."
+        )
+        raise InputError(msg)
+    above = reader.first[:sample_notes]
+    facts = above.grid(columns).to_numpy(zero_copy_only=False).reshape(-1, len(columns))
+    side = _side_table(above.grid([0]).to_pylist(), list(facts), matrix.columns.index.to_numpy())
+    return dataclasses.replace(matrix, columns=side)

@@ -1,0 +1,171 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import genewake as gw
+from genewake.io.expression.conversion import as_expression
+from tests.io.plain import said
+
+EXPECTED = {"A": [1.5, 2, 3], "B": [4, 5.5, 7]}
+BODY = "A\t1.5\t2\t3\nB\t4\t5.5\t7\n"
+TURNED = "x\t1.5\t4\ny\t2\t5.5\nz\t3\t7\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Gene ID\tx\ty\tz\n" + BODY,
+        "gene\t0\t6\t24\n" + BODY,
+        "\tGSM1\tGSM2\tGSM3\n" + BODY,
+        "\tcontrol\t\ttreated\ngene\tx\ty\tz\n" + BODY,
+        "Sample\tA\tB\n" + TURNED,
+        "sample,batch,A,B\n1,u,1.5,4\n2,u,2,5.5\n3,v,3,7\n",
+        "# Program:featureCounts\nGeneid\tChr\tStart\tLength\tx\ty\tz\n"
+        "A\t1\t10;20\t5\t1.5\t2\t3\nB\t2\t30\t6\t4\t5.5\t7\n__no_feature\t0\t0\t0\t9\t9\t9\n",
+        "gene,entrez_id,about,x,y,z\nA,1,a kinase,1.5,2,3\nB,2,,4,5.5,7\n",
+        "#1.2\n2\t3\nNAME\tDescription\tx\ty\tz\nA\t11\t1.5\t2\t3\nB\t12\t4\t5.5\t7\n",
+        "#1.3\n2\t3\t0\t2\nid\tx\ty\tz\ndose\t1\t2\t3\ncell\tu\tv\tw\n" + BODY,
+        '!Series_title\t"A, study"\n\n!Sample_title\t"a"\t"b"\t"c"\n!series_matrix_table_begin\n'
+        f'"ID_REF"\t"x"\t"y"\t"z"\n{BODY}!series_matrix_table_end\n',
+    ],
+)
+def test_files_that_settle_their_orientation(file, content):
+    table = gw.read_expression(file(content))
+    assert table.to_dict("list") == EXPECTED
+    assert "Read 3 samples of 2 genes" in said(table.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    ("content", "genes_in"),
+    [
+        ("\tx\ty\tz\n" + BODY, "rows"),
+        ("id\tx\ty\tz\n" + BODY, "rows"),
+        ("\t1\t2\t3\n" + BODY, "rows"),
+        ("hours\t0\t6\t24\n" + BODY, "rows"),
+        (BODY, "rows"),
+        ("A\tB\n" + TURNED, "columns"),
+        ("A,B\n1.5,4\n2,5.5\n3,7\n", "columns"),
+        (",A,B\n0,1.5,4\n1,2,5.5\n2,3,7\n", "columns"),
+    ],
+)
+def test_otherwise_the_user_is_asked(file, content, genes_in):
+    with pytest.raises(gw.InputError, match='genes_in="rows"` or `genes_in="columns"'):
+        gw.read_expression(file(content))
+    assert gw.read_expression(file(content), genes_in=genes_in).to_dict("list") == EXPECTED
+
+
+def test_numeric_ids_as_genes(file):
+    expected = {"7157": [1, 2], "672": [3, 4]}
+    for content in ("sample,7157,672\nx,1,3\ny,2,4", "entrez,x,y\n7157,1,2\n672,3,4"):
+        assert gw.read_expression(file(content)).to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('!series_matrix_table_begin\n"ID_REF"\t"x"\n!series_matrix_table_end\n', "no rows of exp"),
+        ("#1.2\n3\t3\nNAME\tDescription\tx\ty\tz\nA\tna\t1\t2\t3\n", "announces 3 genes"),
+        ("#1.2\nNAME\tx\nA\t1\n", "line 2 must give"),
+        ("gene\tx\ty\tz\n" + BODY + "C\t1\tlow\t2\n", "line 4, column 'y': 'low' is not a number"),
+        ("gene;x;y\nA;1.200;15\nB;7;22.345\n", "line 2.*may mark thousands"),
+        ("gene\nA\nB\n", "no column of numbers"),
+    ],
+)
+def test_bad_files(file, content, message):
+    with pytest.raises(gw.InputError, match=message):
+        gw.read_expression(file(content))
+
+
+def test_facts_about_samples_are_no_genes(file):
+    table = gw.read_expression(file("sample,batch,Age,A,AGE\nx,1,40,1.5,4\ny,2,50,2,5.5\n"))
+    assert list(table) == ["A", "AGE"]
+    assert "batch, Age" in said(table.attrs["notes"])
+
+
+def test_a_covariance_file_is_refused_before_its_orientation_is_asked(file):
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 4)), columns=list("ABCD"))
+    with pytest.raises(gw.InputError, match="covariance"):
+        gw.read_expression(file(values.cov().to_csv()))
+
+
+def test_numeric_identifiers_read_as_in_other_tables(file):
+    path = file("gene,x,y,z\n7157.0,1.5,2,3\n1e+05,4,5.5,7\n")
+    assert gw.read_expression(path).columns.tolist() == ["7157", "100000"]
+
+
+def with_columns(headings, cells):
+    rows = [f"{row}\t{cells}" for row in BODY.splitlines()]
+    return "\n".join([f"gene\tx\ty\tz\t{headings}", *rows]).replace(" ", "\t")
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "baseMean log2FoldChange lfcSE stat pvalue padj",
+        "logFC AveExpr t P.Value adj.P.Val B",
+        "logFC logCPM F PValue FDR Length",
+        "a_vs_b.log2FC a_vs_b.pval a_vs_b.q_value mean gene_start gene_end",
+    ],
+)
+def test_statistics_are_no_samples(file, headings):
+    path = file(with_columns(headings, "7.4 -3.1 0.2 4.5 1e-9 0.5"))
+    table = gw.read_expression(path)
+    assert table.to_dict("list") == EXPECTED
+    assert table.attrs["notes"][1].names == tuple(headings.split())
+    plain = pd.read_csv(path, sep="\t", index_col=0)
+    for given in (plain, file(plain.T.rename_axis("sample").to_csv())):
+        assert as_expression(given).frame().to_dict("list") == EXPECTED
+
+
+def test_samples_may_be_named_like_statistics(file):
+    table = gw.read_expression(file("gene\tF\tPvalb\tB\n" + BODY))
+    assert list(table.index) == ["F", "Pvalb", "B"]
+
+
+def test_embeddings_and_cell_types_become_annotations(file):
+    path = file("identity,A,B,umap_1,PC_2,kind\nT,1.5,4,-1,2,u\nB,2,5.5,0,3,v\nT,3,7,1,4,v\n")
+    expression = as_expression(path, genes_in="columns")
+    assert expression.frame().to_dict("list") == EXPECTED
+    assert expression.annotations.to_dict("list") == {
+        "umap_1": [-1, 0, 1],
+        "PC_2": [2, 3, 4],
+        "kind": ["u", "v", "v"],
+    }
+
+
+@pytest.mark.parametrize("heading", ["gene_id", "phenotype_id"])
+def test_bed_has_its_genes_after_their_places(file, heading):
+    rows = "".join(f"chr1\t10\t11\t{row}\n" for row in BODY.splitlines())
+    path = file(f"#chr\tstart\tend\t{heading}\tx\ty\tz\n{rows}", "expression.bed")
+    assert gw.read_expression(path, genes_in="rows").to_dict("list") == EXPECTED
+
+
+def test_the_gene_column_can_be_named_and_the_others_are_aliases(file):
+    path = file("gene_id,symbol,x,y,z\nE1,A,1.5,2,3\nE2,B,4,5.5,7\n")
+    assert list(gw.read_expression(path)) == ["E1", "E2"]
+    for column in ("symbol", 2):
+        expression = as_expression(path, gene_column=column)
+        assert expression.frame().to_dict("list") == EXPECTED
+        assert expression.aliases.to_dict() == {"E1": "A", "E2": "B"}
+
+
+def test_values_of_two_kinds_are_not_mixed(file):
+    path = file(with_columns("x_FPKM y_FPKM z_FPKM", "0.1 0.2 0.3"))
+    with pytest.raises(gw.InputError, match=r'several kinds.*`layer="fpkm"`'):
+        gw.read_expression(path)
+    assert gw.read_expression(path, layer="FPKM")["A"].tolist() == [0.1, 0.2, 0.3]
+
+
+def test_a_series_matrix_whose_descriptions_fill_many_blocks(file):
+    protocol = "!Sample_protocol" + f'\t"{"long words " * 100_000}"' * 3 + "\n"
+    table = f'!series_matrix_table_begin\n"ID_REF"\t"x"\t"y"\t"z"\n{BODY}'
+    start = '!Series_title\t"A study"\n' + protocol * 3 + table
+    end = "!series_matrix_table_end\n"
+    assert gw.read_expression(file(start + end)).to_dict("list") == EXPECTED
+    with pytest.raises(gw.InputError, match="line 9, column 'y'"):
+        gw.read_expression(file(start + "C\t1\tlow\t2\n" + end))
+
+
+def test_gct_keeps_what_it_says_of_the_samples(file):
+    path = file("#1.3\n2\t3\t0\t2\nid\tx\ty\tz\ndose\t1\t2\t3\ncell\tu\tv\tw\n" + BODY)
+    assert as_expression(path).annotations.to_dict("list") == {"dose": [1, 2, 3], "cell": [*"uvw"]}
