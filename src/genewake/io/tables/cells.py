@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -19,10 +18,12 @@ PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 BLANK, WHOLE, FRACTION, TEXT = range(4)
 
 _NO_VALUE = (
-    r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|unlabell?ed|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
+    r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|no data|unlabell?ed"
+    r"|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"
 )
 _SPACED = r"\d{1,3}([ '\xa0\x{202f}]\d{3})+(,\d+)?"
-_DIGITS = rf"[-+−–－]?([\d０-９][\d０-９.,．]*|[.,]\d+|{_SPACED})(e[-+−]?\d+)?"
+_MINUS = "−‐‑‒–—﹣－"
+_DIGITS = rf"[-+{_MINUS}]?([\d０-９][\d０-９.,．]*|[.,]\d+|{_SPACED}|inf)(e[-+{_MINUS}]?\d+)?"
 _PLAIN_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}({0}\d\d\d)+{1}$"
 _TRUTHS = {"1": "(?i)^(true|yes|wahr|vrai|positive)$", "0": "(?i)^(false|no|falsch|faux|negative)$"}
@@ -82,7 +83,7 @@ def identifier(value: Any) -> str:
     if isinstance(value, str):
         return str(value).strip(PADDING)
     if isinstance(value, bytes):
-        return value.decode(errors="replace").strip(PADDING)
+        return value.decode(errors="backslashreplace").strip(PADDING)
     # One missing value turns a column of Entrez ids into floats.
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
@@ -150,8 +151,8 @@ def kinds(cells: pa.Array) -> np.ndarray:
         return np.where(whole, WHOLE, np.where(np.isnan(values), BLANK, FRACTION))
     patterns = {
         BLANK: _NO_VALUE,
-        WHOLE: r"^[-+]?\d+(\.0+)?$",
-        FRACTION: rf"(?i)^({_DIGITS}|[-+]?inf)$",
+        WHOLE: rf"^[-+{_MINUS}]?\d+(\.0+)?$",
+        FRACTION: rf"(?i)^{_DIGITS}$",
     }
     return np.select(
         [matches(cells, pattern) for pattern in patterns.values()], list(patterns), TEXT
@@ -181,41 +182,50 @@ def parse_numbers(cells: pa.Array, refuse: Callable[[int, str], Exception]) -> n
     >>> parse_numbers(pa.array(["0,5", "−1e-3", "NA", "TRUE"]), None).tolist()
     [0.5, -0.001, nan, 1.0]
     """
+    with contextlib.suppress(pa.ArrowInvalid):
+        return pc.cast(cells, pa.float64()).to_numpy()
+    odd = ~matches(cells, _PLAIN_NUMBER)
+    text = cells.filter(odd)
+    for plain, pattern in {"nan": _NO_VALUE, **_TRUTHS}.items():
+        text = pc.if_else(matches(text, pattern), plain, text)
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKC"), f"[{_MINUS}]", "-")
+    cells = pc.replace_with_mask(cells, pa.array(odd), text)
+    if matches(text, r"[, ']|\..*\.").any():
+        cells = pc.replace_substring(_without_thousands(cells, refuse), ",", ".")
     try:
         return pc.cast(cells, pa.float64()).to_numpy()
     except pa.ArrowInvalid:
-        odd = np.flatnonzero(~matches(cells, _PLAIN_NUMBER))
-    text = cells.take(odd)
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        normal = [unicodedata.normalize("NFKC", cell) for cell in text.to_pylist()]
-        text = pc.replace_substring_regex(pa.array(normal, cells.type), "[−–]", "-")
-    for digit, pattern in _TRUTHS.items():
-        text = pc.if_else(matches(text, pattern), digit, text)
-    missing = matches(text, _NO_VALUE)
-    text = pc.if_else(missing, "0", text)
+        unread = matches(cells, f"{_PLAIN_NUMBER}|^nan$").argmin()
+        raise refuse(int(unread), "is not a number. Correct it, or leave the cell empty") from None
 
-    # In 1,234 the comma may mark decimals or thousands, and only the other cells can tell.
-    open_to_doubt = matches(text, r"^[-+]?[1-9]\d{0,2},\d\d\d$")
-    english = matches(text, _GROUPED.format(",", r"(\.\d+)?")) & ~open_to_doubt
-    if open_to_doubt.any() and not (matches(text, ",") & ~open_to_doubt & ~english).any():
-        # A program that writes 12 for 12,000 writes 1,2 for 1,200.
-        padded = len(odd) < len(cells) and (open_to_doubt & matches(text, "0$")).any()
-        if padded or english.any() or matches(cells, r"\d\.\d").any():
-            english |= open_to_doubt
-        elif len(odd) < len(cells):
-            fault = "may hold a decimal comma or thousands. Save the numbers without either"
-            raise refuse(odd[open_to_doubt.argmax()], fault)
-    continental = matches(text, _GROUPED.format("[. ']", r"(,\d+)?"))
-    text = pc.if_else(english, pc.replace_substring(text, ",", ""), text)
-    if continental.any():
-        text = pc.if_else(continental, pc.replace_substring_regex(text, "[. ']", ""), text)
-    text = pc.replace_substring(text, ",", ".")
-    if not (read := matches(text, _PLAIN_NUMBER)).all():
-        raise refuse(odd[read.argmin()], "is not a number. Correct it, or leave the cell empty")
 
-    is_odd = np.zeros(len(cells), dtype=bool)
-    is_odd[odd] = True
-    values = np.empty(len(cells))
-    values[~is_odd] = pc.cast(cells.filter(~is_odd), pa.float64()).to_numpy()
-    values[odd] = np.where(missing, np.nan, pc.cast(text, pa.float64()).to_numpy())
-    return values
+def _without_thousands(cells: pa.Array, refuse: Callable[[int, str], Exception]) -> pa.Array:
+    """Remove the marks between thousands. What 1,234 or 1.234 is, only the other cells can tell."""
+    doubt = matches(cells, r"^[-+]?[1-9]\d{0,2}[.,]\d\d\d$")
+    plain = cells
+    for mark, other in (",.", ".,"):
+        if not (marked := matches(cells, f"[{mark} ']")).any():
+            continue
+        grouped = matches(cells, _GROUPED.format(f"[{mark} ']", rf"([{other}]\d+)?")) & ~doubt
+        doubtful, thousands = marked & doubt, grouped & matches(cells, f"[{mark}]")
+        if matches(
+            cells.filter(marked & ~doubt & ~grouped), f"^[^{other}]*[{mark}][^{other}]*$"
+        ).any():
+            if (mangled := thousands & ~matches(cells, f"[{other}]")).any():
+                fault = (
+                    "stands among decimals, as when a spreadsheet misreads them. Export it again"
+                )
+                raise refuse(int(mangled.argmax()), fault)
+        elif doubtful.any():
+            # A program that writes 12 for 12,000 writes 1,2 for 1,200.
+            whole = matches(cells, r"^[-+]?\d+$").any()
+            padded = whole and (doubtful & matches(cells, "0$")).any()
+            if padded or thousands.any() or matches(cells.filter(~doubt), rf"[{other}]\d+$").any():
+                grouped |= doubtful
+            elif whole or (doubt & ~marked).any():
+                fault = "may hold a decimal comma or thousands. Save the numbers without either"
+                raise refuse(int(doubtful.argmax()), fault)
+        if grouped.any():
+            plain = pc.if_else(grouped, pc.replace_substring_regex(plain, f"[{mark} ']", ""), plain)
+    return plain
