@@ -189,6 +189,20 @@ def test_remarks_in_another_code_page_do_no_harm(file, encoding):
     assert edges_of(gw.read_network(file(content))) == {("A", "B"): 1}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("piece", [1000, 1001, 10**6])
+def test_no_byte_is_replaced_however_late_it_comes(file, monkeypatch, encoding, piece):
+    monkeypatch.setattr(sources, "PIECE", piece)
+    content = "A\tB\n" * 1000 + "Café\tµ\n" * 500
+    assert set(gw.read_network(file(content.encode(encoding))).genes) == {"A", "B", "Café", "µ"}
+
+
+def test_the_header_may_lie_past_the_first_block(file, monkeypatch):
+    monkeypatch.setattr(sources, "BLOCK", 70)
+    table, read, expected = KINDS["network"]
+    assert read(file("!a remark\n" * 40 + text(table))) == expected
+
+
 def test_a_wide_table_reads_as_it_does_column_by_column(file, monkeypatch):
     choices = ["", "NA", "A", *map(str, range(1000))]
     grid = np.random.default_rng(0).choice(choices, (300, 70))
@@ -249,7 +263,7 @@ def test_a_pipe_is_read_once():
 
 def test_the_sheet_is_named_and_can_be_chosen(file):
     path = file(workbook(NETWORK, RESULTS), "book.xlsx")
-    assert "Read the sheet 'Table 1'; --sheet picks another" in said(gw.read_network(path).notes)
+    assert "Read the sheet 'Table 1'; `sheet` picks another" in said(gw.read_network(path).notes)
     assert sets_of(gw.read_labels(path, sheet="Table 2")) == {"book": KINDS["labels"][2]}
     with pytest.raises(gw.InputError, match=r"no sheet 'S9'.*Table 1, Table 2"):
         gw.read_labels(path, sheet="S9")
@@ -265,6 +279,11 @@ def test_the_sheet_is_named_and_can_be_chosen(file):
         (["1,200", "15"], [1200, 15]),
         (["1,234.5", "1.234,5", "1\u202f234,5"], [1234.5] * 3),
         (["+1", ".5", "5.", "1E-3", "-Inf", "１.５"], [1, 0.5, 5, 0.001, -np.inf, 1.5]),
+        (["−4.067", "0.518", "–1.5e−3", "‐2", "−Inf"], [-4.067, 0.518, -0.0015, -2, -np.inf]),
+        (["−4.067", "1.232", "１.２３４"], [-4.067, 1.232, 1.234]),
+        (["−4,067", "0,5"], [-4.067, 0.5]),
+        (["1.234", "0,5", "1.234.567"], [1234, 0.5, 1234567]),
+        (["1 234", "1.234", "0.5"], [1234, 1.234, 0.5]),
         (["", "NA", "#N/A", "-", "yes", "FALSE"], [np.nan] * 4 + [1, 0]),
     ],
 )
@@ -304,6 +323,7 @@ BIG = text([[f"G{at}", f"G{at * 7919 % 5003}"] for at in range(5000)]).encode()
             "from\tto\tweight\nA\tB\t1\n\nB\tC\tabout 2\n",
             "line 4, column 'weight': 'about 2' is no",
         ),
+        ("A B 0.25\nB C 1.234.567\n", "line 2.*stands among decimals"),
         ("A,B,about 2\nB,C,1.5\nA,C,2.5\n", "line 1, column 3: 'about 2' is not a number"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
@@ -327,9 +347,10 @@ def test_paths_that_lead_nowhere_are_refused(tmp_path):
         (sources, "MAX_WORKBOOK_BYTES", 1000, workbook(NETWORK), "past the limit"),
         (sources, "BLOCK", 10_000, gzip.compress(b"A B\n" * 10**6), "unpacks to over 500 times"),
         (tables, "MAX_COLUMNS", 100, "A\t" * 101, "101 columns; the limit is 100"),
-        (rows, "MAX_LINE", 100, "A" * (sources.BLOCK + 200), "a line past the limit"),
+        (rows, "MAX_LINE", 100, "A B\n" + "A" * 101 + "\nC D", "a line past the limit"),
+        (sources, "PIECE", 100, "A" * 300, "not lines of text"),
     ],
-    ids=["file", "unpacked", "workbook", "expansion", "columns", "line"],
+    ids=["file", "unpacked", "workbook", "expansion", "columns", "line", "endless line"],
 )
 def test_limits(file, monkeypatch, module, limit, value, content, message):
     monkeypatch.setattr(module, limit, value)

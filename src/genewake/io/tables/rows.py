@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from genewake.core.errors import InputError
 from genewake.core.record import Note
 from genewake.io.tables.cells import PADDING, matches
-from genewake.io.tables.sources import BLOCK, MAX_LINE, Source
+from genewake.io.tables.sources import MAX_LINE, Source
 
 # A space stands for any run of spaces and tabs. The order breaks ties.
 SEPARATORS = ("\t", ";", ",", " ")
@@ -125,7 +125,7 @@ def read_rows(source: Source, separator: str, *, quoted: bool = True) -> Iterato
     """Yield the rows that are not blank, a block at a time."""
     line = 1
     for text in itertools.chain([source.head], source.rest):
-        if len(text) >= BLOCK + MAX_LINE:
+        if len(text) > MAX_LINE and max(map(len, text.split("\n"))) > MAX_LINE:
             msg = f"{source.name} has a line past the limit of {MAX_LINE:,} characters."
             raise InputError(msg)
         if "\0" in text:

@@ -5,6 +5,7 @@ import contextlib
 import csv
 import gzip
 import io
+import itertools
 import lzma
 import os
 import re
@@ -31,8 +32,16 @@ MAX_LINE = 16 * 10**6
 MAX_EXPANSION = 500
 
 BLOCK = 4 * 2**20
-_SAMPLE = 16 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+PIECE = 160 * 10**6
+# Tables are not prose, so how they read says nothing: an encoding need only decode every byte.
+_ANY_TEXT: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": 9,
+    "preemptive_behaviour": False,
+}
+_REST_OF_CELL = re.compile(r'[^"]{0,100000}+"(?:[^"\n]|"[^"]*+")*+\n')
 _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -83,7 +92,7 @@ def open_source(path: FilePath, *, sheet: str | None = None) -> Iterator[Source]
             packed = stream if stream.seekable() else None
             _require_within(name, os.fstat(stream.fileno()).st_size if packed else 0, MAX_BYTES)
             stream, inner = _unpacked(stream, name, sheet, notes, stack)
-            blocks = _blocks(stack.enter_context(_decoded(stream, name)), name, packed)
+            blocks = itertools.chain.from_iterable(map(_blocks, _texts(stream, name, packed)))
             head = next(blocks, "").removeprefix("\ufeff")
             _require_data(name, head)
             if inner.suffix.lower() in _PACKED_SUFFIXES:
@@ -184,7 +193,7 @@ def _sheet_as_text(stream: IO[bytes], name: str, sheet: str | None, notes: list[
         return ""
     chosen = next((found for found in filled if not _is_cover(found)), filled[0])
     if sheet is None and (others := tuple(other for other in names if other != chosen.name)):
-        notes.append(Note(f"Read the sheet {chosen.name!r}; --sheet picks another", others))
+        notes.append(Note(f"Read the sheet {chosen.name!r}; `sheet` picks another", others))
     text = io.StringIO()
     rows = ([identifier(cell) for cell in row] for row in chosen.to_python(skip_empty_area=False))
     # Each row ends in a tab, which settles the separator even for a single column.
@@ -200,33 +209,12 @@ def _is_cover(sheet: Any) -> bool:
     return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
 
 
-def _decoded(stream: Any, name: str) -> IO[str]:
-    buffered = io.BufferedReader(stream, _SAMPLE)
-    sample = buffered.peek()
-    if len(sample) == _SAMPLE:
-        sample = sample.rstrip(bytes(range(128, 256)))  # The cut may fall inside a character.
-    # Tables are not prose, so how they read says nothing: an encoding need only decode the sample.
-    match = charset_normalizer.from_bytes(
-        sample,
-        steps=1,
-        chunk_size=1,
-        threshold=9,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        msg = f"{name} is a binary file, or text in an unknown encoding. Save it as UTF-8 text."
-        raise InputError(msg)
-    return io.TextIOWrapper(buffered, encoding=match.encoding, errors="replace")
-
-
-def _blocks(text: IO[str], name: str, packed: IO[bytes] | None) -> Iterator[str]:
+def _texts(stream: IO[bytes], name: str, packed: IO[bytes] | None) -> Iterator[str]:
+    """Yield the text in pieces of whole lines. All but huge files are one piece."""
     size = 0
-    while block := text.read(BLOCK):
-        block += text.readline(MAX_LINE)
-        if '"' in block and block.count('"') % 2:
-            block += _rest_of_cell(text)
-        size += len(block)
+    while piece := stream.read(PIECE):
+        piece += (end := stream.readline(PIECE))
+        size += len(piece)
         _require_within(name, size, MAX_BYTES)
         if packed and size > max(MAX_EXPANSION * packed.tell(), 2 * BLOCK):
             msg = (
@@ -234,14 +222,21 @@ def _blocks(text: IO[str], name: str, packed: IO[bytes] | None) -> Iterator[str]
                 "If it really holds data, unpack it yourself."
             )
             raise InputError(msg)
-        yield block
+        decoded = charset_normalizer.from_bytes(piece, **_ANY_TEXT).best()
+        if decoded is None or len(end) == PIECE:
+            msg = f"{name} is a binary file, or not lines of text. Save it as UTF-8 text."
+            raise InputError(msg)
+        text = str(decoded)
+        del piece, decoded
+        yield text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _rest_of_cell(text: IO[str]) -> str:
-    """Read on to the end of a quoted cell that holds line breaks, so that no block splits it."""
-    lines = []
-    for _ in range(100):
-        lines.append(text.readline(MAX_LINE))
-        if lines[-1].count('"') % 2:
-            break
-    return "".join(lines)
+def _blocks(text: str) -> Iterator[str]:
+    """Cut text at the ends of lines, but not inside a quoted cell."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        if text.find('"', start, end) >= 0 and text.count('"', start, end) % 2:
+            end = rest.end() if (rest := _REST_OF_CELL.match(text, end)) else end
+        yield text[start:end]
+        start = end

@@ -136,6 +136,17 @@ class Table:
         kind = int(cells.prevailing_kind(found))
         return cells.WHOLE if kind == cells.TEXT and cells.are_truths(held.values) else kind
 
+    def take(self, rows: np.ndarray) -> "Table":
+        """Return the table with only some of its rows."""
+        columns: dict[int, Coded | np.ndarray] = {}
+        for at, held in self._columns.items():
+            if isinstance(held, Coded):
+                codes, used = pd.factorize(held.codes[rows])
+                columns[at] = Coded(codes, held.values.take(used))
+            else:
+                columns[at] = held[rows]
+        return Table(self.name, self.header, columns, self.lines[rows], named=self.named)
+
     def frame(self, index: int) -> pd.DataFrame:
         """Return the table by the column `index`, with numbers as numbers and NaN for blanks."""
         columns = {}
@@ -196,8 +207,8 @@ class TableReader:
     ) -> None:
         self.source = source
         self._blocks = read_rows(source, find_separator(source), quoted=quoted)
-        first = next(self._blocks)
-        if first.comments().all():
+        first = next((rows for rows in self._blocks if not rows.comments().all()), None)
+        if first is None:
             raise self._no_rows()
         self._require_columns(first.widths.max(), MAX_COLUMNS)
         start = find_start(first[:5000], is_header, header)
