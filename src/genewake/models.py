@@ -1,4 +1,10 @@
-"""Likelihoods for :func:`genewake.infer`: how well a graph explains the expression."""
+"""Models for :func:`genewake.infer`. Give one, or its name, as in ``"decomposable(tau=4)"``.
 
-from genewake.inference.models import *  # noqa: F403
-from genewake.inference.models import __all__ as __all__
+A model of your own is an :class:`Estimator` that returns an :class:`Estimate`.
+"""
+
+from genewake.inference.estimator import Estimate, Estimator
+from genewake.inference.models.graphical import Decomposable, General
+from genewake.inference.models.ridge import Ridge
+
+__all__ = ["Decomposable", "Estimate", "Estimator", "General", "Ridge"]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import multigammaln
 
-from genewake.inference.models import TAU_BOUNDS
+from genewake.inference.mcmc.target import TAU_BOUNDS
 
 
 def adjacency_of(edges, genes):

@@ -6,15 +6,15 @@ import numpy as np
 from scipy import sparse
 
 import genewake as gw
-from genewake.inference.boosts import Boosts
-from genewake.inference.chain import Leg
-from genewake.inference.models import as_model
-from genewake.inference.priors import as_prior
-from genewake.inference.proposals import correlated_pairs, propose_from
+from genewake.inference.mcmc.boosts import Boosts
+from genewake.inference.mcmc.chain import Segment
+from genewake.inference.mcmc.proposals import correlated_pairs, propose_from
+from genewake.inference.mcmc.run import starting_state
+from genewake.inference.mcmc.schedule import MoveRates
+from genewake.inference.mcmc.target import Target
+from genewake.inference.models.named import as_model
+from genewake.inference.priors.laws import as_prior
 from genewake.inference.scatter import Scatter
-from genewake.inference.schedule import Rhythm
-from genewake.inference.starts import starting_state
-from genewake.inference.target import Target
 
 
 def rough_infer(expression, **options):
@@ -36,10 +36,10 @@ def target_of(values, model, prior):
     return Target(scatter, as_model(model), as_prior(prior), everyone, np.empty(0, np.int64))
 
 
-def leg_of(target, steps, *, stride=1 << 40):
-    """A leg from a forest, which makes the costly moves often."""
+def segment_of(target, steps, *, stride=1 << 40):
+    """A segment from a forest, which makes the costly moves often."""
     guesses = correlated_pairs(target)
     state = starting_state(target, guesses, 1, np.random.default_rng(0))
-    rhythm = Rhythm(1.0, 0.3, 0.05, 0.0 if target.model.tau else 0.05)
+    rates = MoveRates(1.0, 0.3, 0.05, 0.0 if target.model.tau else 0.05)
     proposals = propose_from(target, guesses, sparse.csr_array(guesses.shape), Boosts())
-    return Leg(target, proposals, rhythm, state, 0, steps, stride, stride, (1,))
+    return Segment(target, proposals, rates, state, 0, steps, stride, stride, (1,))

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 from scipy import signal, sparse, stats
 
 import genewake as gw
-from genewake.inference import tally
-from genewake.inference.choice import count_loops
-from genewake.inference.diagnostics import edge_agreement, mixing
+from genewake.inference.mcmc import totals as totals
+from genewake.inference.mcmc.diagnostics import edge_agreement, mixing
+from genewake.inference.models.automatic import count_loops
 from genewake.inference.partial_correlations import partial_correlations
 from genewake.inference.summaries import hub_degrees
 from tests.inference.sampling import rough_infer, target_of
@@ -71,7 +71,7 @@ def test_loops_are_cycles_without_a_triangle(edges, loops):
 
 
 def test_memory_does_not_grow_with_the_steps(monkeypatch):
-    monkeypatch.setattr(tally, "MOST_PAIRS_PER_GENE", 3)
+    monkeypatch.setattr(totals, "MOST_PAIRS_PER_GENE", 3)
     expression = gw.simulation.tree_expression(gw.simulation.uniform_tree(40), samples=80)
     for steps in (50_000, 5_000_000):
         posterior = rough_infer(expression, model="decomposable", steps=steps, chains=2)

@@ -12,12 +12,12 @@ import pytest
 from matplotlib.figure import Figure
 
 import genewake as gw
-from genewake.inference.models import MODELS
-from genewake.inference.priors import PRIORS
+from genewake.inference.priors.laws import PRIORS
 from genewake.propagation.kernels import KERNELS
 from genewake.report.pages import page_of
 from genewake.report.pages import ranking as ranking_page
-from genewake.report.pages.methods import posterior_methods, ranking_methods
+from genewake.report.pages.methods import ranking_methods
+from genewake.report.pages.posterior_methods import posterior_methods
 from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS, Reading, reported, svg_texts
 
 PATH = [("A", "B"), ("B", "C"), ("C", "D"), ("D", "E")]
@@ -154,11 +154,14 @@ def test_the_methods_follow_the_model_and_the_prior(posterior, model, prior, sai
 
 
 def test_every_kernel_model_and_prior_can_be_described(ranking, posterior):
-    named = [{"model": name} for name in MODELS] + [{"prior": name} for name in PRIORS]
-    methods = [posterior_methods(dataclasses.replace(posterior, **names)) for names in named]
+    described = [gw.models.Decomposable, gw.models.General, *PRIORS.values()]
+    methods = [
+        posterior_methods(dataclasses.replace(posterior, methods=kind().description))
+        for kind in described
+    ]
     kernels = [kernel() for kernel in KERNELS.values()]
     methods += [ranking_methods(dataclasses.replace(ranking, kernel=one)) for one in kernels]
-    assert len({text for text, _ in methods}) == len(methods) - 1
+    assert len({text for text, _ in methods}) == len(methods)
     for text, references in methods:
         assert "matrix" not in text
         assert len(references) == len(set(re.findall(r"[\w-]+ (?:et al.|and \w+) 20\d\d", text)))

@@ -18,8 +18,8 @@ class Convergence:
     Attributes
     ----------
     chains, steps, burn_in : int
-        Each chain made `burn_in` steps, and then the `steps` that count. All are 0 where the
-        probabilities are exact.
+        Each chain made `burn_in` steps, and then the `steps` that count. All are 0 where no
+        chain was needed.
     budget : int or None
         The most steps that a chain could have made, or None if their number was given.
     edge_error, largest_edge_error : float
@@ -44,11 +44,6 @@ class Convergence:
     effective_draws: float
     acceptance: float
 
-    @classmethod
-    def of_exact(cls, draws: int) -> "Convergence":
-        """Describe exact probabilities, which come with so many independent graphs."""
-        return cls(0, 0, 0, None, 0.0, 0.0, 1.0, 1.0, float(draws), 1.0)
-
     @property
     def converged(self) -> bool:
         """Whether the typical error is at most 0.025, and every R-hat at most 1.1."""
@@ -58,7 +53,7 @@ class Convergence:
     def verdict(self) -> str:
         """The outcome in plain words."""
         if not self.chains:
-            return "This model's probabilities are exact, so no chain was needed."
+            return "This model's probabilities are computed, not sampled, so no chain was needed."
         who = "The chain's two halves" if self.chains == 1 else f"The {self.chains} chains"
         each = "" if self.chains == 1 else " each"
         spent = ", the whole budget" if self.steps == self.budget else ""
@@ -74,3 +69,7 @@ class Convergence:
             f"{who} have not agreed {facts} The probabilities are pooled, and only rough. "
             "More steps, more chains or fewer genes would sharpen them."
         )
+
+
+#: What a posterior says of its chains if it needed none.
+NO_CHAINS = Convergence(0, 0, 0, None, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
 from genewake.core.record import Note, Record, counted, some_of
 from genewake.core.summary import Result, Summary
+
+EdgeKind: TypeAlias = Literal["direct", "association"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,11 +29,13 @@ class Posterior(Result):
     edges : pandas.DataFrame
         ``source``, ``target``, ``probability`` and the signed ``partial_correlation`` that the
         edge has if it is there. Best first, for the pairs of at least `least_probability`.
+    kind : str
+        What an edge is: a ``direct`` dependence, or an ``association`` that may be indirect.
     least_probability : float
     degrees : pandas.DataFrame
         By gene: ``expected_degree``, its 95% interval ``low`` to ``high``, and
         ``hub_probability``. A hub has more neighbors than any gene would have, 19 times in 20, in
-        a random graph with as many edges; and at least 5. Under the ridge model, so has each
+        a random graph with as many edges; and at least 5. Among associations, so has each
         member of a large module.
     degree_distribution : pandas.DataFrame
         By degree: the mean ``share`` of genes, its interval ``low`` to ``high``, and the share
@@ -41,7 +46,7 @@ class Posterior(Result):
         ``mean``, its 95% interval ``low`` to ``high``, ``r_hat``, ``effective_draws`` (both NaN
         for what never varied), and whether it was ``fixed``.
     traces : pandas.DataFrame
-        ``chain``, ``step``, and a column for each row of `parameters`.
+        ``chain``, ``step``, and a column for each row of `parameters`. Empty without chains.
     graphs : sequence of numpy.ndarray
         A few hundred sampled graphs, each as edges by two positions in `genes`.
     convergence : Convergence
@@ -50,6 +55,8 @@ class Posterior(Result):
         Their names, which :func:`genewake.infer` takes back.
     choice : str
         Which model was used, and why.
+    methods : str
+        The model, the prior and the computation, in words for a paper.
     known_odds : float or None
         The learned factor on the prior odds of a known network's edges.
     record : Record
@@ -58,6 +65,7 @@ class Posterior(Result):
     genes: pd.Index
     samples: int
     edges: pd.DataFrame
+    kind: EdgeKind
     least_probability: float
     degrees: pd.DataFrame
     degree_distribution: pd.DataFrame
@@ -68,6 +76,7 @@ class Posterior(Result):
     model: str
     prior: str
     choice: str
+    methods: str
     known_odds: float | None
     record: Record
 
@@ -121,7 +130,7 @@ class Posterior(Result):
         """Return the posterior in brief."""
         edges, hubs = self.parameters.loc["edges"], self.hubs.index
         named = len(self.select(fdr=0.1))
-        if links_modules(self):
+        if self.kind == "association":
             size = f"By the fitted background, {counted(named, 'edge')} can be named at 10% FDR."
             best = self.degrees["expected_degree"].nlargest(5).index
             centers = f"Best connected, perhaps as members of a large module: {some_of(best)}."
@@ -147,8 +156,3 @@ class Posterior(Result):
             f"{counted(self.samples, 'sample')}, under the prior {self.prior}"
         )
         return Summary(title, sentences, self.edges.head(10))
-
-
-def links_modules(posterior: Posterior) -> bool:
-    """Tell whether the model links all genes that share a factor, so that degree marks no hub."""
-    return posterior.model.partition("(")[0] == "ridge"

@@ -7,7 +7,7 @@ from genewake.inference._struct import Struct, inlined
 LEAST_ROOM = 4
 
 
-class Graph(Struct):
+class MutableGraph(Struct):
     """Lists of neighbors in one pool, with a bit for each pair.
 
     Edge ``e`` has the stubs ``2e`` and ``2e + 1``, one at each of its genes. Edges and lists stay

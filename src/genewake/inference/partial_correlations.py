@@ -46,7 +46,7 @@ def _regress(
     inverse = np.linalg.inv(products[:, : neighbors + 1] + tau * np.eye(neighbors + 1))
     outside = products[:, neighbors + 1 :]
     solved = inverse @ outside
-    residual = scatter.freedom + tau - np.einsum("ij,ij->j", outside, solved)
+    residual = scatter.degrees_of_freedom + tau - np.einsum("ij,ij->j", outside, solved)
     # The entries of the inverse for the gene and the partner, once the partner is in it.
     own = inverse[0, 0] + np.concatenate([np.zeros(neighbors), solved[0] ** 2 / residual])
     between = np.concatenate([inverse[0, 1:], -solved[0] / residual])

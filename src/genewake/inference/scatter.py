@@ -26,33 +26,33 @@ class Scatter:
 
     values: np.ndarray
     matrix: np.ndarray | None
-    freedom: int
+    degrees_of_freedom: int
 
     @classmethod
-    def of(cls, residuals: np.ndarray, freedom: int) -> "Scatter":
+    def of(cls, residuals: np.ndarray, degrees_of_freedom: int) -> "Scatter":
         """Standardize centered values, given as samples by genes."""
-        scale = np.sqrt(freedom) / np.linalg.norm(residuals, axis=0)
+        scale = np.sqrt(degrees_of_freedom) / np.linalg.norm(residuals, axis=0)
         values = np.ascontiguousarray((residuals * scale).T)
         genes, samples = values.shape
         if genes > max(MOST_GENES_WITH_A_MATRIX, 8 * samples):
-            return cls(values, None, freedom)
-        return cls(np.empty((genes, 0)), values @ values.T, freedom)
+            return cls(values, None, degrees_of_freedom)
+        return cls(np.empty((genes, 0)), values @ values.T, degrees_of_freedom)
 
     @property
     def genes(self) -> int:
         """The number of genes."""
         return len(self.values)
 
-    def worth(self, freedom: int) -> "Scatter":
+    def tempered(self, degrees_of_freedom: int) -> "Scatter":
         """Return the same correlations, as if from so many degrees of freedom."""
-        share = freedom / self.freedom
+        share = degrees_of_freedom / self.degrees_of_freedom
         matrix = None if self.matrix is None else self.matrix * share
-        return Scatter(self.values * np.sqrt(share), matrix, freedom)
+        return Scatter(self.values * np.sqrt(share), matrix, degrees_of_freedom)
 
     def among(self, kept: np.ndarray) -> "Scatter":
         """Return the part for the genes of a mask."""
         matrix = None if self.matrix is None else self.matrix[np.ix_(kept, kept)]
-        return Scatter(self.values[kept], matrix, self.freedom)
+        return Scatter(self.values[kept], matrix, self.degrees_of_freedom)
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Return the part of S in these rows and columns."""
@@ -79,7 +79,7 @@ class Scatter:
     def correlations(self, rows: np.ndarray) -> np.ndarray:
         """Return the correlations of some genes with all."""
         products = self.values[rows] @ self.values.T if self.matrix is None else self.matrix[rows]
-        products /= self.freedom
+        products /= self.degrees_of_freedom
         return products
 
 

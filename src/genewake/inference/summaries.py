@@ -1,43 +1,52 @@
-"""From the chains' tally to the tables of a posterior."""
+"""From an estimate to the tables of a posterior."""
 
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
-from genewake.core.convergence import Convergence
-from genewake.inference.boosts import Boosts
-from genewake.inference.chain import TRACED
-from genewake.inference.diagnostics import mixing
-from genewake.inference.partial_correlations import partial_correlations
-from genewake.inference.tally import Tally
-from genewake.inference.target import Target
+from genewake.core.convergence import NO_CHAINS
+from genewake.core.posterior import Posterior
+from genewake.core.record import Record
+from genewake.inference.estimator import Estimate
+from genewake.inference.independent_draws import draw_graphs
+from genewake.inference.preparation.data import PreparedData
 
-LEAST_PROBABILITY = 1e-3
 INTERVAL = (0.025, 0.975)
 LEAST_HUB_DEGREE = 5
 CHANCE_OF_A_HUB_AT_RANDOM = 0.05
-DRAWS_OF_THE_LAW = 20
 
 
-class Outcome(NamedTuple):
-    """What the chains have found, or an exact computation in their place."""
+def posterior_of(data: PreparedData, estimate: Estimate, record: Record) -> Posterior:
+    """Put names to an estimate, and fill in what it left out."""
+    graphs, chains, parameters = estimate.graphs, estimate.chains, estimate.parameters
+    if graphs is None:
+        graphs = draw_graphs(estimate.pairs, np.random.default_rng(record.seed))
+    degrees, distribution = degree_tables(estimate, graphs, data.genes)
+    return Posterior(
+        genes=data.genes,
+        samples=len(data.samples),
+        edges=edge_table(estimate.pairs, estimate.partial_correlations, data.genes),
+        kind=estimate.kind,
+        least_probability=estimate.least_probability,
+        degrees=degrees,
+        degree_distribution=distribution,
+        parameters=parameter_table(sizes_of(graphs)) if parameters is None else parameters,
+        traces=chains.traces if chains else pd.DataFrame({"chain": [], "step": []}, dtype=int),
+        graphs=tuple(graphs),
+        convergence=chains.convergence if chains else NO_CHAINS,
+        model=estimate.model,
+        prior=estimate.prior,
+        choice=" ".join(estimate.choice),
+        methods=" ".join(estimate.methods),
+        known_odds=estimate.known_odds,
+        record=record,
+    )
 
-    tally: Tally
-    convergence: Convergence
-    boosts: Boosts
-    least_probability: float = LEAST_PROBABILITY
 
-
-def edge_table(target: Target, tally: Tally, genes: pd.Index) -> pd.DataFrame:
-    """List the pairs that have some probability, best first; ties go to the stronger."""
-    pooled = tally.pooled
-    pooled.data[pooled.data < LEAST_PROBABILITY] = 0
-    pooled.eliminate_zeros()
-    pairs = pooled.tocoo()
-    tau = tally.traces[..., TRACED.index("tau")].mean()
-    strengths = partial_correlations(target.scatter, pairs, tau)
+def edge_table(pairs: sparse.coo_array, strengths: np.ndarray, genes: pd.Index) -> pd.DataFrame:
+    """List the pairs, best first; ties go to the stronger."""
     order = np.lexsort((-np.abs(strengths), -pairs.data))
     return pd.DataFrame(
         {
@@ -49,44 +58,35 @@ def edge_table(target: Target, tally: Tally, genes: pd.Index) -> pd.DataFrame:
     )
 
 
-def trace_tables(target: Target, tally: Tally) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the traces, and the summary of each."""
-    chains, draws, width = tally.traces.shape
-    flat = tally.traces.reshape(-1, width)
-    columns = dict(zip((*TRACED, *target.prior.bounds), flat.T, strict=True))
-    fixed = {name for name in target.prior.bounds if getattr(target.prior, name) is not None}
-    if (exponent := target.prior.degree_exponent(flat[:, len(TRACED) :])) is not None:
-        columns["degree_exponent"] = exponent
-        if "gamma" in fixed or fixed == set(target.prior.bounds):
-            fixed.add("degree_exponent")
-    if target.model.tau is not None:
-        fixed.add("tau")
-    parameters = pd.DataFrame(
-        [
-            (trace.mean(), *np.quantile(trace, INTERVAL), *mixing(trace.reshape(chains, draws)))
-            for trace in columns.values()
-        ],
-        index=pd.Index(list(columns), name="parameter"),
-        columns=["mean", "low", "high", "r_hat", "effective_draws"],
-    )
-    parameters["fixed"] = parameters.index.isin(fixed)
-    places = {
-        "chain": np.repeat(np.arange(chains), draws),
-        "step": np.tile(np.arange(1, draws + 1) * tally.trace_stride, chains),
+def sizes_of(graphs: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    """Return each graph's number of edges and largest degree."""
+    return {
+        "edges": np.array([len(graph) for graph in graphs]),
+        "largest_degree": np.array([np.bincount(graph.ravel()).max(initial=0) for graph in graphs]),
     }
-    return pd.DataFrame(places | columns), parameters
+
+
+def parameter_table(draws: Mapping[str, np.ndarray], fixed: Collection[str] = ()) -> pd.DataFrame:
+    """Sum up the draws of each parameter. It is for chains to fill in how well they mixed."""
+    table = pd.DataFrame(
+        [(values.mean(), *np.quantile(values, INTERVAL)) for values in draws.values()],
+        index=pd.Index(list(draws), name="parameter"),
+        columns=["mean", "low", "high"],
+    )
+    return table.assign(r_hat=np.nan, effective_draws=np.nan, fixed=table.index.isin(fixed))
 
 
 def degree_tables(
-    target: Target, tally: Tally, genes: pd.Index
+    estimate: Estimate, graphs: Sequence[np.ndarray], genes: pd.Index
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the degrees by gene, and their distribution."""
-    size = target.genes
-    graphs = [graph for chain in tally.graphs for graph in chain]
+    size, expected = len(genes), estimate.expected_degrees
+    if expected is None:
+        expected = estimate.pairs.sum(axis=0) + estimate.pairs.sum(axis=1)
     degrees = np.array([np.bincount(graph.ravel(), minlength=size) for graph in graphs], np.int32)
     low, high = np.quantile(degrees, INTERVAL, axis=0)
     by_gene = {
-        "expected_degree": tally.degree_steps / tally.steps.sum(),
+        "expected_degree": expected,
         "low": low,
         "high": high,
         "hub_probability": np.mean(degrees >= hub_degrees(degrees)[:, None], axis=0),
@@ -94,14 +94,12 @@ def degree_tables(
     most = max(int(degrees.max()), 1)
     shares = np.array([np.bincount(row, minlength=most + 1) for row in degrees]) / size
     low, high = np.quantile(shares, INTERVAL, axis=0)
-    values = np.concatenate(list(tally.traces[..., len(TRACED) :]))
-    spaced = values[:: -(-len(values) // DRAWS_OF_THE_LAW)]
-    laws = [law for row in spaced if (law := target.prior.degree_law(row, size, most)) is not None]
+    fitted = estimate.degree_law(most)
     by_degree = {
         "share": shares.mean(axis=0),
         "low": low,
         "high": high,
-        "fitted": np.mean(laws, axis=0) if laws else np.nan,
+        "fitted": np.nan if fitted is None else fitted,
     }
     return pd.DataFrame(by_gene, index=genes), pd.DataFrame(by_degree).rename_axis("degree")
 

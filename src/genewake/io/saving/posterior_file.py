@@ -13,8 +13,17 @@ from genewake.core.record import Note, Record
 from genewake.io.saving.archive import Archive, pack, unpack
 from genewake.io.tables.sources import FilePath
 
-_FORMAT = Archive("genewake posterior", version=1)
-_PLAIN = ("samples", "least_probability", "model", "prior", "choice", "known_odds")
+_FORMAT = Archive("genewake posterior", version=2)
+_PLAIN = (
+    "samples",
+    "kind",
+    "least_probability",
+    "model",
+    "prior",
+    "choice",
+    "methods",
+    "known_odds",
+)
 _TABLES = ("edges", "degrees", "degree_distribution", "parameters", "traces")
 _GENE_COLUMNS = ("source", "target")
 _EDGE_NUMBERS = ("probability", "partial_correlation")
@@ -66,6 +75,8 @@ def read_posterior(path: FilePath) -> Posterior:
     Network of 5 genes and 4 edges
     """
     with _FORMAT.read(path) as (header, arrays):
+        if header["version"] == 1:
+            header = _from_version_1(header)
         genes = pd.Index(header["genes"], name="gene")
         tables: dict[str, Any] = {table: {} for table in (*_TABLES, "graphs")}
         for member, array in arrays.items():
@@ -91,3 +102,9 @@ def read_posterior(path: FilePath) -> Posterior:
             record=Record(record["settings"], record["seed"], notes, record["version"]),
             **{name: header[name] for name in _PLAIN},
         )
+
+
+def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
+    """Add what version 1 lacks. Its one model without chains was ridge."""
+    kind = "direct" if header["convergence"]["chains"] else "association"
+    return header | {"kind": kind, "methods": ""}

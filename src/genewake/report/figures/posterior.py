@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from genewake.core.errors import InputError, choose, require_count
-from genewake.core.posterior import Posterior, links_modules
+from genewake.core.posterior import Posterior
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.drawing.style import BLUE, VERMILION, looks_of
@@ -74,7 +74,7 @@ def hubs(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes
     genes = posterior.degrees.nlargest(require_count("top", top), "expected_degree")
     kinds = np.where(genes.index.isin(posterior.hubs.index), "likely hub", "likely no hub")
     genes = genes.assign(kind=kinds).reset_index(names="gene")
-    hue = None if links_modules(posterior) else "kind"
+    hue = None if posterior.kind == "association" else "kind"
     ax = charts.intervals(genes, value="expected_degree", by="gene", hue=hue, ax=ax)
     ax.set_xlim(left=0)
     return charts.dress(ax, x="Expected degree", grid="x")
@@ -87,7 +87,7 @@ def trace(posterior: Posterior, *, parameter: str = "edges", ax: Axes | None = N
     """
     require_result(posterior, Posterior)
     if not posterior.convergence.chains:
-        msg = "This posterior is exact, so it has no chain to trace. See its parameters."
+        msg = "This posterior needed no chain, so it has none to trace. See its parameters."
         raise InputError(msg)
     parameter = choose("parameter", parameter, list(posterior.parameters.index))
     chains = [rows for _, rows in posterior.traces.groupby("chain")][:MOST_CHAINS_DRAWN]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewake.core.posterior import Posterior, links_modules
+from genewake.core.posterior import Posterior
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import DOT, WIDE, Node, Scene, pill
 
@@ -26,7 +26,7 @@ def edges_to_draw(posterior: Posterior) -> pd.DataFrame:
     closed a cycle, the next that would are left out, since it is cycles that make a hairball.
     """
     likely = posterior.select(probability=0.5)
-    if len(likely) > MOST_EDGES and links_modules(posterior):
+    if len(likely) > MOST_EDGES and posterior.kind == "association":
         # The best connected genes would all be of the one largest module.
         edges = _among_first_genes(likely.iloc[:MOST_EDGES])
     elif len(likely) > MOST_EDGES:
@@ -71,7 +71,7 @@ def network_scene(
     genes, degrees = np.unique(ends), posterior.degrees["expected_degree"].to_numpy()
     genes = genes[np.argsort(-degrees[genes], kind="stable")].tolist()
     named = len(genes) if len(genes) <= MOST_GENES_ALL_NAMED else NAMED
-    hubs = () if links_modules(posterior) else posterior.hubs.index
+    hubs = () if posterior.kind == "association" else posterior.hubs.index
     nodes = []
     for place, gene in enumerate(genes):
         name = posterior.genes[gene]

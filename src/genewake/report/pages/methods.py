@@ -1,16 +1,12 @@
 """Methods paragraphs that state the settings of a result, with the works that they cite."""
 
 import dataclasses
-from collections.abc import Iterator
 from typing import Any
 
-from genewake.core.convergence import Convergence
 from genewake.core.diagnosis import Diagnosis
 from genewake.core.evaluation import NO_KERNEL, Evaluation
-from genewake.core.posterior import Posterior, links_modules
 from genewake.core.ranking import Ranking
 from genewake.core.record import counted
-from genewake.inference import models, priors
 from genewake.propagation import kernels
 from genewake.report.page import Methods, in_words
 from genewake.report.pages.citations import cited
@@ -26,22 +22,6 @@ _KERNELS: dict[type, str] = {
     "(Smola and Kondor 2003)",
     kernels.CommuteTime: "the commute-time kernel, the pseudo-inverse of the {laplacian} Laplacian",
     kernels.RandomWalk: "a random walk with a restart probability of {restart:g}",
-}
-_SYMBOLS = {"delta": "δ", "tau": "τ"}
-_MODELS: dict[type, str] = {
-    models.Decomposable: "Graphs were limited to decomposable ones, and scored by their marginal "
-    "likelihood under a hyper-inverse Wishart prior (Jones et al. 2005)",
-    models.General: "Graphs of any shape were scored by a marginal pseudo-likelihood, "
-    "with a conjugate ridge prior on each gene's regression",
-    models.Ridge: "Each pair was scored by its standardized coefficient in a ridge regression on "
-    "all genes, against a Student's t background (after Schäfer and Strimmer 2005)",
-}
-_PRIORS: dict[type, str] = {
-    priors.Adaptive: "a law of degrees that mixes a Poisson law and a power law",
-    priors.Random: "the Erdős–Rényi random graph",
-    priors.Static: "the static scale-free model (Lee et al. 2005)",
-    priors.PoissonGrowth: "the Poisson growth model (Sheridan et al. 2008)",
-    priors.ProteomeGrowth: "the proteome growth model (Solé et al. 2002)",
 }
 _NULLS = {
     "uniform": "among the labeled genes",
@@ -169,80 +149,6 @@ def evaluation_methods(evaluation: Evaluation) -> Methods:
     if not evaluation.marginal_means.empty:
         sentences.append("Marginal means come from a quasibinomial model with a logit link.")
     return cited(*sentences)
-
-
-def posterior_methods(posterior: Posterior) -> Methods:
-    """Describe the data, the model, the prior and the chains."""
-    kind = (
-        "by empirical Bayes"
-        if links_modules(posterior)
-        else "as a Bayesian Gaussian graphical model (after Sheridan et al. 2009)"
-    )
-    return cited(
-        f"A network of {counted(len(posterior.genes), 'gene')} was inferred from "
-        f"{counted(posterior.samples, 'sample')} with genewake {posterior.record.version}, {kind}.",
-        *_preparation(posterior),
-        *_model_and_prior(posterior),
-        _sampling(posterior.convergence),
-    )
-
-
-def _preparation(posterior: Posterior) -> Iterator[str]:
-    settings = posterior.record.settings
-    if covariates := settings.get("covariates"):
-        yield f"These covariates were regressed out: {covariates}."
-    if regulators := settings.get("regulators"):
-        yield f"Each edge had to have one of {counted(regulators, 'regulator')} at an end."
-    if (freedom := settings["degrees_of_freedom"]) < posterior.samples - 1:
-        yield (
-            "Allowing for covariates, or for dependence between the samples, left "
-            f"{counted(freedom, 'degree')} of freedom."
-        )
-    if settings["most_variable"] is not None:
-        yield "Only the most variable genes were kept."
-    if settings["rank_normal"]:
-        yield "Each gene's values were replaced by the normal scores of their ranks."
-    else:
-        yield "Each gene was standardized."
-
-
-def _model_and_prior(posterior: Posterior) -> Iterator[str]:
-    model, prior = models.as_model(posterior.model), priors.as_prior(posterior.prior)
-    scales = [
-        f"{_SYMBOLS.get(name, name)} " + ("learned" if value is None else f"= {value:g}")
-        for name, value in vars(model).items()
-    ]
-    yield f"{_MODELS[type(model)]}, with {in_words(scales)}."
-    given = dataclasses.asdict(prior)
-    fixed = [f"{name} = {value:g}" for name, value in given.items() if value is not None]
-    parameters = [f"{in_words(fixed)} fixed"] if fixed else []
-    if len(fixed) < len(given):
-        parameters.append(f"its {'other ' if fixed else ''}parameters learned")
-    yield f"The prior over graphs was {_PRIORS[type(prior)]}, with {' and '.join(parameters)}."
-    if links_modules(posterior):
-        yield "Unless given, spread, tail, contrast and beta were first fitted to the same data."
-    if posterior.known_odds is not None:
-        yield (
-            f"The prior odds of known edges were multiplied by {posterior.known_odds:.3g}, a "
-            "factor learned from the data."
-        )
-    if (odds := posterior.record.settings.get("positive_odds", 1)) > 1:
-        yield (
-            f"Pairs that correlate positively had {odds:g} times the prior odds of others, a "
-            "factor learned from the data."
-        )
-
-
-def _sampling(chains: Convergence) -> str:
-    if not chains.chains:
-        return "The pairs' posterior probabilities were computed exactly."
-    return (
-        f"The posterior was sampled by {counted(chains.chains, 'Markov chain')} of "
-        f"{counted(chains.steps, 'step')}, after a burn-in of {chains.burn_in:,}. "
-        f"The largest split R-hat was {chains.r_hat:.2f}, and the typical standard error of an "
-        f"edge's probability {chains.edge_error:.3f}"
-        + ("." if chains.converged else ", so the sampler had not converged.")
-    )
 
 
 def _named_kernel(name: str) -> str:

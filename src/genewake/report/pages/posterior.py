@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from genewake.core.posterior import Posterior, links_modules
+from genewake.core.posterior import Posterior
 from genewake.core.record import counted
 from genewake.report.drawing.charts import PANEL
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import posterior as figures
 from genewake.report.figures.posterior_scene import LEAST_EDGES, edges_to_draw, network_scene
 from genewake.report.page import Block, Chart, Page, Picture, Section, Table, columns_of, in_words
-from genewake.report.pages.methods import posterior_methods
+from genewake.report.pages.posterior_methods import posterior_methods
 
 FDR = 0.1
 MOST_EDGES_LISTED = 1000
@@ -25,7 +25,7 @@ _TRACES = 4
 def posterior_page(posterior: Posterior) -> Page:
     """Lay out the network, its hubs, the parameters, and whether the chains can be trusted."""
     named, hubs = len(posterior.select(fdr=FDR)), posterior.hubs.index
-    modular, convergence = links_modules(posterior), posterior.convergence
+    modular, convergence = posterior.kind == "association", posterior.convergence
     headline = f"{counted(named, 'edge')} at {FDR:.0%} FDR"
     facts = [
         (f"{len(posterior.genes):,}", "genes"),
@@ -63,7 +63,7 @@ def _around(hubs: list[str]) -> str:
 
 def _answer(posterior: Posterior, named: int) -> list[str]:
     """Say what an edge means under the model, and how far its probability can be trusted."""
-    if links_modules(posterior):
+    if posterior.kind == "association":
         return [
             "An edge joins two genes that vary together more than the background of all pairs "
             "explains. Genes that share a hidden factor, such as a regulator or a condition, are "
@@ -98,7 +98,7 @@ def _network(posterior: Posterior) -> Iterator[Block]:
             f"The whole network is too large or dense to read. These are {len(drawn):,} of its "
             "most probable edges."
         )
-    if links_modules(posterior):
+    if posterior.kind == "association":
         caption += " Each group is a part of a module, which may have many more genes and edges."
     caption += " An edge's sign is that of its partial correlation."
     scenes = (network_scene(posterior, drawn, canvas) for canvas in (WIDE, UPRIGHT))
@@ -120,7 +120,7 @@ def _edges(posterior: Posterior) -> Table:
         "The partial correlation is what is left of two genes' correlation given the other genes, "
         "if the edge is there."
     )
-    if links_modules(posterior):
+    if posterior.kind == "association":
         caption += " Within a module little is left, and its sign says little."
     return Table(f"The {counted(len(listed), 'most probable edge')}", caption, columns, narrow=True)
 
@@ -139,7 +139,7 @@ def _genes(posterior: Posterior) -> Table:
         "A hub has at least 5 neighbors, and more than any gene would have, 19 times in 20, in a "
         "random graph with as many edges."
     )
-    if links_modules(posterior):
+    if posterior.kind == "association":
         del columns["P(hub)"]
         caption = "A module's genes are all linked, so those of the largest come first."
     return Table(f"The {len(genes):,} best connected genes", caption, columns, narrow=True)
@@ -150,7 +150,7 @@ def _degrees(posterior: Posterior) -> Iterator[Block]:
     yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
     caption = "With 95% intervals. " + (
         "The law is that of a random graph; large modules lie to its right."
-        if links_modules(posterior)
+        if posterior.kind == "association"
         else "On these logarithmic axes, a power law is a straight line."
     )
     draw = partial(figures.degree_distribution, posterior)
@@ -174,7 +174,7 @@ def _parameters(posterior: Posterior) -> Table:
         fixed="Fixed",
     )
     caption = f"Under the model {posterior.model} and the prior {posterior.prior}; 95% intervals."
-    if links_modules(posterior):
+    if posterior.kind == "association":
         caption += " They take the background and beta as known, and so are too narrow."
     return Table("Posterior means", caption, columns)
 

@@ -1,0 +1,120 @@
+"""The interface between the verb and every way to a posterior."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.convergence import Convergence
+from genewake.core.naming import to_name
+from genewake.core.posterior import EdgeKind
+from genewake.core.record import Note
+from genewake.inference.preparation.data import PreparedData
+from genewake.inference.priors.laws import Prior
+from genewake.io.saving.checkpoint_file import CheckpointFile
+
+LEAST_PROBABILITY = 1e-3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What :func:`genewake.infer` was asked for. None leaves a matter to the estimator."""
+
+    prior: Prior | None = None
+    effective_samples: int | None = None
+    chains: int = 4
+    burn_in: int | None = None
+    steps: int | None = None
+    seed: int = 0
+    checkpoint: str | os.PathLike[str] | None = None
+    executor: Executor | None = None
+
+
+class Chains(NamedTuple):
+    """What only Markov chains have. The checkpoint is removed once the posterior is whole."""
+
+    traces: pd.DataFrame
+    convergence: Convergence
+    checkpoint: CheckpointFile | None
+
+
+class HiddenFactors(NamedTuple):
+    """Samples by factors, and genes by factors. Their product is a part of the prepared values."""
+
+    scores: np.ndarray
+    loadings: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A posterior as arrays. Only the first three fields are required.
+
+    Attributes
+    ----------
+    model : str
+        The name under which the same model can be asked for again.
+    pairs : scipy.sparse.coo_array
+        The probability of each pair that is worth listing, once. Its row is the source.
+    partial_correlations : numpy.ndarray
+        For each entry of `pairs`.
+    least_probability : float
+        No pair that is left out of `pairs` is this probable.
+    kind : str
+        What an edge is, as in :class:`genewake.Posterior`.
+    graphs : sequence of numpy.ndarray, optional
+        Draws from the posterior, as edges by two genes. By default the pairs are drawn
+        independently.
+    expected_degrees : numpy.ndarray, optional
+        By default, from `pairs`.
+    parameters : pandas.DataFrame, optional
+        As :func:`genewake.inference.summaries.parameter_table` gives. By default, of the graphs.
+    degree_law : callable, optional
+        Gives the prior's fitted share of each degree, up to the one that it is given.
+    choice, methods : sequence of str
+        Sentences for the summary, on what was done and why; and for a paper's methods.
+    """
+
+    model: str
+    pairs: sparse.coo_array
+    partial_correlations: np.ndarray
+    least_probability: float = LEAST_PROBABILITY
+    kind: EdgeKind = "direct"
+    prior: str = "none"
+    graphs: Sequence[np.ndarray] | None = None
+    expected_degrees: np.ndarray | None = None
+    parameters: pd.DataFrame | None = None
+    degree_law: Callable[[int], np.ndarray | None] = lambda most: None
+    chains: Chains | None = None
+    factors: HiddenFactors | None = None
+    known_odds: float | None = None
+    choice: Sequence[str] = ()
+    methods: Sequence[str] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+
+
+class Estimator(ABC):
+    """A way from prepared data to a posterior. A subclass is a frozen dataclass of its settings."""
+
+    #: Whether the preparation may transform the values towards normality, unasked.
+    adapts: ClassVar[bool] = False
+
+    @property
+    def name(self) -> str:
+        """The text that stands for this model."""
+        return to_name(self, {})
+
+    @property
+    def as_asked(self) -> str:
+        """The sentence that opens the summary of a model that was named."""
+        return f"The model is {self.name}, as asked."
+
+    @abstractmethod
+    def estimate(self, data: PreparedData, options: Options) -> Estimate:
+        """Return the posterior for these data."""

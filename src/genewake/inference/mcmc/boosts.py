@@ -1,0 +1,77 @@
+"""Factors on the prior odds of some pairs, which the burn-in learns (empirical Bayes).
+
+If a kind of pair has the share ρ of the edges, and would have f by chance, its factor is ρ/f and
+that of the others (1 − ρ)/(1 − f). Chance is for genes of the same degrees. So a kind earns nothing
+by sharing its hubs with the data, and the prior's number of edges stays as it was.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from genewake.inference.mcmc.target import Target
+
+# Less probable pairs are many, and add little to the count.
+LEAST_SIGNED = 0.002
+GENES_TO_SIGN = 500
+
+
+class Boosts(NamedTuple):
+    """A pair has one of the first two factors, and one of the others by its correlation's sign."""
+
+    other: float = 1.0
+    known: float = 1.0
+    negative: float = 1.0
+    positive: float = 1.0
+
+
+def boosts_for(target: Target, probabilities: sparse.csr_array) -> Boosts:
+    """Return the factors under which edges of these probabilities are to be expected."""
+    # Half an edge is added, so that a gene that is still isolated has some chance.
+    degrees = probabilities.sum(axis=0) + probabilities.sum(axis=1) + 0.5
+    return Boosts(
+        *_by_knowledge(target, probabilities, degrees), *_by_sign(target, probabilities, degrees)
+    )
+
+
+def _by_knowledge(
+    target: Target, probabilities: sparse.csr_array, degrees: np.ndarray
+) -> tuple[float, float]:
+    if len(target.known) in (0, target.pairs):
+        return 1.0, 1.0
+    first, second = np.divmod(target.known, target.genes)
+    own = probabilities[first, second]
+    all_pairs = _sum_over_pairs(degrees) - _sum_over_pairs(degrees[~target.is_regulator])
+    by_chance = np.sum((degrees[first] - own) * (degrees[second] - own)) / all_pairs
+    edges = probabilities.sum()
+    enrichment = (own.sum() + 1) / (edges * by_chance + 1)
+    return _factors(min(enrichment * by_chance, (own.sum() + 1) / (edges + 2)), by_chance)
+
+
+def _by_sign(
+    target: Target, probabilities: sparse.csr_array, degrees: np.ndarray
+) -> tuple[float, float]:
+    if not target.prior.learns_sign:
+        return 1.0, 1.0
+    genes = target.scatter.spaced(GENES_TO_SIGN)
+    chances = np.triu(np.outer(degrees[genes], degrees[genes]), 1)
+    by_chance = chances[target.scatter.between(genes, genes) > 0].sum() / chances.sum()
+    pairs = probabilities.multiply(probabilities >= LEAST_SIGNED).tocoo()
+    edges = pairs.data.sum()
+    excess = pairs.data[target.scatter.entries(pairs.row, pairs.col) > 0].sum() - edges * by_chance
+    # Shrunk as James and Stein would, so that two seeds cannot fall either side of a step.
+    variance = edges * by_chance * (1 - by_chance) + 1
+    if excess <= np.sqrt(variance) or by_chance == 0:
+        return 1.0, 1.0
+    return _factors(by_chance + (excess - variance / excess) / edges, by_chance)
+
+
+def _factors(share: float, by_chance: float) -> tuple[float, float]:
+    """Return the factors for the others and for the kind, which never loses."""
+    share = max(share, by_chance)
+    return float((1 - share) / (1 - by_chance)), float(share / by_chance)
+
+
+def _sum_over_pairs(weights: np.ndarray) -> float:
+    return (weights.sum() ** 2 - np.sum(weights**2)) / 2

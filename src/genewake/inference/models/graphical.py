@@ -1,0 +1,178 @@
+"""The Gaussian graphical models whose graphs the chains sample."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from genewake.core.errors import InputError, require_between, require_count
+from genewake.core.record import Note, counted
+from genewake.inference.estimator import Estimate, Estimator, Options
+from genewake.inference.mcmc.proposals import correlated_pairs
+from genewake.inference.mcmc.sampling import sample
+from genewake.inference.mcmc.target import Target
+from genewake.inference.models.pilots import distorting_genes, learned_tau, without
+from genewake.inference.preparation.data import PreparedData
+from genewake.inference.priors.laws import Adaptive
+from genewake.inference.scatter import Scatter
+
+if TYPE_CHECKING:
+    from genewake.inference._graph import MutableGraph
+    from genewake.inference.models._likelihood import Likelihood
+
+#: Where τ may be fixed.
+TAU_LIMITS = (1e-3, 1e6)
+_SYMBOLS = {"delta": "δ", "tau": "τ"}
+
+
+class GraphicalModel(Estimator):
+    """A marginal likelihood of graphs, with a scale τ that is learned where it is None."""
+
+    #: How a report says that graphs were scored.
+    words: ClassVar[str]
+    tau: float | None
+
+    def __post_init__(self) -> None:
+        if self.tau is not None:
+            tau = require_between("tau", self.tau, *TAU_LIMITS, closed=True)
+            object.__setattr__(self, "tau", tau)
+
+    def estimate(self, data: PreparedData, options: Options) -> Estimate:
+        """Sample the graphs."""
+        scatter = scatter_of(data, options.effective_samples)
+        target = Target(scatter, self, options.prior or Adaptive(), data.is_regulator, data.known)
+        model, notes = self, []
+        if (redundant := distorting_genes(target)).any():
+            tau = learned_tau(*without(target, redundant), options.executor)
+            model = replace(self, tau=tau)  # type: ignore[type-var]
+            count = counted(int(redundant.sum()), "gene")
+            message = f"Learned τ without {count} that others all but determine"
+            notes.append(Note(message, tuple(data.genes[redundant])))
+        found = sample(replace(target, model=model), correlated_pairs(target), data, options)
+        return replace(
+            found,
+            choice=[self.as_asked, *found.choice],
+            methods=[model.description, *found.methods],
+            notes=[*notes, *found.notes],
+        )
+
+    @property
+    def description(self) -> str:
+        """Sentences for a paper's methods."""
+        scales = [
+            f"{_SYMBOLS.get(name, name)} " + ("learned" if value is None else f"= {value:g}")
+            for name, value in vars(self).items()
+        ]
+        return (
+            "The model was a Bayesian Gaussian graphical model (after Sheridan et al. 2009). "
+            f"{self.words}, with {' and '.join(scales)}."
+        )
+
+    @abstractmethod
+    def _compiled(self, graph: "MutableGraph", scatter: Scatter, tau: float) -> "Likelihood": ...
+
+    @abstractmethod
+    def _cost_of_a_step(self, degrees: np.ndarray) -> float: ...
+
+    def _share_of_the_budget(self, scatter: Scatter) -> float:
+        return 1.0
+
+
+def scatter_of(data: PreparedData, effective_samples: int | None) -> Scatter:
+    """Return the sums of products, as if from so many independent samples."""
+    if effective_samples is None:
+        return data.scatter
+    samples = len(data.samples)
+    spent = samples - data.degrees_of_freedom
+    if require_count("`effective_samples`", effective_samples, least=spent + 2) > samples:
+        msg = f"`effective_samples` is {effective_samples}, and there are only {samples} samples."
+        raise InputError(msg)
+    return data.scatter.tempered(int(effective_samples) - spent)
+
+
+@dataclass(frozen=True)
+class Decomposable(GraphicalModel):
+    """The exact marginal likelihood of a graph in which every long cycle has a chord.
+
+    With n degrees of freedom, S = XᵀX and h(δ, Φ) = det(Φ/2)^((δ+a−1)/2) / Γ_a((δ+a−1)/2),
+    a complete set A of a genes has m(A) = (2π)^(−na/2) h(δ, τI) / h(δ + n, τI + S_AA). The
+    likelihood is the product of m over the cliques, divided by that over the separators (Jones et
+    al. 2005).
+
+    Parameters
+    ----------
+    delta : float
+        The degrees of freedom of the hyper-inverse Wishart prior.
+    tau : float, optional
+        Its scale. If left out, it is learned, with log τ uniform from 0.01 to 100.
+
+    Examples
+    --------
+    >>> Decomposable(tau=4).name
+    'decomposable(tau=4)'
+    """
+
+    delta: float = 3.0
+    tau: float | None = None
+
+    words: ClassVar = (
+        "Graphs were limited to decomposable ones, and scored by their marginal likelihood under "
+        "a hyper-inverse Wishart prior (Jones et al. 2005)"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "delta", require_between("delta", self.delta, 0, 1e6))
+
+    def _compiled(self, graph: "MutableGraph", scatter: Scatter, tau: float) -> "Likelihood":
+        from genewake.inference.models._decomposable import DecomposableLikelihood
+
+        return DecomposableLikelihood(graph, scatter, tau, self.delta)
+
+    def _cost_of_a_step(self, degrees: np.ndarray) -> float:
+        return 1 + degrees.mean() ** 2 / 8
+
+
+@dataclass(frozen=True)
+class General(GraphicalModel):
+    """A marginal pseudo-likelihood for any graph, cycles included.
+
+    Each gene j is regressed on its d neighbors N, with coefficients from N(0, σ²/τ) and log σ
+    uniform. Against no neighbors, that has the Bayes factor
+
+        τ^(d/2) det(S_NN + τI)^(−1/2) (1 − S_jN (S_NN + τI)⁻¹ S_Nj / n)^(−n/2).
+
+    The score is the square root of the product over the genes, because each edge enters two
+    regressions. This is the score of Leppä-aho et al. (2017) with a ridge prior, so a gene can have
+    more neighbors than there are samples. A step takes time in proportion to the squared degree.
+
+    Parameters
+    ----------
+    tau : float, optional
+        The ridge. If left out, it is learned, with log τ uniform from 0.01 to 100.
+
+    Examples
+    --------
+    >>> General().name
+    'general'
+    """
+
+    tau: float | None = None
+
+    words: ClassVar = (
+        "Graphs of any shape were scored by a marginal pseudo-likelihood, with a conjugate ridge "
+        "prior on each gene's regression"
+    )
+
+    def _compiled(self, graph: "MutableGraph", scatter: Scatter, tau: float) -> "Likelihood":
+        from genewake.inference.models._general import GeneralLikelihood
+
+        return GeneralLikelihood(graph, scatter, tau)
+
+    def _cost_of_a_step(self, degrees: np.ndarray) -> float:
+        return 2 + (degrees**3.0).sum() / max(degrees.sum(), 1) / 100
+
+    def _share_of_the_budget(self, scatter: Scatter) -> float:
+        # Without the matrix, each of a gene's neighbors costs a product of two rows of the data.
+        return 1 / 3 if scatter.matrix is None else 1.0

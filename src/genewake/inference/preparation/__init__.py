@@ -1,0 +1,1 @@
+"""From expression as it was measured to values that a Gaussian model can take."""

@@ -1,0 +1,61 @@
+"""What is known of the genes beforehand: which are regulators, and which are linked."""
+
+import os
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from genewake import io
+from genewake.core.errors import InputError
+from genewake.core.network import Network
+from genewake.core.record import Note, counted
+from genewake.inference.preparation.data import keys_of
+from genewake.io.labels.identifiers import gene_mask
+
+GeneList: TypeAlias = Iterable[str] | os.PathLike[str]
+
+
+def find_regulators(
+    regulators: GeneList | None, genes: pd.Index
+) -> tuple[np.ndarray | None, list[Note]]:
+    """Mark the genes that are regulators."""
+    if regulators is None:
+        return None, []
+    try:
+        unlinked = io.network_from_edges(genes, [], [])
+        found, notes = gene_mask(
+            unlinked, regulators, role="list of regulators", suggest_mapping=False
+        )
+    except InputError as error:
+        msg = f"The regulators do not fit the expression's genes. {error}"
+        raise InputError(msg) from None
+    is_regulator = genes.isin(unlinked.genes[found])
+    note = Note(f"Every edge has one of {counted(int(is_regulator.sum()), 'regulator')} at an end")
+    return is_regulator, [*notes, note]
+
+
+def find_known_pairs(
+    network: Network | None, genes: pd.Index, is_regulator: np.ndarray
+) -> tuple[np.ndarray, list[Note]]:
+    """Return the keys of the known network's edges that may be edges here."""
+    if network is None:
+        return np.empty(0, np.int64), []
+    try:
+        positions, matching = io.match_genes(
+            network, genes, role="expression", suggest_mapping=False
+        )
+    except InputError as error:
+        msg = f"The known network does not fit the expression. {error}"
+        raise InputError(msg) from None
+    found = np.flatnonzero(positions >= 0)
+    links = network.adjacency[positions[found]][:, positions[found]].tocoo()
+    first, second = found[links.row], found[links.col]
+    usable = (first < second) & (is_regulator[first] | is_regulator[second])
+    keys = np.sort(keys_of(first[usable], second[usable], len(genes)))
+    message = (
+        f"Used the {len(keys):,} of the known network's {network.adjacency.nnz // 2:,} edges that "
+        "can be edges here, each alike"
+    )
+    return keys, [*network.notes, Note(message), *matching]

@@ -1,0 +1,1 @@
+"""Priors over graphs, and their compiled states."""
