@@ -1,23 +1,47 @@
 """Refuse, before the wait, a job that cannot fit in memory."""
 
 import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
 
 from genewake.core.errors import InputError
 
-# Containers and batch schedulers set their limit here, where psutil does not look.
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+# Containers and batch schedulers set their limits in control groups, where psutil does not look.
+_OWN_GROUPS = Path("/proc/self/cgroup")
+_GROUPS = Path("/sys/fs/cgroup")
+# For versions 2 and 1, by controller: the file of the limit, and the entry of memory.stat that
+# counts what cannot be reclaimed.
+_ACCOUNTS = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
 
 
 def available_bytes() -> int:
     """Return the memory that this process can still take."""
-    available = psutil.virtual_memory().available
-    with contextlib.suppress(OSError, ValueError):
-        limit = int(_CONTAINER_LIMIT.read_text())
-        available = min(available, limit - psutil.Process().memory_info().rss)
-    return int(available)
+    return int(min([psutil.virtual_memory().available, *_room_in_groups()]))
+
+
+def _room_in_groups() -> Iterator[int]:
+    """Yield what is left under each limit. Slurm sets it on the job, some levels above a task."""
+    try:
+        groups = [line.split(":", 2)[1:] for line in _OWN_GROUPS.read_text().splitlines()]
+    except OSError:
+        return
+    for controller, path in groups:
+        if controller not in _ACCOUNTS:
+            continue
+        limit_file, entry = _ACCOUNTS[controller]
+        own = Path(path.lstrip("/"))
+        for folder in (_GROUPS / controller / level for level in (own, *own.parents)):
+            # A level may have no limit ("max"), or be hidden from a container.
+            with contextlib.suppress(OSError, ValueError):
+                yield max(int((folder / limit_file).read_text()) - _used(folder, entry), 0)
+
+
+def _used(group: Path, entry: str) -> int:
+    with contextlib.suppress(OSError, KeyError):
+        return int(dict(map(str.split, (group / "memory.stat").read_text().splitlines()))[entry])
+    return psutil.Process().memory_info().rss
 
 
 def require_memory(needed_bytes: float, *, job: str, way_out: str) -> None:
