@@ -3,10 +3,18 @@
 import contextlib
 import functools
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -22,6 +30,7 @@ THREADS_VARIABLE = "GENEWAKE_THREADS"
 TASKS_ON_EXECUTOR = 16
 # Enough to keep a cluster busy, yet finished results cannot pile up without bound.
 TASKS_AHEAD_ON_EXECUTOR = 256
+SECONDS_BETWEEN_LOOKS_AT_CLUSTER = 2.0
 
 _this_thread = threading.local()
 
@@ -83,15 +92,38 @@ def _in_order(
         for task in tasks:
             pending.append(executor.submit(_run_task, function, task))
             if len(pending) >= ahead:
-                yield pending.popleft().result()
+                yield _outcome(pending.popleft(), executor)
         while pending:
-            yield pending.popleft().result()
-    except BrokenExecutor as error:
+            yield _outcome(pending.popleft(), executor)
+    except CancelledError as error:
+        msg = "The work was canceled, as when a cluster's scheduler stops. Start that again."
+        raise InputError(msg) from error
+    except Exception as error:
+        # Dask's error is known by its name, since Dask need not be installed.
+        if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
+            raise
         msg = "A worker died before its task was done, most often for lack of memory."
         raise InputError(msg + " Use fewer workers, or give each more memory.") from error
     finally:
         for future in pending:
             future.cancel()
+
+
+def _outcome(future: Future[Outcome], executor: Executor) -> Outcome:
+    """Wait for a task, and say so if a Dask cluster has nobody to do it."""
+    client: Any = getattr(executor, "_client", None)
+    while hasattr(client, "nthreads") and wait([future], SECONDS_BETWEEN_LOOKS_AT_CLUSTER).not_done:
+        if client.status != "running":
+            raise CancelledError
+        # Workers may be waiting in a batch queue, so their absence is no error.
+        if not client.nthreads():
+            print(
+                "The Dask scheduler has no workers, so the work waits. Start one with: "
+                f"dask worker {client.scheduler.address}",
+                file=sys.stderr,
+            )
+            break
+    return future.result()
 
 
 def _run_task(function: Callable[[Task], Outcome], task: Task) -> Outcome:
