@@ -1,7 +1,9 @@
 """Named arrays and a JSON header in one versioned zip file, with no pickle."""
 
 import contextlib
+import io
 import json
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -14,10 +16,15 @@ import numpy as np
 from genewake.core.errors import InputError
 from genewake.core.memory import require_memory
 from genewake.io.saving.atomic import atomic_write
-from genewake.io.tables.sources import FilePath
+from genewake.io.tables.sources import MAX_EXPANSION, FilePath
 
 HEADER = "genewake.json"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
+# A flipped bit can make a member look encrypted, or put it before the start of the file.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, tokenize.TokenError),
+    *(LookupError, TypeError, ValueError, AttributeError, OverflowError, MemoryError),
+)
+_HARMLESS_BYTES = 10**8
 
 
 @dataclass(frozen=True)
@@ -63,14 +70,13 @@ class Archive:
             raise InputError(msg)
         try:
             with zipfile.ZipFile(Path(path).expanduser()) as file:
-                needed = sum(member.file_size for member in file.infolist())
-                require_memory(needed, job=f"Reading {path}", way_out="Use a larger machine.")
-                header = json.loads(file.read(HEADER))
+                _check_members(path, file.infolist())
+                header = json.loads(_contents(file, HEADER).read())
                 self._check(path, header)
                 arrays = {
-                    name.removesuffix(".npy"): np.lib.format.read_array(file.open(name))
+                    name.removesuffix(".npy"): np.lib.format.read_array(_contents(file, name))
                     for name in file.namelist()
-                    if name.endswith(".npy")
+                    if name != HEADER
                 }
             yield header, arrays
         except InputError:
@@ -91,6 +97,36 @@ class Archive:
             raise InputError(msg)
 
 
+def _check_members(path: FilePath, members: list[zipfile.ZipInfo]) -> None:
+    needed, size = (
+        sum(member.file_size for member in members),
+        Path(path).expanduser().stat().st_size,
+    )
+    if needed > max(MAX_EXPANSION * size, _HARMLESS_BYTES):
+        msg = f"it would unpack to {needed / 1e9:,.1f} GB, over {MAX_EXPANSION} times its size"
+        raise ValueError(msg)
+    for member in members:
+        # A length gone wrong makes a comment of the members that follow.
+        if member.comment or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            msg = f"the entry of {member.filename} is not as it was written"
+            raise ValueError(msg)
+    require_memory(2 * needed, job=f"Reading {path}", way_out="Use a larger machine.")
+
+
+def _contents(file: zipfile.ZipFile, name: str) -> io.BytesIO:
+    """Read a member to its stated end and no further, which checks its checksum before its use."""
+    with file.open(name) as member:
+        return io.BytesIO(member.read(file.getinfo(name).file_size + 1))
+
+
+def checked_positions(positions: np.ndarray, size: int) -> np.ndarray:
+    """Return positions among `size` things. Within :meth:`Archive.read`, others count as damage."""
+    if positions.dtype.kind not in "iu" or ((positions < 0) | (positions >= size)).any():
+        msg = f"it refers to genes beyond the {size:,} that it names"
+        raise ValueError(msg)
+    return positions
+
+
 def pack(graphs: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Join graphs into one array of edges, and count the edges of each."""
     edges = np.concatenate([np.empty((0, 2), np.int32), *graphs])
@@ -99,4 +135,7 @@ def pack(graphs: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
 
 def unpack(edges: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:
     """Undo :func:`pack`."""
+    if (sizes < 0).any() or edges.shape != (sizes.sum(), 2):
+        msg = "its graphs do not have the sizes that it states"
+        raise ValueError(msg)
     return np.split(edges, np.cumsum(sizes))[:-1]

@@ -10,7 +10,7 @@ from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError
 from genewake.core.posterior import Posterior
 from genewake.core.record import Note, Record
-from genewake.io.saving.archive import Archive, pack, unpack
+from genewake.io.saving.archive import Archive, checked_positions, pack, unpack
 from genewake.io.tables.sources import FilePath
 
 _FORMAT = Archive("genewake posterior", version=2)
@@ -81,7 +81,13 @@ def read_posterior(path: FilePath) -> Posterior:
         tables: dict[str, Any] = {table: {} for table in (*_TABLES, "graphs")}
         for member, array in arrays.items():
             table, _, name = member.partition("/")
+            if name in _GENE_COLUMNS or member == "graphs/edges":
+                checked_positions(array, len(genes))
             tables[table][name] = genes[array] if name in _GENE_COLUMNS else array
+        chances = tables["edges"]["probability"]
+        if not (genes.is_unique and ((chances >= 0) & (chances <= 1 + 1e-9)).all()):
+            msg = "it repeats a gene, or holds a probability that is none"
+            raise ValueError(msg)
         record = header["record"]
         notes = tuple(Note(note["message"], tuple(note["names"])) for note in record["notes"])
         convergence: dict[str, Any] = {
