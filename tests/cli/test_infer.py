@@ -1,3 +1,4 @@
+import errno
 import io
 import signal
 import subprocess
@@ -11,6 +12,8 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.cli.app import main
+from genewake.inference.mcmc import checkpoints
+from genewake.io.saving import delimited
 from tests.inference.sampling import rough_infer
 
 TREE = gw.simulation.barabasi_albert_tree(15)
@@ -60,6 +63,7 @@ def test_prior_knowledge_from_files_and_a_saved_posterior_that_ranks(capsys):
         (["--save", "expression.tsv"], "is an input"),
         (["--save", "a.tsv", "-o", "a.tsv"], "Name two files"),
         (["--checkpoint", "a.tsv", "-o", "a.tsv"], "Name two files"),
+        (["-o", "edges.rnk"], "in that format"),
         (["--covariates", "absent.csv"], "absent.csv"),
     ],
 )
@@ -68,16 +72,41 @@ def test_a_mistake_exits_with_2_and_names_the_cause(capsys, options, message):
     assert message in capsys.readouterr().err
 
 
-def test_ctrl_c_stops_a_long_run_at_once_and_keeps_it():
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_long_run_at_once_and_keeps_it(ending):
     assert main(INFER) == 0
     command = [sys.executable, "-m", "genewake", *INFER[:-1], "1e12", "--burn-in", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test runner in the background hands down an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL),
+    ) as process:
         try:
             assert "Sampling networks" in process.stderr.readline()
             time.sleep(0.2)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(timeout=20) == 130
+            process.send_signal(ending)
+            assert process.wait(timeout=20) == 128 + ending
         finally:
             process.kill()
         assert "Repeat it to resume" in process.stderr.read()
     assert len(list(Path().glob("genewake-*.checkpoint"))) == 1
+
+
+def test_the_checkpoint_outlives_an_output_that_fails(monkeypatch, capsys):
+    def full(*_):
+        yield b"half"
+        raise OSError(errno.ENOSPC, "No space left")
+
+    command = [*INFER, "-o", "edges.tsv", "--save", "saved.gwp"]
+    with monkeypatch.context() as patch:
+        patch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(delimited, "encode", full)
+        assert main(command) == 2
+    [kept] = Path().glob("*.checkpoint")
+    said = capsys.readouterr().err
+    assert all(words in said for words in ("Wrote saved.gwp", "No space left", f"kept in {kept}"))
+    assert main(command) == 0
+    assert "Resumed" in capsys.readouterr().err
+    assert not kept.exists()

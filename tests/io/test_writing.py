@@ -1,9 +1,13 @@
 import csv
+import dataclasses
 import errno
 import io
 import json
 import os
+import signal
+import subprocess
 import sys
+import tempfile
 
 import igraph
 import networkx as nx
@@ -16,9 +20,11 @@ from hypothesis import strategies as st
 from ndex2.cx2 import RawCX2NetworkFactory
 
 import genewake as gw
-from genewake.io import atomic_write, check_writable
+from genewake.core.record import Record
+from genewake.core.summary import GraphTables, Result
+from genewake.io import atomic_write, check_size, check_writable, output_format
 from genewake.io.saving import delimited
-from tests.io.plain import edges_of, only_set
+from tests.io.plain import edges_of, only_set, sets_of
 
 AWKWARD = ["=1+1", "{=A1}", "@x", "NA", "001", 'a "b" <c> & d', "e,f;=g", "NF-κB"]
 NETWORK = gw.as_network([(gene, "hub", (at + 1) / 7) for at, gene in enumerate(AWKWARD)])
@@ -89,7 +95,7 @@ def test_an_index_is_written_when_it_names_the_rows(ranking, capsys):
 def test_a_ranked_list_for_gsea(ranking, tmp_path):
     gw.write(ranking, tmp_path / "r.rnk")
     scores = only_set(gw.read_labels(tmp_path / "r.rnk"))
-    assert scores == ranking.scores["genes"].to_dict()
+    assert scores == ranking.scores["genes"].drop(["A", "X"]).to_dict()
     assert list(scores.values()) == sorted(scores.values(), reverse=True)
     several = gw.rank(ranking.network, {"a": ["A"], "b": ["B"]}, method="raw")
     with pytest.raises(gw.InputError, match="one set"):
@@ -142,8 +148,10 @@ def test_a_graph_of_several_sets_names_each(ranking):
 
 def test_what_a_format_cannot_hold_is_refused(tmp_path):
     for result, name, message in [
-        (pd.DataFrame({"a": np.zeros(2**20)}), "t.xlsx", "--top"),
+        (pd.DataFrame({"a": np.zeros(2**20)}), "t.xlsx", "`top`"),
         (NETWORK, "t.xls", "Use .tsv"),
+        (NETWORK, "t.gwp", "Use .tsv"),
+        (pd.DataFrame({"genes": ["A," * 20_000]}), "t.xlsx", "row 1 has more"),
         ([1], "t.tsv", "Cannot write a list"),
     ]:
         with pytest.raises(gw.InputError, match=message):
@@ -218,8 +226,88 @@ def test_a_posterior_gives_its_probabilities_as_weights(tmp_path):
         == edges_of(gw.as_network(posterior))
         == expected
     )
-    for name in ("edges.tsv", "edges.graphml", "edges.cx2"):
+    for name in ("edges.tsv", "edges.graphml", "edges.cx2", "whole.gwp"):
         gw.write(posterior, tmp_path / name)
         assert edges_of(gw.read_network(tmp_path / name)) == expected
+    assert gw.io.is_posterior_file(tmp_path / "whole.gwp")
     [(_, _, attributes)] = gw.to_networkx(posterior, top=1).edges(data=True)
     assert attributes["partial_correlation"] == posterior.edges["partial_correlation"][0]
+
+
+@dataclasses.dataclass(repr=False)
+class Listed(Result):
+    table: pd.DataFrame
+    record: Record = dataclasses.field(default_factory=lambda: Record({}, 0))
+
+
+class Grouped(Listed):
+    def graph(self, *, top=None):
+        return GraphTables(self.table.set_index("gene"), gw.as_network([("A", "B")]).edges)
+
+    def gene_sets(self, *, top=None):
+        return {"=first": list(self.table["gene"])}
+
+
+def test_a_new_kind_of_result_gets_the_formats_of_its_methods(tmp_path, capsys):
+    table = pd.DataFrame({"gene": ["A", "B"], "module": [1, 2]})
+    gw.write(Listed(table), top=1)
+    assert capsys.readouterr().out == "gene\tmodule\nA\t1\n"
+    for name in ("out.gmt", "out.graphml", "out.rnk", "out.gwp"):
+        with pytest.raises(gw.InputError, match=r"Use \.tsv, \.csv or \.xlsx for this Listed"):
+            output_format(name, Listed)
+    assert through_graphml(Grouped(table), tmp_path, None).nodes["B"]["module"] == 2
+    gw.write(Grouped(table), tmp_path / "out.gmt")
+    assert sets_of(gw.read_labels(tmp_path / "out.gmt")) == {"=first": {"A": 1, "B": 1}}
+
+
+def test_sizes_that_a_format_cannot_hold_are_known_before_the_work():
+    check_size("out.tsv", sets=139, rows=2**21)
+    for name, message in [("out.rnk", "one set, not 139"), ("out.xlsx", "A sheet holds")]:
+        with pytest.raises(gw.InputError, match=message):
+            check_size(name, sets=139, rows=2**21)
+
+
+def test_a_workbook_without_room_for_its_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    with pytest.raises(gw.InputError, match="set TMPDIR"):
+        gw.write(NETWORK, tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_file_that_another_program_has_locked_is_refused_early(file, monkeypatch):
+    def locked(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    path = file("open in a spreadsheet")
+    monkeypatch.setattr(type(path), "open", locked)
+    with pytest.raises(gw.InputError, match="Close it if another program"):
+        check_writable(path)
+
+
+def in_a_process(script, folder):
+    command = [sys.executable, "-c", f"import signal, genewake as gw\n{script}"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot catch SIGTERM")
+def test_sigterm_leaves_no_partial_file(tmp_path):
+    script = "with gw.io.atomic_write('out.tsv'): signal.raise_signal(signal.SIGTERM)"
+    assert in_a_process(script, tmp_path).returncode == -signal.SIGTERM
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on the size of files")
+def test_a_disk_that_is_full_or_fills_up(tmp_path):
+    script = """
+import resource, pandas as pd, xlsxwriter
+write, table = gw.write, pd.DataFrame({"a": range(20_000)})
+for limit, name in [(50_000, "out.xlsx"), (50_000, "out.tsv"), (0, None)]:
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    try:
+        write(table, name) if name else gw.io.check_writable("out.tsv")
+    except gw.InputError as error:
+        print(error)
+"""
+    process = in_a_process(script, tmp_path)
+    assert (process.stdout.count("File too large"), process.stderr) == (3, "")
+    assert not list(tmp_path.iterdir())

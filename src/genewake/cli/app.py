@@ -1,6 +1,8 @@
 """The commands, and what becomes of their errors."""
 
+import contextlib
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -11,14 +13,17 @@ from cyclopts import App, CycloptsError, Parameter
 from genewake.cli.demo import demo
 from genewake.cli.diagnose import diagnose
 from genewake.cli.evaluate import evaluate
-from genewake.cli.flags import with_flags
+from genewake.cli.flags import spelling_for, with_flags
 from genewake.cli.infer import infer
 from genewake.cli.rank import rank
 from genewake.core.errors import InputError
+from genewake.core.signals import handling
 from genewake.core.version import __version__
+from genewake.io.saving.atomic import keeping_checkpoints
 
 MISTAKE = 2
-INTERRUPTED = 130
+# A shell's status for a process that a signal ended is this plus the signal's number.
+SIGNALED = 128
 CLOSED_PIPE = 141
 
 app = App(
@@ -34,32 +39,51 @@ for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
 
 
+class _Ended(KeyboardInterrupt):
+    """A batch system's SIGTERM or a closed terminal, which stop the work just as Ctrl-C does."""
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            app(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
-    except CycloptsError as error:
-        return _fail(f"{error}\nSee genewake {' '.join(error.command_chain or ())} --help")
-    except BrokenPipeError:
-        # The reader has had enough. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CLOSED_PIPE
-    except (InputError, OSError) as error:
-        return _fail(with_flags(str(error)))
-    except MemoryError:
-        return _fail("The memory ran out. Use a smaller network, or fewer sets or genes at a time.")
-    except KeyboardInterrupt:
-        print("Stopped.", file=sys.stderr)
-        return INTERRUPTED
+    arguments = sys.argv[1:] if arguments is None else arguments
+    with spelling_for(app, arguments[0] if arguments else ""):
+        try:
+            _run(arguments)
+        except CycloptsError as error:
+            usage = " ".join(["genewake", *(error.command_chain or ()), "--help"])
+            return _end(MISTAKE, f"Error: {error}\nSee {usage}", error)
+        except BrokenPipeError:
+            # The reader has had enough. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return CLOSED_PIPE
+        except (InputError, OSError) as error:
+            return _end(MISTAKE, f"Error: {with_flags(str(error))}", error)
+        except MemoryError as error:
+            way_out = "Use a smaller network, or fewer sets or genes at a time."
+            return _end(MISTAKE, f"Error: The memory ran out. {way_out}", error)
+        except KeyboardInterrupt as error:
+            number = error.args[0] if isinstance(error, _Ended) else signal.SIGINT
+            return _end(SIGNALED + number, "Stopped.", error)
     return 0
 
 
-def _fail(message: str) -> int:
-    print(f"Error: {message}".replace("genewake  ", "genewake "), file=sys.stderr)
-    return MISTAKE
+def _run(arguments: Sequence[str]) -> None:
+    with warnings.catch_warnings(), keeping_checkpoints(), contextlib.ExitStack() as stack:
+        warnings.showwarning = _show_warning
+        for name in ("SIGTERM", "SIGHUP"):
+            if hasattr(signal, name):
+                stack.enter_context(handling(getattr(signal, name), _raise_ended))
+        app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+
+
+def _raise_ended(number: int, _: Any) -> None:
+    raise _Ended(number)
+
+
+def _end(status: int, message: str, error: BaseException) -> int:
+    print(message, *map(with_flags, getattr(error, "__notes__", ())), sep="\n", file=sys.stderr)
+    return status
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

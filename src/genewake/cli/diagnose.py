@@ -76,7 +76,7 @@ def diagnose(
     """
     import genewake as gw
 
-    output.check(labels, network, reading, sought, kernel)
+    output.check(labels, network, reading, sought, kernel, result=gw.Diagnosis)
     genes = sought.read(labels, reading)
     with run.executor() as executor:
         diagnosis = gw.diagnose(

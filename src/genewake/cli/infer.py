@@ -82,10 +82,12 @@ def infer(
     save
         Save the whole posterior, for genewake rank --network and for Python.
     """
-    from genewake import io
+    from genewake import Posterior, io
 
     checkpoint_file = None if checkpoint is None or checkpoint.is_dir() else checkpoint
-    outputs.check(expression, covariates, regulators, known, also=(save, checkpoint_file))
+    outputs.check(
+        expression, covariates, regulators, known, result=Posterior, also=(save, checkpoint_file)
+    )
     table = io.read_expression(expression, genes_in=genes_in, sheet=sheet, layer=layer)
 
     from genewake.verbs.infer import infer as infer_network
@@ -111,9 +113,7 @@ def infer(
             checkpoint=checkpoint or _folder_for_checkpoint(save or outputs.output),
             executor=executor,
         )
-    if save is not None:
-        io.write_posterior(posterior, save)
-    outputs.deliver(posterior, saved=save)
+    outputs.deliver(posterior, save=save)
 
 
 def _folder_for_checkpoint(output: Path | None) -> Path | None:

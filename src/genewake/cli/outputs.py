@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, is_dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from genewake.cli.flags import with_flags
+from genewake.cli.flags import with_flags, with_flags_in_notes
 from genewake.core.errors import InputError, require_count
 
 SECONDS_TO_CONNECT = 10
@@ -36,15 +36,17 @@ class OutputOptions:
     report: Path | None = None
     figures: Path | None = None
 
-    def check(self, *inputs: Any, also: Iterable[Path | None] = ()) -> None:
+    def check(
+        self, *inputs: Any, result: type | None = None, also: Iterable[Path | None] = ()
+    ) -> None:
         """Refuse, before the work, a destination that cannot or should not be written.
 
         `inputs` are the command's arguments and groups of options that may name files to read,
-        and `also` are other files that it writes.
+        `result` is the type of its result, and `also` are other files that it writes.
         """
         from genewake.io import check_writable, output_format
 
-        output_format(self.output)
+        output_format(self.output, result)
         if self.report is not None and self.report.suffix.lower() in (".pdf", ".png", ".svg"):
             msg = f"A report is a web page, not {self.report}. Name it .html, or use --figures."
             raise InputError(msg)
@@ -60,23 +62,43 @@ class OutputOptions:
             written.add(target)
         if self.figures is not None:
             self.figures.expanduser().mkdir(parents=True, exist_ok=True)
+            check_writable(self.figures / "figure.pdf")
 
-    def deliver(self, result: Any, *, top: int | None = None, saved: Path | None = None) -> None:
+    def check_size(self, *, sets: int, rows: int) -> None:
+        """Refuse, once the inputs are read, a format that cannot hold so many sets or rows."""
+        from genewake.io import check_size
+
+        check_size(self.output, sets=sets, rows=rows)
+
+    def deliver(self, result: Any, *, top: int | None = None, save: Path | None = None) -> None:
         """Write the table, the report and the figures, and sum the result up on standard error.
 
-        `saved` is a file that the command has written itself.
+        `save` is a file for a whole posterior. If one output fails, the others are still written.
         """
-        from genewake.io import write
+        import genewake as gw
 
-        write(result, self.output, top=top)
-        print(with_flags(str(result)), file=sys.stderr)
-        if self.report is not None or self.figures is not None:
-            from genewake.report import report
+        spoken = with_flags_in_notes(result)
+        written, failures = [], []
 
-            report(result, self.report, figures=self.figures)
-        paths = self.output, saved, self.report, self.figures
-        if written := [str(path) for path in paths if path]:
+        def attempt(paths: list[Path | None], write: Callable[[], None]) -> None:
+            try:
+                write()
+                written.extend(str(path) for path in paths if path)
+            except InputError as error:
+                failures.append(error)
+
+        attempt([self.output], lambda: gw.write(result, self.output, top=top))
+        if save is not None:
+            attempt([save], lambda: gw.io.write_posterior(result, save))
+        brief = result.brief()
+        brief = brief._replace(sentences=list(map(with_flags, brief.sentences)))
+        print(brief.text(spoken.record.notes), file=sys.stderr)
+        if any(pages := [self.report, self.figures]):
+            attempt(pages, lambda: gw.report(spoken, self.report, figures=self.figures))
+        if written:
             print(f"Wrote {', '.join(written)}", file=sys.stderr)
+        if failures:
+            raise InputError(" ".join(map(str, failures))) from failures[0]
 
 
 @Parameter(name="*", group=Group("Running", sort_key=9))
@@ -126,8 +148,9 @@ def _files_among(arguments: Iterable[Any]) -> Iterator[Path]:
         elif isinstance(argument, str | Path):
             # Gene names and kernels pass through here too, and may be no valid path.
             with contextlib.suppress(OSError, RuntimeError):
-                if (path := Path(argument).expanduser()).is_file():
-                    yield path.resolve()
+                for name in (argument, str(argument).partition("=")[2]):
+                    if (path := Path(name).expanduser()).is_file():
+                        yield path.resolve()
 
 
 def _connect(address: str) -> Any:

@@ -1,11 +1,13 @@
 """An undirected, weighted network of genes."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genewake.core.errors import InputError
 from genewake.core.record import Note, counted
 
 
@@ -27,6 +29,12 @@ class Network:
         What was read, merged and dropped.
     from_string : bool
         Whether the weights are STRING's scores, so that a threshold of 700 means 0.7.
+    taxon : int or None
+        The species as an NCBI taxon id, where the source says it.
+    sets : scipy.sparse.csr_array or None
+        Of a network that is given as gene sets, genes by sets, with 1 for a member. Genes are
+        linked by the sets that they share, and `adjacency` is empty.
+    set_names : pandas.Index or None
     """
 
     genes: pd.Index
@@ -34,6 +42,9 @@ class Network:
     aliases: pd.Series | None = None
     notes: tuple[Note, ...] = ()
     from_string: bool = False
+    taxon: int | None = None
+    sets: sparse.csr_array | None = None
+    set_names: pd.Index | None = None
 
     @property
     def edges(self) -> pd.DataFrame:
@@ -48,6 +59,26 @@ class Network:
         """Each gene's number of neighbors."""
         return pd.Series(np.diff(self.adjacency.indptr), index=self.genes, name="degree")
 
+    def among(self, kept: np.ndarray) -> "Network":
+        """Return the genes where `kept` is true, with the edges among them."""
+        adjacency = self.adjacency[kept][:, kept]
+        adjacency.sort_indices()
+        sets = None if self.sets is None else self.sets[kept]
+        return dataclasses.replace(self, genes=self.genes[kept], adjacency=adjacency, sets=sets)
+
+    def require_edges(self, job: str) -> None:
+        """Refuse gene sets, for a `job` that can only follow edges."""
+        if self.sets is not None:
+            msg = f"{job} needs a network of edges, not of gene sets. Give one in their place."
+            raise InputError(msg)
+
+    @property
+    def size(self) -> str:
+        """The numbers of genes and of edges or sets, in words."""
+        genes = counted(len(self.genes), "gene")
+        if self.sets is not None:
+            return f"{genes} in {counted(self.sets.shape[1], 'set')}"
+        return f"{genes} and {counted(self.adjacency.nnz // 2, 'edge')}"
+
     def __repr__(self) -> str:
-        edges = counted(self.adjacency.nnz // 2, "edge")
-        return f"Network of {counted(len(self.genes), 'gene')} and {edges}"
+        return f"Network of {self.size}"

@@ -1,6 +1,6 @@
 """What is known about a network after seeing expression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -12,7 +12,7 @@ from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
 from genewake.core.record import Note, Record, counted, some_of
-from genewake.core.summary import Result, Summary
+from genewake.core.summary import GraphTables, Result, Summary
 
 EdgeKind: TypeAlias = Literal["direct", "association"]
 
@@ -125,6 +125,15 @@ class Posterior(Result):
         half = sparse.csr_array((edges["probability"], ends), shape=(len(self.genes),) * 2)
         note = Note(f"Took {counted(len(edges), 'edge')} of a posterior, weighted by probability")
         return Network(self.genes, half + half.T, notes=(note,))
+
+    def tables(self, *, top: int | None = None) -> Iterator[pd.DataFrame]:
+        """Yield the `top` rows of `edges`, or all."""
+        yield self.select(top=top)
+
+    def graph(self, *, top: int | None = None) -> GraphTables:
+        """Return all genes and the `top` edges, weighted by their probabilities."""
+        edges = self.select(top=top)
+        return GraphTables(self.degrees, edges.assign(weight=edges["probability"]))
 
     def summary(self) -> Summary:
         """Return the posterior in brief."""

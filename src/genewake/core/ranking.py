@@ -7,14 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from genewake.core.errors import require_count
+from genewake.core.errors import InputError, require_count
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Record, counted
-from genewake.core.summary import Result, Summary
+from genewake.core.summary import GraphTables, Result, Summary
 
 ROWS_A_CHUNK = 500_000
 ROWS_IN_SUMMARY = 10
+CANDIDATES_IN_GRAPH = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,29 @@ class Ranking(Result):
         step = ROWS_A_CHUNK // (size if top is None else min(require_count("top", top), size)) + 1
         return (self._table(range(sets)[at : at + step], top) for at in range(0, sets, step))
 
+    def ranked_list(self, *, top: int | None = None) -> pd.Series:
+        """Return the candidates' scores. The given genes would make an enrichment circular."""
+        require_one_set(len(self.labels.sets))
+        return self.table(top=top or len(self.scores)).set_index("gene")["score"]
+
+    def graph(self, *, top: int | None = None) -> GraphTables:
+        """Return each set's `top` candidates (50 by default) and the positives next to them."""
+        network, parts = self.network, []
+        for position, name in enumerate(self.labels.sets):
+            one = range(position, position + 1)
+            best = self._table(one, top or CANDIDATES_IN_GRAPH).drop(columns="set")
+            near = np.unique(network.adjacency[network.genes.get_indexer(best["gene"])].indices)
+            given = near[given_as_positive(self.labels, one)[near, 0]]
+            positives = self.scores.iloc[given, position].to_frame("score").assign(label=1.0)
+            roles = (
+                best.set_index("gene").assign(role="candidate"),
+                positives.assign(role="positive"),
+            )
+            part = pd.concat([role for role in roles if len(role)] or roles[:1])
+            parts.append(part.add_prefix(f"{name} ") if len(self.labels.sets) > 1 else part)
+        nodes = pd.concat(parts, axis=1)
+        return GraphTables(nodes, network.among(network.genes.isin(nodes.index)).edges)
+
     def summary(self) -> Summary:
         """Return the score's meaning and the best candidates."""
         size, sets = self.scores.shape
@@ -158,6 +182,13 @@ class Ranking(Result):
             for name, values in self.labels.annotations.items():
                 table[f"input_{name}" if name in table else name] = values.array.take(rows)
         return pd.DataFrame(table, copy=False)
+
+
+def require_one_set(sets: int) -> None:
+    """Refuse to put the rankings of several sets into one ranked list."""
+    if sets != 1:
+        msg = f"A .rnk file holds the scores of one set, not {sets:,}. Rank one, or write .tsv."
+        raise InputError(msg)
 
 
 def given_as_positive(labels: MatchedLabels, sets: range | slice = slice(None)) -> np.ndarray:

@@ -1,12 +1,12 @@
-"""How results print, in a terminal and in a notebook."""
+"""How results print, in a terminal and in a notebook, and what they offer to write."""
 
 import html
-from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from genewake.core.record import Record
+from genewake.core.record import Note, Record
 
 
 class Summary(NamedTuple):
@@ -16,23 +16,44 @@ class Summary(NamedTuple):
     sentences: list[str]
     table: pd.DataFrame
 
+    def text(self, notes: Iterable[Note]) -> str:
+        """Lay the summary out for a terminal, with `notes` below."""
+        rows = [] if self.table.empty else [self.table.to_string(index=False, float_format=_short)]
+        return "\n".join([self.title, *self.sentences, *rows, *map(str, notes)])
 
-class Result(ABC):
-    """What every result has: a record, and a summary that serves as its printed form."""
+
+class GraphTables(NamedTuple):
+    """Attributes by gene, and a row for each edge: ``source``, ``target`` and attributes."""
+
+    nodes: pd.DataFrame
+    edges: pd.DataFrame
+
+
+class Result:
+    """What every result has: a record, a printed form, and a table to write.
+
+    :func:`genewake.write` offers a further format for each of these methods that a result has:
+
+    - ``graph(*, top)`` returns :class:`GraphTables`, for GraphML, CX2, networkx and igraph.
+    - ``ranked_list(*, top)`` returns a Series of scores by gene, best first, for ``.rnk``.
+    - ``gene_sets(*, top)`` returns a dict of lists of genes, for ``.gmt``.
+    """
 
     record: Record
 
-    @abstractmethod
-    def summary(self) -> Summary:
-        """Return the result in brief."""
+    def brief(self) -> Summary:
+        """Return the printed form: that of ``summary()``, unless that name holds a table."""
+        return self.summary()  # type: ignore[attr-defined]
+
+    def tables(self, *, top: int | None = None) -> Iterator[pd.DataFrame]:
+        """Yield the rows to write, in chunks: by default the first `top` of ``table``."""
+        yield self.table.iloc[:top]  # type: ignore[attr-defined]
 
     def __repr__(self) -> str:
-        title, sentences, table = self.summary()
-        rows = [] if table.empty else [table.to_string(index=False, float_format=_short)]
-        return "\n".join([title, *sentences, *rows, *map(str, self.record.notes)])
+        return self.brief().text(self.record.notes)
 
     def _repr_html_(self) -> str:
-        title, sentences, table = self.summary()
+        title, sentences, table = self.brief()
         rows = "" if table.empty else table.to_html(index=False, float_format=_short)
         notes = "<br>".join(html.escape(str(note)) for note in self.record.notes)
         # The classes keep a notebook from typesetting a name such as $x$.

@@ -23,5 +23,6 @@ from .saving.exports import to_networkx as to_networkx
 from .saving.posterior_file import is_posterior_file as is_posterior_file
 from .saving.posterior_file import read_posterior as read_posterior
 from .saving.posterior_file import write_posterior as write_posterior
+from .saving.writing import check_size as check_size
 from .saving.writing import output_format as output_format
 from .saving.writing import write as write

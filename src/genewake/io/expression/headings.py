@@ -64,7 +64,7 @@ def describe_genes(names: Sequence[str]) -> np.ndarray:
 
     Examples
     --------
-    >>> describe_genes(["Start", "A", "B", "Pvalb_1", "t", "adj.P.Val", "B"]).tolist()
+    >>> describe_genes(["Start", "A", "B", "Pvalb_1", "logFC", "t", "B"]).tolist()
     [True, False, False, False, True, True, True]
     """
     statistic = [bool(_STATISTIC.search(name)) for name in names]

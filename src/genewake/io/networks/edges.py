@@ -150,11 +150,4 @@ def largest_component(network: Any) -> Network:
         return network
     left_out = tuple(network.genes[~kept])
     note = Note(f"Dropped {counted(len(left_out), 'gene')} outside the largest component", left_out)
-    return dataclasses.replace(subnetwork(network, kept), notes=(*network.notes, note))
-
-
-def subnetwork(network: Network, kept: np.ndarray) -> Network:
-    """Return the genes where `kept` is true, with the edges among them."""
-    adjacency = network.adjacency[kept][:, kept]
-    adjacency.sort_indices()
-    return dataclasses.replace(network, genes=network.genes[kept], adjacency=adjacency)
+    return dataclasses.replace(network.among(kept), notes=(*network.notes, note))

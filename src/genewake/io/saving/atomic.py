@@ -1,13 +1,20 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and remove none until its replacement is safe."""
 
 import contextlib
 import os
 import secrets
 import shutil
+import signal
 from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 from genewake.core.errors import InputError
+from genewake.core.signals import handling
+
+_PROBE_BYTES = 8192
+
+_to_remove: ContextVar[list[Path] | None] = ContextVar("to_remove", default=None)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -22,7 +29,12 @@ def check_writable(path: str | os.PathLike[str]) -> None:
             fault = "the file is read-only. Choose another name."
         else:
             if not _is_stream(target):
-                _reserve_beside(target.resolve()).unlink()
+                if target.exists():
+                    # Windows locks a file that is open in Excel, and only opening it tells.
+                    target.open("r+b").close()
+                with _reserved_beside(target.resolve()) as probe:
+                    # An empty file fits even on a full disk.
+                    probe.write_bytes(bytes(_PROBE_BYTES))
             return
     msg = f"Cannot write {path}: {fault}"
     raise InputError(msg)
@@ -41,14 +53,39 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
             yield target
             return
         target = target.resolve()
-        temporary = _reserve_beside(target)
-        try:
+        with _reserved_beside(target) as temporary:
             if target.exists():
                 shutil.copymode(target, temporary)
             yield temporary
+            # A network disk may say only now that it is full.
+            with temporary.open("r+b") as written:
+                os.fsync(written.fileno())
             temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def keeping_checkpoints() -> Iterator[None]:
+    """Put off each :func:`remove_checkpoint` until the block has ended well."""
+    kept = list[Path]()
+    token = _to_remove.set(kept)
+    try:
+        yield
+    except BaseException as error:
+        for path in filter(Path.exists, kept):
+            error.add_note(f"The run is kept in {path}. Repeat it with that as `checkpoint`.")
+        raise
+    finally:
+        _to_remove.reset(token)
+    for path in kept:
+        remove_checkpoint(path)
+
+
+def remove_checkpoint(path: Path) -> None:
+    """Remove the checkpoint of a run that has ended, unless its outputs are yet to be written."""
+    if (kept := _to_remove.get()) is None:
+        path.unlink(missing_ok=True)
+    else:
+        kept.append(path)
 
 
 def _is_stream(path: Path) -> bool:
@@ -56,10 +93,22 @@ def _is_stream(path: Path) -> bool:
     return str(path).startswith(("/dev/std", "/dev/fd/")) or (path.exists() and not path.is_file())
 
 
-def _reserve_beside(target: Path) -> Path:
+@contextlib.contextmanager
+def _reserved_beside(target: Path) -> Iterator[Path]:
+    """Yield a new file, which is gone afterwards, even if SIGTERM ends the process."""
     temporary = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
-    temporary.touch(exist_ok=False)
-    return temporary
+
+    def end(*_: object) -> None:
+        temporary.unlink(missing_ok=True)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+    with handling(signal.SIGTERM, end):
+        try:
+            temporary.touch(exist_ok=False)
+            yield temporary
+        finally:
+            temporary.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager
@@ -69,5 +118,10 @@ def _explained(path: str | os.PathLike[str]) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        msg = f"Cannot write {path}: {error.strerror or error}. Choose another place."
+        way_out = (
+            "Close it if another program has it open, or choose"
+            if isinstance(error, PermissionError)
+            else "Choose"
+        )
+        msg = f"Cannot write {path}: {error.strerror or error}. {way_out} another place."
         raise InputError(msg) from error

@@ -9,7 +9,7 @@ import numpy as np
 
 from genewake.core.errors import InputError
 from genewake.io.saving.archive import Archive
-from genewake.io.saving.atomic import check_writable
+from genewake.io.saving.atomic import check_writable, remove_checkpoint
 from genewake.io.tables.sources import FilePath
 
 _FORMAT = Archive("genewake checkpoint", version=1)
@@ -45,4 +45,4 @@ class CheckpointFile:
 
     def remove(self) -> None:
         """Remove the checkpoint of a run that has ended."""
-        self.path.unlink(missing_ok=True)
+        remove_checkpoint(self.path)

@@ -21,7 +21,7 @@ def encode(
     """Yield the UTF-8 text of tables with the same columns. Floats read back exactly."""
     for table in tables:
         if header:
-            names = _as_text(pd.Series(list(map(str, table.columns)), dtype=object), separator)
+            names = as_text(pd.Series(list(map(str, table.columns)), dtype=object), separator)
             yield (separator.join(names.to_pylist()) + "\n").encode()
             header = False
         for start in range(0, len(table) if table.shape[1] else 0, _ROWS_AT_ONCE):
@@ -35,14 +35,14 @@ def encode(
 
 def _cells(column: pd.Series, separator: str) -> pa.Array:
     if column.dtype.kind not in "biuf":
-        return _as_text(column, separator)
+        return as_text(column, separator)
     values = pa.array(column, from_pandas=True)
     values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
     text = pc.if_else(values, "TRUE", "FALSE") if column.dtype.kind == "b" else values
     return pc.cast(text, pa.string()).fill_null("NA")
 
 
-def _as_text(column: pd.Series, separator: str) -> pa.Array:
+def as_text(column: pd.Series, separator: str) -> pa.Array:
     """Escape each distinct value once, since sets and genes repeat down a table."""
     try:
         codes, distinct = pd.factorize(column)

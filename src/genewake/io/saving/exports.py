@@ -11,13 +11,8 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
-from genewake.core.posterior import Posterior
-from genewake.core.ranking import Ranking
-from genewake.core.summary import Result
-from genewake.io.networks.edges import subnetwork
+from genewake.core.summary import GraphTables, Result
 from genewake.io.networks.reading import as_network
-
-DEFAULT_TOP = 50
 
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 
@@ -31,63 +26,36 @@ class Drawing(NamedTuple):
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """Return each row's values as plain Python. JSON has no way to write NaN or infinity."""
-    names = list(map(str, table.columns))
-    columns = [
-        column.astype(object).where(column.notna(), None).tolist() for _, column in table.items()
-    ]
-    return [
-        {
-            name: value if type(value) in _TYPES else str(value)
-            for name, value in zip(names, row, strict=True)
-            if value not in (None, np.inf, -np.inf)
-        }
-        for row in zip(*columns, strict=True)
-    ]
+    records: list[dict[str, Any]] = [{} for _ in range(len(table))]
+    for name, column in table.items():
+        known = np.flatnonzero(column.notna() & ~column.isin([np.inf, -np.inf]))
+        for row, value in zip(known, column.iloc[known].astype(object).tolist(), strict=True):
+            records[row][str(name)] = value if type(value) in _TYPES else str(value)
+    return records
 
 
-def _edges(table: pd.DataFrame) -> list[tuple[str, str, dict[str, Any]]]:
-    attributes = _records(table.drop(columns=["source", "target"]))
-    return list(zip(table["source"].tolist(), table["target"].tolist(), attributes, strict=True))
+def graph_tables(result: Any, top: int | None) -> GraphTables:
+    """Return what there is to draw of a result or of any network."""
+    if isinstance(result, Result):
+        if not hasattr(result, "graph"):
+            msg = f"A {type(result).__name__} holds no network. Write it as .tsv, .csv or .xlsx."
+            raise InputError(msg)
+        return result.graph(top=top)
+    network = as_network(result)
+    network.require_edges("Writing edges")
+    edges = network.edges if top is None else network.edges.nlargest(top, "weight")
+    return GraphTables(pd.DataFrame(index=network.genes), edges)
 
 
 def drawing_of(result: Any, top: int | None) -> Drawing:
-    """Return what there is to draw of a ranking, a posterior or any network."""
-    if isinstance(result, Ranking):
-        return _around_top_genes(result, top or DEFAULT_TOP)
-    if isinstance(result, Posterior):
-        edges = result.edges.iloc[:top]
-        degrees = result.degrees.set_index("gene") if "gene" in result.degrees else result.degrees
-        nodes = dict(zip(degrees.index, _records(degrees), strict=True))
-        return Drawing(nodes, _edges(edges.assign(weight=edges["probability"])))
-    if isinstance(result, Result):
-        msg = f"A {type(result).__name__} holds no network. Write it as .tsv, .csv or .xlsx."
-        raise InputError(msg)
-    network = as_network(result)
-    return Drawing({gene: {} for gene in network.genes}, _edges(heaviest(network.edges, top)))
-
-
-def heaviest(edges: pd.DataFrame, top: int | None) -> pd.DataFrame:
-    """Return the `top` edges by weight, or all of them."""
-    return edges if top is None else edges.nlargest(top, "weight")
-
-
-def _around_top_genes(ranking: Ranking, top: int) -> Drawing:
-    """Take each set's best candidates, and the positives that they touch."""
-    network, labels = ranking.network, ranking.labels
-    best = ranking.table(top=top).groupby("set", sort=False, observed=True)
-    nodes: dict[str, dict[str, Any]] = {}
-    for name, rows in best:
-        position = labels.sets.get_loc(name)
-        touched = np.unique(network.adjacency[network.genes.get_indexer(rows["gene"])].indices)
-        given = touched[labels.column(position)[touched] == 1] if labels.binary[position] else []
-        scores = ranking.scores.iloc[given, position]
-        positives = pd.DataFrame({"gene": scores.index, "label": 1.0, "score": scores.to_numpy()})
-        for role, table in (("candidate", rows.drop(columns="set")), ("positive", positives)):
-            records = _records(table.drop(columns="gene").assign(role=role))
-            prefix = f"{name} " if len(labels.sets) > 1 else ""
-            for gene, record in zip(table["gene"], records, strict=True):
-                nodes.setdefault(gene, {}).update({prefix + key: record[key] for key in record})
-    return Drawing(nodes, _edges(subnetwork(network, network.genes.isin(nodes)).edges))
+    """Return the graph of a result or of any network, as plain Python."""
+    nodes, edges = graph_tables(result, top)
+    attributes = _records(edges.drop(columns=["source", "target"]))
+    ends = edges["source"].tolist(), edges["target"].tolist()
+    return Drawing(
+        dict(zip(nodes.index, _records(nodes), strict=True)),
+        list(zip(*ends, attributes, strict=True)),
+    )
 
 
 def _optional(library: str) -> Any:
@@ -103,7 +71,7 @@ def to_networkx(result: Any, *, top: int | None = None) -> Any:
 
     Parameters
     ----------
-    result : Network, Posterior or Ranking
+    result : Network, or a result that holds one
         Of a ranking, the network of each set's best candidates and the positives next to them.
     top : int, optional
         The number of candidates for each set (50 by default), or of edges (all by default).

@@ -2,43 +2,69 @@
 
 import contextlib
 import gzip
-import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.network import Network
-from genewake.core.ranking import Ranking
-from genewake.io.saving import delimited
+from genewake.core.posterior import Posterior
+from genewake.core.ranking import require_one_set
+from genewake.core.summary import Result
+from genewake.io.saving import delimited, exports, workbook
 from genewake.io.saving.atomic import atomic_write
+from genewake.io.saving.posterior_file import write_posterior
 from genewake.io.tables.sources import FilePath
 
-_WORKBOOK_ROWS, _WORKBOOK_COLUMNS = 2**20 - 1, 2**14
-_GRAPH_FORMATS = (".graphml", ".cx2")
+# The method that a result must have, for each format that holds more than its table.
+_METHODS = {".rnk": "ranked_list", ".gmt": "gene_sets", ".graphml": "graph", ".cx2": "graph"}
 # Other extensions get TSV, but these would promise something else.
 _NOT_WRITTEN = (
     *(".xls", ".ods", ".json", ".html", ".pdf", ".png", ".svg", ".xml", ".gml", ".sif", ".cx"),
-    *(".gmt", ".parquet", ".h5ad", ".npz", ".pkl", ".rds", ".zip", ".bz2", ".xz", ".zst"),
+    *(".parquet", ".h5ad", ".npz", ".pkl", ".rds", ".zip", ".bz2", ".xz", ".zst"),
 )
 
 
-def output_format(path: FilePath | None) -> str:
-    """Return the extension that decides how `path` is written, or refuse it before long work."""
+def output_format(path: FilePath | None, kind: type | None = None) -> str:
+    """Return the extension that decides how `path` is written, or refuse it before long work.
+
+    `kind` is the type of what is to be written, if that is known.
+    """
     name = "" if path is None else PurePath(path).name.lower()
     suffix = PurePath(name.removesuffix(".gz")).suffix
-    if suffix in _NOT_WRITTEN or name.endswith(".xlsx.gz"):
+    offered = [format_ for format_ in (*_METHODS, ".gwp") if kind is None or _offers(kind, format_)]
+    refused = {*_NOT_WRITTEN, *_METHODS, ".gwp"} - {*offered}
+    if suffix in refused or name.endswith((".xlsx.gz", ".gwp.gz")):
+        what = "" if kind is None else f" for this {kind.__name__}"
         msg = (
-            f"Cannot write {path} in that format. Use .tsv, .csv, .xlsx, .rnk, .graphml or .cx2; "
-            "all but .xlsx can end in .gz."
+            f"Cannot write {path} in that format. Use {', '.join(['.tsv', '.csv', *offered])} or "
+            f".xlsx{what}; text formats can end in .gz."
         )
         raise InputError(msg)
     return suffix
+
+
+def _offers(kind: type, suffix: str) -> bool:
+    if suffix == ".gwp":
+        return issubclass(kind, Posterior)
+    if issubclass(kind, Result):
+        return hasattr(kind, _METHODS[suffix])
+    return _METHODS[suffix] == "graph" or (
+        suffix == ".rnk" and issubclass(kind, pd.DataFrame | pd.Series)
+    )
+
+
+def check_size(path: FilePath | None, *, sets: int, rows: int) -> None:
+    """Refuse, before long work, a format that cannot hold so many sets or rows."""
+    suffix = output_format(path)
+    if suffix == ".rnk":
+        require_one_set(sets)
+    elif suffix == ".xlsx":
+        workbook.require_fit(rows)
 
 
 def write(result: Any, path: FilePath | None = None, *, top: int | None = None) -> None:
@@ -46,11 +72,11 @@ def write(result: Any, path: FilePath | None = None, *, top: int | None = None) 
 
     Parameters
     ----------
-    result : Ranking, Posterior, Diagnosis, Evaluation, Network, DataFrame or Series
+    result : any result, Network, DataFrame or Series
     path : path, optional
-        The extension picks the format: ``.tsv``, ``.csv``, ``.xlsx``; ``.rnk`` for GSEA;
-        ``.graphml`` or ``.cx2`` for Cytoscape. A further ``.gz`` compresses. Without a path, TSV
-        goes to standard output.
+        The extension picks the format: ``.tsv``, ``.csv``, ``.xlsx``; ``.rnk`` or ``.gmt`` for
+        GSEA; ``.graphml`` or ``.cx2`` for Cytoscape; ``.gwp`` for a whole posterior. A further
+        ``.gz`` compresses text. Without a path, TSV goes to standard output.
     top : int, optional
         Only this many candidates of each set, or edges, or rows. A ranking as a graph shows 50.
 
@@ -62,19 +88,11 @@ def write(result: Any, path: FilePath | None = None, *, top: int | None = None) 
     '=1+1
     """
     top = None if top is None else require_count("top", top)
-    suffix = output_format(path)
-    if suffix == ".xlsx":
-        pieces: Iterable[Any] = _workbook(_tables(result, top))
-    elif suffix in _GRAPH_FORMATS:
-        from genewake.io.saving import exports
-
-        lines = getattr(exports, suffix[1:])(exports.drawing_of(result, top))
-        pieces = map(str.encode, lines)
-    elif suffix == ".rnk":
-        pieces = delimited.encode([_ranked_list(result, top)], "\t", header=False)
-    else:
-        pieces = delimited.encode(_tables(result, top), "," if suffix == ".csv" else "\t")
-
+    suffix = output_format(path, type(result))
+    if path is not None and suffix == ".gwp":
+        write_posterior(result, path)
+        return
+    pieces = _encoded(result, suffix, top)
     if path is None or os.fspath(path) == "-":
         _print(pieces)
         return
@@ -91,71 +109,50 @@ def write(result: Any, path: FilePath | None = None, *, top: int | None = None) 
             file.write(piece)
 
 
+def _encoded(result: Any, suffix: str, top: int | None) -> Iterable[Any]:
+    if suffix in (".graphml", ".cx2"):
+        lines = exports.graphml if suffix == ".graphml" else exports.cx2
+        return map(str.encode, lines(exports.drawing_of(result, top)))
+    if suffix == ".rnk":
+        # GSEA takes neither a header nor a missing score.
+        scores = _ranked_list(result, top).dropna().reset_index()
+        return delimited.encode([scores], "\t", header=False)
+    if suffix == ".gmt":
+        return _gmt(result.gene_sets(top=top))
+    tables = map(_with_names_of_rows, _tables(result, top))
+    if suffix == ".xlsx":
+        return workbook.encode(tables)
+    return delimited.encode(tables, "," if suffix == ".csv" else "\t")
+
+
 def _tables(result: Any, top: int | None) -> Iterable[pd.DataFrame]:
-    if isinstance(result, Network):
-        from genewake.io.saving.exports import heaviest
-
-        return [heaviest(result.edges, top)]
-    if isinstance(result, pd.DataFrame | pd.Series):
-        table = pd.DataFrame(result)
-    elif isinstance(result, Ranking):
+    if isinstance(result, Result):
         return result.tables(top=top)
-    else:
-        table = result.edges if hasattr(result, "edges") else getattr(result, "table", None)
-    if not isinstance(table, pd.DataFrame):
-        msg = f"Cannot write a {type(result).__name__}. Give a result, a network or a DataFrame."
-        raise InputError(msg)
-    if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
-        table = table.reset_index(allow_duplicates=True) if len(table) else table
-    return [table.iloc[:top]]
+    if isinstance(result, Network):
+        return [exports.graph_tables(result, top).edges]
+    if isinstance(result, pd.DataFrame | pd.Series):
+        return [pd.DataFrame(result).iloc[:top]]
+    msg = f"Cannot write a {type(result).__name__}. Give a result, a network or a DataFrame."
+    raise InputError(msg)
 
 
-def _ranked_list(result: Any, top: int | None) -> pd.DataFrame:
-    """Return genes and scores, best first. GSEA takes neither a header nor a missing score."""
-    scores = getattr(result, "scores", result)
-    if not isinstance(scores, pd.DataFrame | pd.Series) or pd.DataFrame(scores).shape[1] != 1:
-        msg = "A .rnk file holds the scores of one set. Rank one set, or write .tsv."
-        raise InputError(msg)
-    column = pd.DataFrame(scores).iloc[:, 0]
-    if top is not None and scores is not result:
-        column = column.loc[result.table(top=top)["gene"]]
-    return column.dropna().sort_values(ascending=False, kind="stable").iloc[:top].reset_index()
+def _with_names_of_rows(table: pd.DataFrame) -> pd.DataFrame:
+    named = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+    return table.reset_index(allow_duplicates=True) if named and len(table) else table
 
 
-def _workbook(tables: Iterable[pd.DataFrame]) -> Iterator[bytes]:
-    import xlsxwriter
-
-    parts, rows = [], 0
-    for table in tables:
-        parts.append(table)
-        rows += len(table)
-        if rows > _WORKBOOK_ROWS or table.shape[1] > _WORKBOOK_COLUMNS:
-            msg = (
-                f"A sheet holds {_WORKBOOK_ROWS:,} rows and {_WORKBOOK_COLUMNS:,} columns, and "
-                "this table has more. Keep the best with --top, or write .tsv."
-            )
-            raise InputError(msg)
-    table = pd.concat(parts)
-    content = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(content, {"constant_memory": True, **as_text}) as workbook:
-        sheet = workbook.add_worksheet("genewake")
-        # Even so, write() would take {=...} for an array formula.
-        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, max(table.shape[1] - 1, 0), 16)
-        sheet.write_row(0, 0, map(str, table.columns), workbook.add_format({"bold": True}))
-        for at, row in enumerate(table.itertuples(index=False, name=None), start=1):
-            sheet.write_row(at, 0, map(_workbook_cell, row))
-    yield content.getvalue()
+def _ranked_list(result: Any, top: int | None) -> pd.Series:
+    if isinstance(result, Result):
+        return result.ranked_list(top=top)  # type: ignore[attr-defined]
+    scores = pd.DataFrame(result)
+    require_one_set(scores.shape[1])
+    return scores.iloc[:, 0].sort_values(ascending=False, kind="stable").iloc[:top]
 
 
-def _workbook_cell(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if pd.isna(value) is True:
-        return None
-    return value if isinstance(value, int | float) and abs(value) != np.inf else str(value)
+def _gmt(sets: dict[str, list[str]]) -> Iterator[bytes]:
+    for name, genes in sets.items():
+        cells = pd.Series([name, "genewake", *genes], dtype=object)
+        yield ("\t".join(delimited.as_text(cells, "\t").to_pylist()) + "\n").encode()
 
 
 def _print(pieces: Iterable[Any]) -> None:
