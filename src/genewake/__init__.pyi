@@ -24,6 +24,8 @@ from .io import threshold as threshold
 from .io import to_igraph as to_igraph
 from .io import to_networkx as to_networkx
 from .io import write as write
+from .ranking.prepared import PreparedNetwork as PreparedNetwork
+from .ranking.scorer import Scorer as Scorer
 from .report import report as report
 from .verbs.diagnose import diagnose as diagnose
 from .verbs.evaluate import evaluate as evaluate
@@ -31,6 +33,5 @@ from .verbs.explain import explain as explain
 from .verbs.infer import infer as infer
 from .verbs.moments import null_covariance as null_covariance
 from .verbs.moments import null_moments as null_moments
-from .verbs.prepare import PreparedNetwork as PreparedNetwork
 from .verbs.prepare import prepare as prepare
 from .verbs.rank import rank as rank

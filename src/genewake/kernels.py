@@ -15,6 +15,7 @@ from genewake.propagation.kernels import (
     RandomWalk,
     RegularizedLaplacian,
 )
+from genewake.propagation.operators import Operator
 
 __all__ = [
     "CommuteTime",
@@ -22,6 +23,7 @@ __all__ = [
     "InverseCosine",
     "Kernel",
     "Matrix",
+    "Operator",
     "PStep",
     "RandomWalk",
     "RegularizedLaplacian",

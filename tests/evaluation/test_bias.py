@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from genewake.core.ordering import best_first
 from genewake.evaluation.bias import measures as bias
 
 RNG = np.random.default_rng(0)
@@ -55,5 +56,5 @@ def test_places_average_ties_and_put_nan_last():
         (ranks[:, None] < expected[~SOUGHT[among]].to_numpy()).mean()
         + (ranks[:, None] == expected[~SOUGHT[among]].to_numpy()).mean() / 2
     )
-    best = bias.best_genes(scores, among, 17)
+    best = best_first(scores, among, 17)[0]
     assert best.tolist() == expected.sort_values(kind="stable").index[:17].tolist()

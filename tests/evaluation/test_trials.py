@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import genewake as gw
-from genewake.evaluation.trials import GeneGroups, held_out
+from genewake.evaluation.trials import held_out
+from genewake.ranking.nulls import GeneGroups
 
 NETWORK = gw.simulation.uniform_tree(40)
 EVERYONE = np.ones(40, bool)

@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from genewake.report.pages.methods import ranking_methods
 from matplotlib.figure import Figure
 
 import genewake as gw
@@ -16,7 +17,6 @@ from genewake.inference.priors.laws import PRIORS
 from genewake.propagation.kernels import KERNELS
 from genewake.report.pages import page_of
 from genewake.report.pages import ranking as ranking_page
-from genewake.report.pages.methods import ranking_methods
 from genewake.report.pages.posterior_methods import posterior_methods
 from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS, Reading, reported, svg_texts
 
@@ -63,7 +63,6 @@ def test_a_ranking_leads_with_its_best_gene_and_what_it_owes(tmp_path):
         ({"method": "z", "null": "degree"}, ["like degree", "DADA"], ["Benjamini"]),
         ({"method": "mc", "permutations": 200}, ["200 times", "pass 5% FDR"], ["computed exactly"]),
         ({"method": "ml", "kernel": "random_walk"}, ["restart probability of 0.5"], ["Smola"]),
-        ({"method": "auto"}, ["The options that were tried", "were chosen from"], []),
     ],
 )
 def test_the_methods_follow_the_settings(network, sets, tmp_path, options, said, unsaid):

@@ -3,7 +3,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 
 import genewake as gw
-from genewake.stats.ties import count_ahead, without_noise
+from genewake.core.ordering import without_noise
+from genewake.stats.ties import count_ahead
 from tests.propagation.dense import network_of, seeds
 
 

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import genewake as gw
-from genewake.verbs import diagnose as diagnose_module
+from genewake.evaluation.bias import results as diagnose_module
 from tests.verbs.test_evaluate import GENES, LABELS, NETWORK, TRUTH, PicklingExecutor
 
 RNG = np.random.default_rng(0)

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import genewake as gw
-from genewake.verbs import evaluate_grid
+from genewake.evaluation.performance import grid
 from tests.stats.test_metrics import slow_metrics
 
 NETWORK = gw.simulation.poisson_growth_graph(240, rate=2, a=0, b=0.5, rng=1)
@@ -102,14 +102,6 @@ def test_random_labels_in_a_background_leak_nothing():
     assert "Ranked only the labeled genes" in repr(found)
 
 
-def test_auto_is_what_rank_chooses():
-    choice = gw.rank(NETWORK, LABELS).choice
-    found = gw.evaluate(NETWORK, LABELS, TRUTH, methods="auto")
-    named = gw.evaluate(NETWORK, LABELS, TRUTH, methods=choice.method, kernels=choice.kernel)
-    assert_allclose(found.table[METRICS], named.table[METRICS])
-    assert f"auto chose {choice.method} on {choice.kernel}" in repr(found)
-
-
 def test_a_posterior_is_averaged_as_in_rank():
     tree = gw.simulation.uniform_tree(12)
     pairs = np.column_stack(np.triu(tree.adjacency.toarray()).nonzero())
@@ -160,7 +152,7 @@ def test_blocks_and_executors_change_nothing(monkeypatch, methods):
     options = {"methods": methods, "permutations": 100, "repeats": 1, "strata": "degree"}
     whole = gw.evaluate(NETWORK, labels, **options)
     for name in ("_CELLS_IN_A_BLOCK", "_CELLS_IN_A_COSTLY_BLOCK"):
-        monkeypatch.setattr(evaluate_grid, name, 240 * 13)
+        monkeypatch.setattr(grid, name, 240 * 13)
     executor = PicklingExecutor()
     cut = gw.evaluate(NETWORK, labels, executor=executor, **options)
     assert executor.calls > 4
@@ -190,8 +182,8 @@ def test_continuous_labels_need_a_truth():
     [
         ({"methods": ["zed"]}, "not a known method"),
         ({"methods": []}, "at least one method"),
-        ({"max_fpr": 0}, "max_fpr must be"),
-        ({"folds": 1}, "folds must be"),
+        ({"max_fpr": 0}, "max_fpr` must be"),
+        ({"folds": 1}, "folds`? must be"),
         ({"repeats": 10**6}, "At most"),
         ({"rank_positives": True}, "only against a truth"),
         ({"truth": LABELS}, "known positives are not"),

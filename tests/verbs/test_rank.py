@@ -10,6 +10,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.core import memory, ranking
+from genewake.core.ordering import without_noise
 from genewake.propagation.kernels import KERNELS
 from genewake.propagation.nulls import null_model
 from genewake.propagation.solvers import factorization, resolvent
@@ -17,6 +18,10 @@ from tests.propagation import dense
 from tests.propagation.dense import network_of, random_labels, random_network, seeds
 
 PATH = [("A", "B"), ("B", "C"), ("C", "D"), ("D", "E")]
+
+
+def rounded(column):
+    return without_noise(column) if column.dtype == float else column
 
 
 @given(seeds)
@@ -30,19 +35,34 @@ def test_the_table_is_a_plain_sort_with_the_positives_last(seed):
         .rename_axis("gene")
         .reset_index()
         .assign(set=name, given=lambda rows: rows["label"] == 1)
-        .sort_values(["given", "score", "raw", "gene"], ascending=[True, False, False, True])
+        .sort_values(
+            ["given", "score", "raw", "gene"], ascending=[True, False, False, True], key=rounded
+        )
         for name in labels
     ]
     expected, table = pd.concat(parts, ignore_index=True), result.table()
-    assert list(table) == ["set", "gene", "label", "score", "rank", "raw", "p_value", "fdr"]
+    assert list(table) == [
+        "set",
+        "gene",
+        "label",
+        "score",
+        "rank",
+        "raw",
+        "p_value",
+        "fdr",
+        "degree",
+    ]
     columns = ["set", "gene", "label", "score", "raw"]
     assert_frame_equal(table[columns], expected[columns], check_dtype=False)
     assert (table["rank"].isna() == expected["given"]).all()
 
     candidates = table[~expected["given"]].reset_index(drop=True)
     assert_frame_equal(result.candidates, candidates)
-    assert (candidates["rank"] == candidates.groupby("set").cumcount() + 1).all()
-    assert_frame_equal(result.table(top=3), candidates.query("rank <= 3").reset_index(drop=True))
+    ranks = candidates.groupby("set")["score"].rank("min", ascending=False, na_option="bottom")
+    assert (candidates["rank"] == ranks).all()
+    assert_frame_equal(
+        result.table(top=3), candidates.groupby("set").head(3).reset_index(drop=True)
+    )
 
 
 def test_chunks_make_up_the_table(monkeypatch):
@@ -83,7 +103,7 @@ def test_the_record_and_summary_account_for_the_run():
         "permutations": None,
         "variance": "exact",
     }
-    assert "z-score is no p-value" in repr(result)
+    assert "is no p-value" in repr(result)
     assert "X, Y" in repr(result)
     assert_frame_equal(result.references, gw.null_moments(PATH))
 
@@ -131,7 +151,11 @@ def test_shuffled_rows_give_the_same_result():
         ({"A": 1, "B": 0, "C": 0}, {"null": {"A": 1, "B": 1}}, "no stratum for 1 gene.*: C"),
         ({"A": 1, "B": 0}, {"null": {"A": 0.1, "B": 0.2}}, "stratum to itself"),
         ({"A": 1, "B": 0}, {"null": pd.Series([1, 2, 1], list("AAB"))}, "more than one stratum: A"),
-        ({"A": 1, "B": 0, "C": 0}, {"null": {"A": 1, "B": 2, "C": 2}}, "constant within each"),
+        (
+            {"A": 1, "B": 0, "C": 0},
+            {"null": {"A": 1, "B": 2, "C": 2}, "method": "z"},
+            "constant within each",
+        ),
         ({"A": 1, "B": 0}, {"method": "mc", "executor": 4}, "must be a concurrent.futures"),
         ({"A": 1, "B": 0}, {"permutations": 0}, "at least 1"),
         ({"A": 1, "B": 0}, {"permutations": 10**9}, "At most 10,000,000"),
@@ -149,6 +173,7 @@ def test_a_prepared_network_is_factorized_once(monkeypatch):
     positives = list(network.genes[:9])
     expected = {name: gw.rank(network, positives, method=name).scores for name in ("z", "mc", "ml")}
     prepared = gw.prepare(network)
+    gw.rank(prepared, positives, method="raw")
     monkeypatch.delattr(factorization, "invert_core")
     for method, scores in expected.items():
         assert_allclose(gw.rank(prepared, positives, method=method).scores, scores, atol=1e-10)

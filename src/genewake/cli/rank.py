@@ -1,5 +1,6 @@
 """``genewake rank``."""
 
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -16,9 +17,10 @@ def rank(
     /,
     *,
     network: NetworkOptions,
+    candidates: Path | None = None,
     method: str = "auto",
     kernel: str | None = None,
-    null: str = "uniform",
+    null: str | None = None,
     permutations: int | None = None,
     variance: str = "auto",
     top: int | None = None,
@@ -32,6 +34,8 @@ def rank(
     ----------
     labels
         A gene list, a GMT file, a table of results or of labels; or the names of the genes.
+    candidates
+        A file of the only genes to rank and to test.
     method
         The score: auto, raw, ml, gm, ber_s, mc, z, ber_p or z_held.
     kernel
@@ -48,7 +52,7 @@ def rank(
         Write only each set's best candidates. On a posterior, also the top (otherwise 20) that
         each gene's top_probability refers to.
     """
-    outputs.check(labels, network, label_options, kernel, null)
+    outputs.check(labels, network, label_options, candidates, kernel, null)
     options = {} if top is None else {"top_k": require_count("--top", top)}
     given = label_options.read(labels)
 
@@ -58,10 +62,11 @@ def rank(
         ranking = rank_genes(
             network.read(),
             given,
+            candidates=candidates,
             method=method,
             kernel=table_or_name(kernel),
             background=label_options.read_background(),
-            null=strata_or_name(null),
+            null=null and strata_or_name(null),
             permutations=permutations,
             variance=variance,
             mapping=label_options.read_mapping(),

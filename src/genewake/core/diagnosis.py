@@ -20,6 +20,8 @@ class Diagnosis(Result):
     ----------
     method : str
         The score that is recommended for the sets as a whole: ``"z"`` or ``"raw"``.
+    kernel_description : str
+        The kernel that was examined, in words.
     recommendation : str
         The same in plain words.
     evidence : tuple of str
@@ -71,6 +73,7 @@ class Diagnosis(Result):
     """
 
     method: str
+    kernel_description: str
     recommendation: str
     evidence: tuple[str, ...]
     bias: str

@@ -44,6 +44,8 @@ class Evaluation(Result):
         Empty for a single set.
     cross_validated : bool
         Whether the genes sought were held out of the labels, and not given as a truth.
+    methods : tuple of str
+        What each score and kernel is, as sentences for a paper.
     skipped : dict
         The reason for each set that could not be evaluated.
     record : Record
@@ -56,6 +58,7 @@ class Evaluation(Result):
     comparisons: pd.DataFrame
     marginal_means: pd.DataFrame
     cross_validated: bool
+    methods: tuple[str, ...]
     skipped: dict[str, str]
     record: Record
 

@@ -1,6 +1,5 @@
 """What is known about genes: as the user gave it, and as it lies on a network."""
 
-import functools
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -97,11 +96,6 @@ class MatchedLabels:
     def binary(self) -> np.ndarray:
         """For each set, whether its labels are only 0 and 1."""
         return self._all_in_each(self.values.data == 1)
-
-    @functools.cached_property
-    def name_positives(self) -> np.ndarray:
-        """For each set, whether its labels are only 0, 1 and -1, so that a 1 is no candidate."""
-        return self._all_in_each(np.abs(self.values.data) == 1)
 
     def _all_in_each(self, holds: np.ndarray) -> np.ndarray:
         return np.diff(np.concatenate([[0], np.cumsum(~holds)])[self.values.indptr]) == 0

@@ -1,26 +1,33 @@
 """The result of ranking genes."""
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from genewake.core.candidates import candidate_mask, given_genes, take_sets
 from genewake.core.errors import InputError, require_count
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
-from genewake.core.record import Record, counted
+from genewake.core.ordering import best_first
+from genewake.core.record import Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
 
 ROWS_A_CHUNK = 500_000
 ROWS_IN_SUMMARY = 10
 CANDIDATES_IN_GRAPH = 50
 
+#: From rows of ``set`` and ``gene``, and a count, to the table of :func:`genewake.explain`.
+Explainer: TypeAlias = Callable[[pd.DataFrame, int], pd.DataFrame]
+
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """What ``method="auto"`` chose, and why.
+    """What ``method="auto"`` stood for.
 
     Attributes
     ----------
@@ -29,7 +36,7 @@ class Choice:
     reason : str
         The grounds, in a sentence or two.
     evidence : pandas.DataFrame
-        A row for each option that was tried, with how well it found held-out positives.
+        The table ``sets`` of the ranking.
     """
 
     method: str
@@ -42,7 +49,7 @@ class Choice:
 class Ranking(Result):
     """Every gene's score for each set of labels.
 
-    A *candidate* is a gene that was not given as positive; with continuous labels, every gene is.
+    A *candidate* is a gene that was not given; where all genes are measured, every gene is one.
     A z-score is no p-value: the null is skewed, so the normal table does not apply to it.
 
     Attributes
@@ -58,8 +65,18 @@ class Ranking(Result):
     kernel : Kernel
     meaning : str
         What the score is, in words.
+    methods : tuple of str
+        How it was computed, as sentences for a paper.
+    sets : pandas.DataFrame
+        By set, the numbers of ``genes`` given and of ``candidates``.
+    network_weights : pandas.DataFrame
+        Sets by networks: each network's share in the score. NaN where networks were merged.
+    degrees : pandas.Series
+        Each gene's number of neighbors; on a posterior, the number expected.
+    allowed : numpy.ndarray
+        By gene, whether the option ``candidates`` let it be ranked.
     choice : Choice or None
-        What ``method="auto"`` chose.
+        What ``method="auto"`` stood for.
     references : pandas.DataFrame or None
         For z-scores on a network, the first set's ``mean_reference`` and ``variance_reference``
         by gene, as from :func:`genewake.null_moments`.
@@ -73,6 +90,12 @@ class Ranking(Result):
     network: Network
     kernel: object
     meaning: str
+    methods: tuple[str, ...]
+    sets: pd.DataFrame
+    network_weights: pd.DataFrame
+    degrees: pd.Series
+    allowed: np.ndarray
+    explainer: Explainer
     record: Record
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     choice: Choice | None = None
@@ -102,8 +125,8 @@ class Ranking(Result):
         """Return a row for each set and gene, or only for each set's `top` candidates.
 
         The columns begin ``set``, ``gene``, ``label``, ``score``, ``rank`` and ``raw``. Candidates
-        come first, best first; ties go by raw score and then by name. The positives follow, with
-        no rank. An unlabeled gene's label is NaN.
+        come first, best first. Equal scores share a rank, and stand by raw score and then by name.
+        The given genes follow, with no rank. An unlabeled gene's label is NaN.
         """
         return self._table(range(len(self.labels.sets)), top)
 
@@ -120,12 +143,12 @@ class Ranking(Result):
 
     def graph(self, *, top: int | None = None) -> GraphTables:
         """Return each set's `top` candidates (50 by default) and the positives next to them."""
-        network, parts = self.network, []
+        network, all_given, parts = self.network, given_genes(self.labels), []
         for position, name in enumerate(self.labels.sets):
             one = range(position, position + 1)
             best = self._table(one, top or CANDIDATES_IN_GRAPH).drop(columns="set")
             near = np.unique(network.adjacency[network.genes.get_indexer(best["gene"])].indices)
-            given = near[given_as_positive(self.labels, one)[near, 0]]
+            given = np.intersect1d(near, all_given[:, [position]].indices)
             positives = self.scores.iloc[given, position].to_frame("score").assign(label=1.0)
             roles = (
                 best.set_index("gene").assign(role="candidate"),
@@ -136,6 +159,28 @@ class Ranking(Result):
         nodes = pd.concat(parts, axis=1)
         return GraphTables(nodes, network.among(network.genes.isin(nodes.index)).edges)
 
+    def contributions(self, *, top: int = 20, contributors: int = 5) -> pd.DataFrame:
+        """Return the table of :func:`genewake.explain`."""
+        best = self.table(top=top)[["set", "gene"]]
+        return self.explainer(best, require_count("contributors", contributors))
+
+    def of_set(self, name: str) -> "Ranking":
+        """Return the ranking of one set alone."""
+        if name not in self.labels.sets:
+            msg = f"The ranking has no set {name!r}. Its sets are: {some_of(self.labels.sets)}."
+            raise InputError(msg)
+        kept = self.labels.sets.get_indexer([name])
+        labels = take_sets(self.labels, kept)
+        return dataclasses.replace(
+            self,
+            scores=self.scores.iloc[:, kept],
+            raw=self.raw.iloc[:, kept],
+            labels=dataclasses.replace(labels, annotations=self.labels.annotations),
+            sets=self.sets.iloc[kept],
+            network_weights=self.network_weights.iloc[kept],
+            details={key: frame.iloc[:, kept] for key, frame in self.details.items()},
+        )
+
     def summary(self) -> Summary:
         """Return the score's meaning and the best candidates."""
         size, sets = self.scores.shape
@@ -145,10 +190,8 @@ class Ranking(Result):
             f"by {settings['method']} on the kernel {settings['kernel']}"
         )
         sentences = [f"The score is {self.meaning}."]
-        if settings["method"].startswith("z") and self.p_values is None:
-            sentences.append("A z-score is no p-value; for p-values, ask for permutations.")
-        if self.choice is not None:
-            sentences.append(self.choice.reason)
+        if self.p_values is None:
+            sentences.append("It orders the genes, and is no p-value.")
         shown = min(sets, ROWS_IN_SUMMARY)
         table = self._table(range(shown), ROWS_IN_SUMMARY // shown)
         return Summary(title, sentences, table.drop(columns="set") if sets == 1 else table)
@@ -156,28 +199,32 @@ class Ranking(Result):
     def _table(self, sets: range, top: int | None) -> pd.DataFrame:
         top = None if top is None else require_count("top", top)
         scores, raw = self.scores.to_numpy(), self.raw.to_numpy()
-        genes, labels, ranks = [], [], []
-        for position, given in zip(sets, given_as_positive(self.labels, sets).T, strict=True):
-            order = _best_first(scores[:, position], raw[:, position], ~given, top)
-            rank = np.arange(1, len(order) + 1)
+        some = take_sets(self.labels, np.array(sets))
+        masks = candidate_mask(some, self.allowed).T, given_genes(some).T.toarray()
+        parts = []
+        for position, among, given in zip(sets, *masks, strict=True):
+            own, own_raw = scores[:, position], raw[:, position]
+            order, rank = best_first(own, among, top, then_by=own_raw)
+            # Scores that differ only by rounding are shown as the one number that they are.
+            shown = own[order[rank - 1]]
             if top is None:
-                positives = _best_first(scores[:, position], raw[:, position], given, None)
-                order, rank = np.append(order, positives), np.pad(rank, (0, len(positives)))
-            genes.append(order)
-            labels.append(self.labels.column(position)[order])
-            ranks.append(rank)
+                last, _ = best_first(own, given, None, then_by=own_raw)
+                order, shown = np.append(order, last), np.append(shown, own[last])
+                rank = np.pad(rank, (0, len(last)))
+            parts.append((order, self.labels.column(position)[order], shown, rank))
 
-        rows, rank = np.concatenate(genes), np.concatenate(ranks)
-        columns = np.repeat(sets, [len(order) for order in genes])
+        rows, labels, shown, rank = map(np.concatenate, zip(*parts, strict=True))
+        columns = np.repeat(sets, [len(part[0]) for part in parts])
         table = {
             "set": self.labels.sets.take(columns),
             "gene": self.labels.genes.take(rows),
-            "label": np.concatenate(labels),
-            "score": scores[rows, columns],
+            "label": labels,
+            "score": shown,
             "rank": pd.arrays.IntegerArray(rank, rank == 0),
             "raw": raw[rows, columns],
         }
         table |= {name: frame.to_numpy()[rows, columns] for name, frame in self.details.items()}
+        table["degree"] = self.degrees.to_numpy()[rows]
         if self.labels.annotations is not None:
             for name, values in self.labels.annotations.items():
                 table[f"input_{name}" if name in table else name] = values.array.take(rows)
@@ -189,25 +236,3 @@ def require_one_set(sets: int) -> None:
     if sets != 1:
         msg = f"A .rnk file holds the scores of one set, not {sets:,}. Rank one, or write .tsv."
         raise InputError(msg)
-
-
-def given_as_positive(labels: MatchedLabels, sets: range | slice = slice(None)) -> np.ndarray:
-    """Return, as genes by sets, a mask of the genes that are no candidates."""
-    return (labels.values[:, sets] > 0).toarray() & labels.name_positives[sets]
-
-
-def _best_first(
-    scores: np.ndarray, raw: np.ndarray, among: np.ndarray, top: int | None
-) -> np.ndarray:
-    genes = np.flatnonzero(among)
-    keys = np.nan_to_num(-scores[genes], nan=np.inf)
-    if top is not None and top < len(genes):
-        near = keys <= np.partition(keys, top - 1)[top - 1]
-        genes, keys = genes[near], keys[near]
-    order = np.argsort(keys)
-    genes, keys = genes[order], keys[order]
-    # The quick sort above is not stable, and the slow one is needed only for the ties.
-    same = keys[1:] == keys[:-1]
-    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-    genes[tied] = genes[tied][np.lexsort((genes[tied], -raw[genes[tied]], keys[tied]))]
-    return genes[:top]

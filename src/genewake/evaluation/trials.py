@@ -6,28 +6,22 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from genewake.core.candidates import candidate_mask, given_genes, names_genes, take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, counted, some_of
 from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
-from genewake.propagation.sparse_rows import entries
+from genewake.ranking.nulls import GeneGroups
 
 Outcome = TypeVar("Outcome")
 
 PROXY_SHARE = 0.05
-
-
-class GeneGroups(NamedTuple):
-    """Groups of genes. `codes` gives each gene's group, or -1, in a row for each background."""
-
-    names: list[str]
-    codes: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,19 +77,8 @@ class Trials:
 
     def candidates(self) -> np.ndarray:
         """Return, as genes by trials, whether each gene is ranked."""
-        among = self.pools[self.pool_of].T
-        if not self.rank_positives:
-            genes, trials = entries(self.labels.values)
-            positive = self.labels.name_positives[trials] & (self.labels.values.data > 0)
-            among[genes[positive], trials[positive]] = False
-        return among
-
-
-def take_sets(labels: MatchedLabels, positions: np.ndarray) -> MatchedLabels:
-    """Return some sets, without the notes and annotations, which no score needs."""
-    values, background_of = labels.values[:, positions], labels.background_of[positions]
-    sets = labels.sets[positions]
-    return MatchedLabels(labels.genes, sets, values, labels.backgrounds, background_of)
+        pools = self.pools[self.pool_of].T
+        return pools if self.rank_positives else candidate_mask(self.labels, pools)
 
 
 def rows_of(matrix: sparse.csc_array, column: int) -> np.ndarray:
@@ -129,7 +112,7 @@ def against_truth(
         )
         raise InputError(msg)
     partners, notes = _pair_sets(labels.sets, truth.sets)
-    pools, excluded = truth.backgrounds & allowed, labels.name_positives & (not rank_positives)
+    pools, given = truth.backgrounds & allowed, given_genes(labels)
     kept, sought, skipped = [], [], {}
     known = np.zeros(len(labels.genes), bool)
     outside = known.copy()
@@ -140,8 +123,8 @@ def against_truth(
         among = pools[truth.background_of[partner]].copy()
         true = rows_of(truth.values, partner)
         outside[true] |= ~among[true]
-        if excluded[position]:
-            positives = np.flatnonzero(labels.column(position) > 0)
+        if not rank_positives:
+            positives = rows_of(given, position)
             among[positives] = False
             known[np.intersect1d(true, positives, assume_unique=True)] = True
         true = true[among[true]]
@@ -201,14 +184,14 @@ def held_out(
     that are not `allowed` are never held out. A set with fewer positives than `folds` has a fold
     for each, and the positives of each stratum are spread evenly.
     """
-    pools, binary = labels.backgrounds & allowed, labels.binary
+    pools, given, is_list = labels.backgrounds & allowed, given_genes(labels), names_genes(labels)
     pool_sizes = pools.sum(axis=1)
-    keys, shown, hidden, skipped = [], [], [], {}
+    keys, hidden, skipped = [], [], {}
     for position, name in enumerate(labels.sets):
-        positives, background = rows_of(labels.values, position), labels.background_of[position]
+        positives, background = rows_of(given, position), labels.background_of[position]
         free = np.flatnonzero(allowed[positives])
         faults = {
-            "the labels are continuous, which needs a truth": not binary[position],
+            "the labels are continuous, which needs a truth": not is_list[position],
             "a single positive leaves none to hold out, which needs a truth": len(positives) < 2,
             "no positive is among the candidates, which needs a truth": len(free) == 0,
             "no negative is among the candidates": len(free) == pool_sizes[background],
@@ -226,17 +209,16 @@ def held_out(
             fold_of[order] = np.arange(len(order)) % count
             for fold in range(count):
                 keys.append((position, repeat, fold + 1))
-                shown.append(positives[fold_of != fold])
                 hidden.append(positives[fold_of == fold])
     positions, repeat_of, folds_of = np.array(keys, dtype=int).reshape(-1, 3).T
-    size, names = len(labels.genes), labels.sets[positions]
-    pool_of = labels.background_of[positions]
+    whole, sought = take_sets(labels, positions), indicator(hidden, len(labels.genes))
+    shown = whole.values - whole.values * sought
     trials = Trials(
-        MatchedLabels(labels.genes, names, indicator(shown, size), labels.backgrounds, pool_of),
-        indicator(hidden, size),
+        dataclasses.replace(whole, values=shown, positions=None, evidence=None),
+        sought,
         pools,
-        pool_of,
-        pd.DataFrame({"set": names, "repeat": repeat_of, "fold": folds_of}),
+        whole.background_of,
+        pd.DataFrame({"set": whole.sets, "repeat": repeat_of, "fold": folds_of}),
     )
     return trials, skipped
 
@@ -247,15 +229,15 @@ def known_positives(labels: MatchedLabels, allowed: np.ndarray) -> tuple[Trials,
     Of continuous labels, the highest 5% stand in. Here alone, `sought` is not among the candidates.
     """
     kept, sought, skipped = [], [], {}
-    binary, pool_size = labels.binary, np.count_nonzero(allowed)
+    given, is_list, pool_size = given_genes(labels), names_genes(labels), np.count_nonzero(allowed)
     for position, name in enumerate(labels.sets):
-        positives = rows_of(labels.values, position)
-        if not binary[position]:
+        positives = rows_of(given, position)
+        left = pool_size - np.count_nonzero(allowed[positives])
+        if not is_list[position]:
             values = labels.column(position)
             cutoff = np.nanquantile(values, 1 - PROXY_SHARE)
             positives = np.flatnonzero((values >= cutoff) & (values > np.nanmin(values)))
-        given = np.count_nonzero(allowed[positives]) if labels.name_positives[position] else 0
-        if pool_size - given < 2:
+        if left < 2:
             skipped[name] = "fewer than two candidates are left (known positives are none)"
         else:
             kept.append(position)

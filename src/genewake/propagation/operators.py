@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -55,7 +55,7 @@ class Operator(ABC):
         self.size: int = adjacency.shape[0]
         self.row_sum = row_sum
 
-    def apply(self, columns: Any, *, rough: bool = False) -> np.ndarray:
+    def apply(self, columns: np.ndarray | sparse.csc_array, *, rough: bool = False) -> np.ndarray:
         """Return K times dense or sparse columns. A `rough` product may have only four digits."""
         count = columns.shape[1]
         self.expect_columns(count * (ROUGH_SHARE if rough else 1))
@@ -63,7 +63,7 @@ class Operator(ABC):
 
         def fill(some: slice) -> None:
             block = columns[:, some]
-            dense = block.toarray() if sparse.issparse(block) else block
+            dense = block if isinstance(block, np.ndarray) else block.toarray()
             product[:, some] = self.multiply(dense.astype(float, copy=False), rough=rough)
 
         run_tasks(fill, blocks(count, self.columns_a_task(count)), description="Propagating")

@@ -16,7 +16,7 @@ from genewake.io import as_network, match_genes, match_labels
 from genewake.propagation.kernels import as_kernel
 from genewake.propagation.nulls.null_model import NullModel
 from genewake.propagation.nulls.strata import uniform_strata
-from genewake.propagation.scores import DEFAULT_PERMUTATIONS, Propagation
+from genewake.propagation.propagated import DEFAULT_PERMUTATIONS, Propagation
 from genewake.simulation.graphs import numbered
 from genewake.stats.fdr import false_discovery_rates
 

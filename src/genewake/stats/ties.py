@@ -1,15 +1,8 @@
-"""Genes that lie alike in a network have equal scores, which rounding tells apart by chance."""
+"""Places in a ranking, with ties shared out."""
 
 import numpy as np
 
-# Of a float's 52 bits, the 32 that are kept are nearly ten digits.
-_NOISY_BITS = 20
-
-
-def without_noise(scores: np.ndarray) -> np.ndarray:
-    """Round scores to ten digits, however small they are, so that equal ones tie."""
-    bits = np.asarray(scores, float).view(np.int64)
-    return ((bits + (1 << _NOISY_BITS - 1)) & -(1 << _NOISY_BITS)).view(float)
+from genewake.core.ordering import without_noise
 
 
 def count_ahead(scores: np.ndarray, own: np.ndarray, *, ties: float = 0.5) -> np.ndarray:

@@ -1,54 +1,30 @@
 """Measure a network's bias, and advise whether to normalize."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from functools import partial
-from itertools import starmap
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
+from genewake.core.candidates import names_genes
 from genewake.core.diagnosis import Diagnosis
-from genewake.core.errors import InputError, require_between, require_count
-from genewake.core.network import Network
-from genewake.core.record import Note, Record, Rng, counted, seed_of
-from genewake.evaluation.bias import advice, examination
-from genewake.evaluation.bias.examination import COMPARED
-from genewake.evaluation.bias.measures import CombinedTest, References, rank_trends
-from genewake.evaluation.trials import (
-    PROXY_SHARE,
-    Trials,
-    account_for,
-    held_out,
-    known_positives,
-    map_blocks,
-)
-from genewake.io import match_labels, threshold
-from genewake.propagation.kernels import Matrix
-from genewake.propagation.nulls.null_model import NULLS_KEPT
-from genewake.propagation.nulls.strata import uniform_strata
-from genewake.propagation.operators import blocks
-from genewake.stats.fdr import false_discovery_rates
-from genewake.stats.significance import two_sided_p
-from genewake.verbs.evaluate_inputs import allowed_genes, truth_trials
-from genewake.verbs.prepare import PreparedNetwork, with_kernel
-from genewake.verbs.scoring import score_sets
-
-_FOLDS = 5
-_CELLS_IN_A_BLOCK = 2**20
-_DEFAULT_WEIGHT_QUANTILES = (0.5, 0.8)
+from genewake.core.errors import require_between, require_count
+from genewake.core.record import Note, Rng, counted, seed_of
+from genewake.evaluation.bias.results import DiagnosisOptions, diagnosis_of
+from genewake.evaluation.inputs import truth_trials
+from genewake.evaluation.trials import PROXY_SHARE, Trials, account_for, known_positives
+from genewake.propagation.kernels import KernelLike
+from genewake.ranking.inputs import allowed_genes, as_prepared, independent_labels
+from genewake.ranking.kinds import GenesLike, LabelsLike, MappingLike, NetworksLike
 
 
 def diagnose(
-    network: Any,
-    labels: Any,
-    truth: Any = None,
-    candidates: Any = None,
+    network: NetworksLike,
+    labels: LabelsLike,
+    truth: LabelsLike | None = None,
+    candidates: GenesLike | None = None,
     *,
-    kernel: Any = None,
-    background: Any = None,
-    mapping: Any = None,
+    kernel: KernelLike | None = None,
+    background: GenesLike | None = None,
+    mapping: MappingLike | None = None,
     thresholds: Iterable[float] | None = None,
     top: int = 100,
     alpha: float = 0.05,
@@ -93,12 +69,11 @@ def diagnose(
     ('mean', False, 'z')
     """
     top, alpha = require_count("top", top), require_between("alpha", alpha, 0, 1)
-    prepared, seed, proxy = with_kernel(network, kernel), seed_of(rng), truth is None
+    prepared = replace(as_prepared(network, kernel, mapping=mapping), posterior=None)
     network = prepared.network
-    cutoffs = _cutoffs(prepared, thresholds)
-    matched = match_labels(network, labels, background=background, mapping=mapping)
+    matched = independent_labels(prepared, labels, background=background, mapping=mapping)
     allowed, notes = allowed_genes(network, candidates, mapping)
-    if proxy:
+    if truth is None:
         trials, skipped = known_positives(matched, allowed)
         notes += _notes_on_proxy(trials, limited=candidates is not None)
     else:
@@ -108,176 +83,16 @@ def diagnose(
         notes += truth_notes
     notes += account_for(skipped, left=len(trials), verb="diagnose")
 
-    combined = CombinedTest(len(network.genes))
-    examine = partial(_examine, prepared, combined, top, proxy, seed, executor)
-    by_set, by_gene, by_sought = zip(
-        *starmap(examine, _by_background(prepared, trials, seed)), strict=True
-    )
-    genes = pd.concat(by_gene, keys=range(1, len(by_gene) + 1), names=["background"])
-    positives = pd.concat(by_sought, ignore_index=True)
-    table = _conclude(pd.concat(by_set).sort_index(), alpha=alpha, proxy=proxy)
-
-    rows = [_threshold_row(0.0, network, genes, table)]
-    for cutoff in cutoffs:
-        filtered = with_kernel(threshold(network, cutoff), prepared.kernel)
-        rows.append(_measure_filtered(cutoff, filtered, trials, table, proxy, seed))
-    top, errors = int(table.pop("top").max()), table.pop("lead_error")
-    verdict = advice.Advice(
-        table, errors, pd.DataFrame(rows), combined.p_value(), proxy, alpha, top
-    )
-    settings = {"kernel": prepared.kernel.name, "top": top, "alpha": alpha, "thresholds": cutoffs}
-    return Diagnosis(
-        method=verdict.method,
-        recommendation=verdict.recommendation(),
-        evidence=verdict.evidence(),
-        bias=verdict.bias,
-        aligned=verdict.aligned,
-        alignment=verdict.alignment,
-        p_value=verdict.p_value,
-        proxy=proxy,
-        table=table.reset_index(drop=True),
-        references=genes.reset_index("background").reset_index(drop=True),
-        positives=positives,
-        trends=rank_trends(
-            positives, f"{'mean' if verdict.bias == 'mean' else 'variance'}_reference"
-        ),
-        thresholds=verdict.thresholds,
-        skipped=matched.skipped | skipped,
-        record=Record(settings, seed, (*network.notes, *matched.notes, *notes)),
-    )
-
-
-def _by_background(
-    prepared: PreparedNetwork, trials: Trials, seed: int
-) -> Iterator[tuple[Trials, References]]:
-    """Yield the trials of each background, while the network still keeps its moments."""
-    rows = np.unique(trials.labels.background_of)
-    for some in blocks(len(rows), NULLS_KEPT):
-        nulls = [uniform_strata(mask) for mask in trials.labels.backgrounds[rows[some]]]
-        found = list(prepared.null_model.moments(nulls, seed=seed))
-        for row, moments in zip(rows[some], found, strict=True):
-            alike = trials.take(np.flatnonzero(trials.labels.background_of == row))
-            yield alike, References(moments.sums[:, 0], moments.spreads[:, 0])
-
-
-def _examine(
-    prepared: PreparedNetwork,
-    combined: CombinedTest,
-    top: int,
-    proxy: bool,
-    seed: int,
-    executor: Executor | None,
-    trials: Trials,
-    references: References,
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Return a table by set, one by gene and one by gene sought, for the sets of one background."""
-    prepared.null_model.operator.expect_columns(len(trials) * (1 + _FOLDS * proxy))
-    parts = map_blocks(
-        partial(_score_block, prepared, top, proxy, seed),
-        trials.blocks(_CELLS_IN_A_BLOCK),
-        executor=executor,
-        description="Diagnosing",
-    )
-    tops, sought = (pd.concat(tables) for tables in zip(*parts, strict=True))
-    below = tops.pop("mostly_below").to_numpy()
-    sets = examination.measure_sets(trials, references, below, combined, proxy=proxy)
-    areas = ["auroc_raw", "auroc_z"]
-    leads = (sought["rank_z"] - sought["rank_raw"]).groupby(sought["set"].to_numpy())
-    ranked = sought.groupby("set")[areas].mean().assign(lead_error=leads.sem())
-    sets = sets.join(ranked, on="set").join(tops)
-    degrees = prepared.network.degrees.to_numpy()
-    genes = examination.describe_genes(trials, references, degrees)
-    sought = sought.join(genes.drop(columns=["label", "sought"]), on="position")
-    columns = ["set", "gene", "degree", "mean_reference", "variance_reference"]
-    return sets, genes, sought[[*columns, "rank_raw", "rank_z"]]
-
-
-def _score_block(
-    prepared: PreparedNetwork, top: int, proxy: bool, seed: int, block: Trials
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    scores = score_sets(prepared, block.inputs(), COMPARED, seed=seed)
-    tops = examination.compare_tops(block, scores, prepared.network.degrees.to_numpy(), top=top)
-    ranked = block
-    if proxy:
-        everyone = np.ones(len(block.labels.genes), bool)
-        ranked, _ = held_out(block.labels, everyone, folds=_FOLDS, repeats=1, seed=seed)
-        scores = score_sets(prepared, ranked.inputs(), COMPARED, seed=seed) if len(ranked) else {}
-    return tops, examination.rank_sought(block, ranked, scores)
-
-
-def _conclude(table: pd.DataFrame, *, alpha: float, proxy: bool) -> pd.DataFrame:
-    """Add each set's test and recommendation."""
-    p_values = two_sided_p(table.pop("statistic").to_numpy())
-    rates = false_discovery_rates(p_values)
-    aligned = advice.is_aligned(table["alignment"], rates, alpha=alpha)
-    for name, values in {"p_value": p_values, "fdr": rates, "aligned": aligned}.items():
-        table.insert(table.columns.get_loc("auroc_raw"), name, values)
-    lead = table["auroc_raw"] - table["auroc_z"]
-    return table.assign(
-        method=advice.better_method(aligned, lead, table["lead_error"], proxy=proxy)
-    )
-
-
-def _cutoffs(prepared: PreparedNetwork, thresholds: Any) -> list[float]:
-    weights = prepared.network.adjacency.data
-    follows_edges = not isinstance(prepared.kernel, Matrix)
-    if thresholds is None:
-        if not follows_edges or len(weights) == 0:
-            return []
-        cutoffs = np.unique(np.quantile(weights, _DEFAULT_WEIGHT_QUANTILES, method="higher"))
-        # Where most edges share the least weight, the first cutoff to drop any is the next one.
-        heavier = weights[weights > weights.min()]
-        return np.unique(np.maximum(cutoffs, heavier.min())).tolist() if len(heavier) else []
-    given = list(thresholds) if isinstance(thresholds, Iterable) else [thresholds]
-    if given and not follows_edges:
-        msg = "A kernel given as a matrix does not change with the edges. Leave out thresholds."
-        raise InputError(msg)
-    chosen = {require_between("A threshold", value, 0, np.inf, closed=True) for value in given}
-    if len(weights) and not prepared.network.from_string and max(chosen, default=0) > weights.max():
-        msg = (
-            f"The threshold {max(chosen):g} leaves no edge: the heaviest weighs {weights.max():g}."
-        )
-        raise InputError(msg)
-    # By the edges that are left, since on STRING 400 is less than 0.7.
-    return sorted(chosen - {0}, key=lambda least: -threshold(prepared.network, least).adjacency.nnz)
-
-
-def _measure_filtered(
-    cutoff: float,
-    filtered: PreparedNetwork,
-    trials: Trials,
-    before: pd.DataFrame,
-    proxy: bool,
-    seed: int,
-) -> dict[str, float]:
-    degrees = filtered.network.degrees.to_numpy()
-    genes, sets = [], []
-    for alike, references in _by_background(filtered, trials, seed):
-        genes.append(examination.describe_genes(alike, references, degrees))
-        sets.append(examination.measure_again(alike, references, before, proxy=proxy))
-    return _threshold_row(cutoff, filtered.network, pd.concat(genes), pd.concat(sets))
-
-
-def _threshold_row(
-    cutoff: float, network: Network, genes: pd.DataFrame, sets: pd.DataFrame
-) -> dict[str, float]:
-    medians = genes.groupby((genes["label"] == "unlabeled").to_numpy())["mean_reference"].median()
-    return {
-        "min_weight": cutoff,
-        "edges": network.adjacency.nnz // 2,
-        "isolated": int((network.degrees == 0).sum()),
-        "labeled": medians[False],
-        "unlabeled": medians.get(True, np.nan),
-        **sets[["mean_bias", "variance_bias"]].mean(),
-        "alignment": advice.overall_alignment(sets),
-    }
+    notes = [*network.notes, *matched.notes, *notes]
+    options = DiagnosisOptions(top, alpha, truth is None, seed_of(rng), executor)
+    return diagnosis_of(prepared, trials, options, thresholds, matched.skipped | skipped, notes)
 
 
 def _notes_on_proxy(trials: Trials, *, limited: bool) -> list[Note]:
     notes = []
     if limited or not trials.labels.backgrounds.all():
         notes.append(Note("Compared the known positives with all the other labeled genes"))
-    if continuous := tuple(trials.labels.sets[~trials.labels.binary]):
+    if continuous := tuple(trials.labels.sets[~names_genes(trials.labels)]):
         sets = counted(len(continuous), "continuous set")
         notes.append(Note(f"Took the top {PROXY_SHARE:.0%} of {sets} as positives", continuous))
     return notes

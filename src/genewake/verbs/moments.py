@@ -1,27 +1,27 @@
 """What a network's shape alone does to the scores."""
 
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
-from genewake.core.network import Network
-from genewake.core.record import Rng, counted, seed_of, some_of
+from genewake.core.record import Rng, seed_of, some_of
 from genewake.io import match_genes, match_labels
 from genewake.io.labels.identifiers import gene_mask
-from genewake.propagation.nulls.moments import Moments
+from genewake.propagation.kernels import KernelLike
 from genewake.propagation.nulls.z_scores import label_moments
-from genewake.verbs.prepare import with_kernel
-from genewake.verbs.scoring import null_strata
+from genewake.ranking.inputs import as_prepared
+from genewake.ranking.kinds import GenesLike, GroupsLike, LabelsLike, NetworksLike
+from genewake.ranking.moments import reference_table, score_covariance
+from genewake.ranking.nulls import as_null, null_strata
 
 
 def null_moments(
-    network: Any,
+    network: NetworksLike,
     *,
-    background: Any = None,
-    kernel: Any = None,
+    background: GenesLike | None = None,
+    kernel: KernelLike | None = None,
     variance: str = "auto",
     rng: Rng = None,
 ) -> pd.DataFrame:
@@ -42,31 +42,23 @@ def null_moments(
     C               0.29               -2.34
     D               0.14               -2.95
     """
-    prepared = with_kernel(network, kernel)
+    prepared = as_prepared(network, kernel)
     mask, notes = gene_mask(prepared.network, background, suggest_mapping=False)
-    nulls = null_strata(prepared.network, mask[None], "uniform")
-    (moments,) = prepared.null_model.moments(nulls, variance=variance, seed=seed_of(rng))
-    table = reference_table(moments, prepared.network)
+    nulls = null_strata(prepared, mask[None], "uniform")
+    (moments,) = prepared.null_model().moments(nulls, variance=variance, seed=seed_of(rng))
+    table = reference_table(moments, prepared.network.genes)
     table.attrs["notes"] = tuple(notes)
     return table
 
 
-def reference_table(moments: Moments, network: Network) -> pd.DataFrame:
-    """Label both references."""
-    sums, spreads = moments.references()
-    with np.errstate(divide="ignore"):
-        columns = {"mean_reference": sums, "variance_reference": np.log10(spreads)}
-    return pd.DataFrame(columns, network.genes.rename("gene"))
-
-
 def null_covariance(
-    network: Any,
-    genes: Any,
+    network: NetworksLike,
+    genes: Iterable[str],
     *,
-    labels: Any = None,
-    background: Any = None,
-    kernel: Any = None,
-    null: Any = "uniform",
+    labels: LabelsLike | None = None,
+    background: GenesLike | None = None,
+    kernel: KernelLike | None = None,
+    null: str | GroupsLike = "uniform",
 ) -> pd.DataFrame:
     """Return the covariance of some genes' raw scores when the labels are permuted.
 
@@ -81,34 +73,26 @@ def null_covariance(
     A     0.20 -0.15
     D    -0.15  0.20
     """
-    prepared = with_kernel(network, kernel)
+    prepared = as_prepared(network, kernel)
     names = prepared.network.genes.rename("gene")
     genes = [genes] if isinstance(genes, str) else list(genes)
     positions, _ = match_genes(prepared.network, genes, role="list of genes", suggest_mapping=False)
     if missing := [gene for gene, position in zip(genes, positions, strict=True) if position < 0]:
         msg = f"The network does not have {some_of(missing)}. Leave them out of the list of genes."
         raise InputError(msg)
-    require_memory(
-        8 * len(genes) * (3 * len(names) + len(genes)),
-        job=f"The covariance of {counted(len(genes), 'gene')}",
-        way_out="Choose fewer.",
-    )
 
+    chosen = as_null(prepared.network, null) or "uniform"
     if labels is None:
         mask, _ = gene_mask(prepared.network, background, suggest_mapping=False)
-        (strata,) = null_strata(prepared.network, mask[None], null)
+        (strata,) = null_strata(prepared, mask[None], chosen)
         variances = np.ones(strata.count)
     else:
         matched = match_labels(prepared.network, labels, background=background)
         if len(matched.sets) > 1:
             msg = f"The covariance is for one set of labels, and these have {len(matched.sets):,}."
             raise InputError(msg)
-        (strata,) = null_strata(prepared.network, matched.backgrounds, null)
+        (strata,) = null_strata(prepared, matched.backgrounds, chosen)
         variances = label_moments(matched.values, strata)[1][:, 0] / np.maximum(strata.sizes - 1, 1)
 
-    rows = prepared.null_model.operator.reaching([strata.labeled]).rows(positions)
-    rows[:, ~strata.labeled] = 0.0
-    for members, label_variance in zip(strata.masks().T, variances, strict=True):
-        part = rows[:, members]
-        rows[:, members] = (part - part.mean(axis=1, keepdims=True)) * np.sqrt(label_variance)
-    return pd.DataFrame(rows @ rows.T, names[positions], names[positions])
+    covariance = score_covariance(prepared.null_model().operator, positions, strata, variances)
+    return pd.DataFrame(covariance, names[positions], names[positions])

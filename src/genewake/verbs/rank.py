@@ -1,38 +1,32 @@
 """Rank genes by network propagation."""
 
 from concurrent.futures import Executor
-from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from genewake.core.errors import InputError, choose
-from genewake.core.labels import MatchedLabels
-from genewake.core.posterior import Posterior
-from genewake.core.ranking import Ranking, given_as_positive
-from genewake.core.record import Note, Record, Rng, counted, seed_of
-from genewake.io import as_network, match_labels
-from genewake.propagation.scores import METHODS, Propagation
-from genewake.stats.fdr import false_discovery_rates
-from genewake.verbs.auto import choose_method, kernels_to_try
-from genewake.verbs.moments import reference_table
-from genewake.verbs.prepare import PreparedNetwork, checked_kernel, with_kernel
-from genewake.verbs.rank_posterior import average_over_graphs
-from genewake.verbs.scoring import as_null, checked_method, null_name, propagate
+from genewake.core.ranking import Ranking
+from genewake.core.record import Rng, seed_of
+from genewake.io import match_labels
+from genewake.propagation.kernels import KernelLike
+from genewake.ranking.inputs import allowed_genes, as_prepared
+from genewake.ranking.kinds import GenesLike, GroupsLike, LabelsLike, MappingLike, NetworksLike
+from genewake.ranking.methods import AUTO, MethodLike
+from genewake.ranking.nulls import as_null
+from genewake.ranking.results import ranking_of
+from genewake.ranking.scorer import Setup
 
 
 def rank(
-    network: Any,
-    labels: Any,
+    network: NetworksLike,
+    labels: LabelsLike,
     *,
-    method: str = "auto",
-    kernel: Any = None,
-    background: Any = None,
-    null: Any = "uniform",
+    candidates: GenesLike | None = None,
+    method: MethodLike = AUTO,
+    kernel: KernelLike | None = None,
+    background: GenesLike | None = None,
+    null: str | GroupsLike | None = None,
     permutations: int | None = None,
     variance: str = "auto",
     top_k: int = 20,
-    mapping: Any = None,
+    mapping: MappingLike | None = None,
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Ranking:
@@ -52,6 +46,8 @@ def rank(
         A list of genes, a dict of such lists, a Series or DataFrame by gene, or what
         :func:`genewake.read_labels` returns. In a list, the rest of the background is negative.
         In a Series or DataFrame, a gene that is absent or NaN is unlabeled.
+    candidates : iterable of genes, optional
+        The only genes to rank and to test.
     method : {"auto", "raw", "ml", "gm", "ber_s", "mc", "z", "ber_p", "z_held"}
         The score. ``"auto"`` chooses one from the labels, and a kernel unless one is given.
     kernel : Kernel, str or matrix, optional
@@ -85,127 +81,9 @@ def rank(
     0    F   0.40  0.41
     1    C  -0.69  0.22
     """
-    if kernel is not None:
-        kernel = checked_kernel(kernel, network)
-    plain = as_network(network)
-    return rank_matched(
-        network if isinstance(network, PreparedNetwork | Posterior) else plain,
-        match_labels(plain, labels, background=background, mapping=mapping),
-        method=method,
-        kernel=kernel,
-        null=as_null(plain, null, mapping),
-        permutations=permutations,
-        variance=variance,
-        top_k=top_k,
-        rng=rng,
-        executor=executor,
-    )
-
-
-def rank_matched(
-    network: Any,
-    matched: MatchedLabels,
-    *,
-    method: str = "auto",
-    kernel: Any = None,
-    null: Any = "uniform",
-    permutations: int | None = None,
-    variance: str = "auto",
-    top_k: int = 20,
-    rng: Rng = None,
-    executor: Executor | None = None,
-) -> Ranking:
-    """Do what :func:`rank` does, with labels that already lie on the network."""
-    seed, choice = seed_of(rng), None
-    if choose("method", method, ("auto", *METHODS)) == "auto":
-        prepared, choice = choose_method(
-            kernels_to_try(network, kernel), matched, null=null, seed=seed
-        )
-        method = choice.method
-        if method == "raw" and not isinstance(network, PreparedNetwork):
-            # A factorization from the trials would round differently from a run that names raw.
-            prepared = with_kernel(prepared.network, prepared.kernel)
-    else:
-        prepared, method = with_kernel(network, kernel), checked_method(method, matched)
-    options = {"null": null, "permutations": permutations, "variance": variance, "seed": seed}
-    propagation = propagate(prepared, matched, executor=executor, **options)
-    permutes = METHODS[method].permutes or permutations is not None
-    settings: dict[str, Any] = {
-        "method": method,
-        "kernel": prepared.kernel.name,
-        "null": null_name(null),
-        "permutations": propagation.permutations if permutes else None,
-    }
-
-    if isinstance(network, Posterior):
-        scores, raw, details = average_over_graphs(
-            network, prepared, matched, method, top_k=top_k, executor=executor, **options
-        )
-        settings |= {"graphs": len(network.graphs), "top_k": top_k}
-        notes = [Note(f"Averaged the scores over {counted(len(network.graphs), 'sampled graph')}")]
-    else:
-        # The score comes first: if it factorizes the network, the raw scores use that too.
-        scores, raw = METHODS[method].formula(propagation), propagation.raw()
-        details = _significance(propagation, matched) if permutes else {}
-        notes = _notes_on_scores(scores, propagation, matched)
-    if method.startswith("z"):
-        settings["variance"] = "estimate" if propagation.variance_errors else "exact"
-
-    moments = propagation.first_moments
-
-    def by_gene(values: np.ndarray) -> pd.DataFrame:
-        genes, sets = matched.genes.rename("gene"), matched.sets.rename("set")
-        return pd.DataFrame(values, genes, sets, copy=False)
-
-    return Ranking(
-        scores=by_gene(scores),
-        raw=by_gene(raw),
-        labels=matched,
-        network=prepared.network,
-        kernel=prepared.kernel,
-        meaning=METHODS[method].meaning,
-        record=Record(
-            settings,
-            seed,
-            (*prepared.network.notes, *matched.notes, *getattr(null, "notes", ()), *notes),
-        ),
-        details={name: by_gene(values) for name, values in details.items()},
-        choice=choice,
-        references=None if moments is None else reference_table(moments, prepared.network),
-    )
-
-
-def _significance(propagation: Propagation, matched: MatchedLabels) -> dict[str, np.ndarray]:
-    """Return the candidates' p-values, and their false discovery rates within each set."""
-    p_values = propagation.p_values().held
-    p_values[given_as_positive(matched)] = np.nan
-    rates = np.array([false_discovery_rates(column) for column in p_values.T]).T
-    return {"p_value": p_values, "fdr": rates}
-
-
-def _notes_on_scores(
-    scores: np.ndarray, propagation: Propagation, matched: MatchedLabels
-) -> list[Note]:
-    notes = []
-    if np.isnan(scores).all():
-        msg = (
-            "No permutation can change any gene's score, so none has a z-score. That happens when "
-            "the labels are constant within each stratum. Use coarser strata, or method raw."
-        )
-        raise InputError(msg)
-    if len(undefined := matched.genes[np.isnan(scores).any(axis=1)]):
-        where = " in some set" if len(matched.sets) > 1 else ""
-        message = (
-            f"Ranked last{where}, with no score, {counted(len(undefined), 'gene')} whose raw "
-            "score no permutation can change"
-        )
-        notes.append(Note(message, tuple(undefined)))
-    if propagation.variance_errors:
-        errors = np.concatenate(propagation.variance_errors)
-        median, high = np.quantile(errors, [0.5, 0.99])
-        message = (
-            "Estimated the null variances by random probes. The standard error of a z-score is "
-            f"{median:.1%} of it for the median gene, and under {high:.1%} for 99% of genes"
-        )
-        notes.append(Note(message))
-    return notes
+    prepared = as_prepared(network, kernel, mapping=mapping)
+    matched = match_labels(prepared.network, labels, background=background, mapping=mapping)
+    allowed, notes = allowed_genes(prepared.network, candidates, mapping)
+    strata = as_null(prepared.network, null, mapping)
+    setup = Setup(prepared, strata, permutations, variance, top_k, seed_of(rng), executor)
+    return ranking_of(method, setup, matched, allowed, notes)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genewake.core.candidates import given_genes, names_genes
+from genewake.core.ordering import best_first
 from genewake.evaluation.bias import measures
 from genewake.evaluation.trials import Trials, rows_of
 from genewake.propagation.sparse_rows import entries
@@ -20,9 +22,7 @@ def compare_tops(
     rows = []
     for column, among in enumerate(trials.candidates().T):
         count = top_count(top, int(np.count_nonzero(among)))
-        raw, z = (
-            measures.best_genes(scores[method][:, column], among, count) for method in COMPARED
-        )
+        raw, z = (best_first(scores[method][:, column], among, count)[0] for method in COMPARED)
         standard = scores["z"][:, column]
         below = np.count_nonzero(among & (standard < 0)) >= np.count_nonzero(among & (standard > 0))
         shared = len(np.intersect1d(raw, z, assume_unique=True)) / count
@@ -109,11 +109,10 @@ def describe_genes(
     trials: Trials, references: measures.References, degrees: np.ndarray
 ) -> pd.DataFrame:
     """Return each gene's label, degree and references, for trials that share a background."""
-    binary, (background,) = trials.labels.binary, trials.inputs().backgrounds
-    genes, columns = entries(trials.labels.values)
+    (background,) = trials.inputs().backgrounds
     label = np.full(len(degrees), "unlabeled", dtype=object)
-    label[background] = "negative" if binary.any() else "labeled"
-    label[genes[binary[columns]]] = "positive"
+    label[background] = "negative" if names_genes(trials.labels).any() else "labeled"
+    label[given_genes(trials.labels).indices] = "positive"
     sought = np.bincount(trials.sought.indices, minlength=len(degrees)) > 0
     table = {"gene": trials.labels.genes, "label": label, "sought": sought, "degree": degrees}
     return pd.DataFrame(table).join(references.table())
@@ -121,11 +120,9 @@ def describe_genes(
 
 def _masks(trials: Trials, *, proxy: bool) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Yield each trial's candidates, its genes sought, and the genes to compare those with."""
-    labels, binary = trials.labels, trials.labels.binary
-    for column, pool in enumerate(trials.pool_of):
-        among, sought = trials.pools[pool].copy(), np.zeros(len(labels.genes), bool)
-        if binary[column]:
-            among[rows_of(labels.values, column)] = False
+    labels = trials.labels
+    for column, among in enumerate(trials.candidates().T):
+        sought = np.zeros(len(labels.genes), bool)
         sought[rows_of(trials.sought, column)] = True
         # A known positive is labeled, which alone raises its mean reference above the unlabeled.
         peers = labels.backgrounds[labels.background_of[column]] if proxy else among

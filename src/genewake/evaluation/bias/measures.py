@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from genewake.core.ordering import without_noise
 from genewake.stats.metrics import auroc
 from genewake.stats.significance import mean_interval, two_sided_p
-from genewake.stats.ties import count_ahead, without_noise
+from genewake.stats.ties import count_ahead
 
 # A reference that varies by less than this share of its size counts as constant.
 LEAST_BIAS = 0.01
@@ -114,14 +115,6 @@ def places(scores: np.ndarray, among: np.ndarray, genes: np.ndarray) -> tuple[np
     ranks = count_ahead(scores[among], scores[genes]) + 0.5
     truth = np.bincount(genes, minlength=len(scores)) > 0
     return ranks / np.count_nonzero(among), auroc(without_noise(scores), truth, among)
-
-
-def best_genes(scores: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
-    """Return the `count` best candidates. Of tied genes, the first are taken."""
-    genes = np.flatnonzero(among)
-    keys = np.nan_to_num(-without_noise(scores[genes]), nan=np.inf)
-    near = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
-    return genes[near[np.argsort(keys[near], kind="stable")[:count]]]
 
 
 def rank_trends(positives: pd.DataFrame, reference: str) -> pd.DataFrame:

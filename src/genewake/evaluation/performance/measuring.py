@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.evaluation import METRICS, OVERALL
+from genewake.core.ordering import without_noise
 from genewake.evaluation.comparisons import paired_comparisons
 from genewake.evaluation.models import explanatory_model
-from genewake.evaluation.trials import GeneGroups, Trials
+from genewake.evaluation.trials import Trials
 from genewake.propagation.sparse_rows import entries
+from genewake.ranking.nulls import GeneGroups
 from genewake.stats.metrics import ranking_metrics
 from genewake.stats.significance import mean_interval, wilson_interval
-from genewake.stats.ties import without_noise
 
 CURVE_GRID = np.linspace(0, 1, 201)
 _COUNTS = ("positives", "candidates")
@@ -40,7 +41,7 @@ class Measured(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class RankingMeter:
     """Measures rankings overall and in each stratum, so that no scores need to be kept."""
 
     strata: GeneGroups
@@ -49,7 +50,7 @@ class Judge:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, trials: Trials, strata: GeneGroups, *, top: int, max_fpr: float) -> "Judge":
+    def of(cls, trials: Trials, strata: GeneGroups, *, top: int, max_fpr: float) -> "RankingMeter":
         """Weigh the trials so that each set counts once in a stratum, however many folds it has."""
         genes, columns = entries(trials.sought)
         seeks = np.zeros((len(trials), len(strata.names) + 1))

@@ -10,12 +10,9 @@ from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import Operator
 
 VARIANCES = ("auto", "exact", "estimate")
-# For comparing kernels, where an error of a few percent does no harm.
-QUICKEST = "quickest"
 # The number of probes is what takes about this long, within these bounds.
 PROBING_SECONDS = 5
 PROBES = (512, 2048)
-FEW_PROBES = 128
 # By the constants in `operators`, so about ten minutes on two cores.
 FEASIBLE_SECONDS = 600
 REFUSED_SECONDS = 24 * 3600
@@ -33,7 +30,7 @@ class NullModel:
     def moments(
         self, nulls: Sequence[Strata], *, held: bool = False, variance: str = "auto", seed: int = 0
     ) -> Iterator[Moments]:
-        """Yield the moments under each null. `variance` is one of `VARIANCES`, or `QUICKEST`."""
+        """Yield the moments under each null. `variance` is one of `VARIANCES`."""
         probes = self._probes(nulls, variance)
         for some in self._passes(nulls):
             keys = [(strata.codes.tobytes(), probes, seed if probes else 0) for strata in some]
@@ -56,9 +53,6 @@ class NullModel:
 
     def _probes(self, nulls: Sequence[Strata], variance: str) -> int:
         """Return the number of probes to use, which is 0 for the exact moments."""
-        if variance == QUICKEST:
-            probing = estimate_seconds(self.operator, nulls, FEW_PROBES)
-            return FEW_PROBES if max(probing, 0.05) < exact_seconds(self.operator, nulls) else 0
         variance = choose("variance", variance, VARIANCES)
         affordable = PROBING_SECONDS / estimate_seconds(self.operator, nulls[:1], PROBES[0])
         probes = min(max(int(affordable), 1) * PROBES[0], PROBES[1])

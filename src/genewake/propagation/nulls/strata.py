@@ -41,6 +41,13 @@ class Strata:
         labeled = np.flatnonzero(self.labeled).astype(np.uint32)
         return labeled[np.argsort(self.codes[labeled], kind="stable")]
 
+    def permuted(self, labels: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Return, as genes by `count`, permutations of one set's `labels` within the strata."""
+        draws = np.zeros((count, len(labels)))
+        for members in np.split(self.members(), np.cumsum(self.sizes)[:-1]):
+            draws[:, members] = rng.permuted(np.tile(labels[members], (count, 1)), axis=1)
+        return draws.T
+
     def totals(self, values: sparse.csc_array, data: np.ndarray) -> np.ndarray:
         """Sum `data`, which has a number for each entry of `values`, by stratum and column."""
         genes, columns = entries(values)

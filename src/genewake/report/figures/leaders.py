@@ -2,16 +2,13 @@
 
 import dataclasses
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from genewake.core.errors import InputError
-from genewake.core.ranking import Ranking, given_as_positive
-from genewake.core.record import some_of
-from genewake.evaluation.trials import take_sets
-from genewake.verbs.explain import explain
+from genewake.core.candidates import candidate_mask, take_sets
+from genewake.core.ranking import Ranking
 
 CONTRIBUTORS = 4
 LEAST_SHARE = 0.005
@@ -44,10 +41,7 @@ class Leaders:
     @cached_property
     def degrees(self) -> np.ndarray:
         """Each gene's number of neighbors; on a posterior, the number expected, rounded."""
-        network = self.ranking.network
-        if self.on_posterior:
-            return np.rint(network.adjacency.sum(axis=1)).astype(int)
-        return network.degrees.to_numpy()
+        return self.ranking.degrees.to_numpy()
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -69,7 +63,7 @@ class Leaders:
     def terms(self) -> dict[tuple[int, int], list[Term]]:
         """For each set and best candidate that a label reaches, what adds most to its score."""
         labels = self.ranking.labels
-        found = explain(self.ranking, top=self.top, contributors=CONTRIBUTORS)
+        found = self.ranking.contributions(top=self.top, contributors=CONTRIBUTORS)
         genes, positives = (labels.genes.get_indexer(found[end]) for end in ("gene", "positive"))
         columns = labels.sets.get_indexer(found["set"]), genes, positives, found["share"]
         terms: dict[tuple[int, int], list[Term]] = {}
@@ -83,25 +77,10 @@ class Leaders:
 
     def candidates(self, position: int) -> np.ndarray:
         """Return a mask of one set's candidates."""
-        return ~given_as_positive(self.ranking.labels, slice(position, position + 1))[:, 0]
+        labels = take_sets(self.ranking.labels, np.array([position]))
+        return candidate_mask(labels, self.ranking.allowed)[:, 0]
 
     def _by_set(self, table: pd.DataFrame) -> list[np.ndarray]:
         labels = self.ranking.labels
         counts = np.bincount(labels.sets.get_indexer(table["set"]), minlength=len(labels.sets))
         return np.split(labels.genes.get_indexer(table["gene"]), np.cumsum(counts)[:-1])
-
-
-def one_set(ranking: Ranking, name: Any) -> Ranking:
-    """Narrow a ranking to the set of that name, or to its first set."""
-    sets = ranking.labels.sets
-    if name is not None and name not in sets:
-        msg = f"The ranking has no set {name!r}. Its sets are: {some_of(sets)}."
-        raise InputError(msg)
-    kept = np.array([0 if name is None else sets.get_loc(name)])
-    return dataclasses.replace(
-        ranking,
-        scores=ranking.scores.iloc[:, kept],
-        raw=ranking.raw.iloc[:, kept],
-        labels=take_sets(ranking.labels, kept),
-        details={key: frame.iloc[:, kept] for key, frame in ranking.details.items()},
-    )

@@ -10,7 +10,7 @@ from genewake.core.ranking import Ranking
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.figures.kinds import require_result
-from genewake.report.figures.leaders import Leaders, one_set
+from genewake.report.figures.leaders import Leaders
 from genewake.report.figures.ranking_scenes import (
     CANDIDATES_SHOWN,
     neighborhood_scene,
@@ -125,4 +125,5 @@ def _leaders(ranking: Ranking, set_name: str | None, top: int) -> Leaders:
             "For more, write the ranking as .graphml and open it in Cytoscape."
         )
         raise InputError(msg)
-    return Leaders(one_set(ranking, set_name), int(top))
+    name = ranking.labels.sets[0] if set_name is None else set_name
+    return Leaders(ranking.of_set(name), int(top))

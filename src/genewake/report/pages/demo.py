@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from genewake.core.candidates import given_genes
 from genewake.core.network import Network
-from genewake.core.ranking import Ranking, given_as_positive
+from genewake.core.ranking import Ranking
 from genewake.core.record import counted
 from genewake.report.drawing.layout import Edge, graph_scene
 from genewake.report.drawing.scene import DOT, UPRIGHT, Node, Scene, pill
@@ -85,7 +86,7 @@ def demo_page(edges: EdgeRecovery, genes: GeneRecovery, *, samples: int) -> Page
 
 def _scene(edges: EdgeRecovery, genes: GeneRecovery, canvas: tuple[int, int]) -> Scene:
     labels, nodes = genes.ranking.labels, []
-    given = given_as_positive(labels)[:, 0]
+    given = given_genes(labels).toarray()[:, 0]
     for gene, name in enumerate(labels.genes):
         if name in genes.ranks:
             nodes.append(pill(f"{name} #{genes.ranks[name]}", "dark", gene))

@@ -6,7 +6,7 @@ from functools import partial
 from genewake.core.diagnosis import Diagnosis
 from genewake.report.figures import bias
 from genewake.report.page import Block, Chart, Page, Points, Section, Table, columns_of
-from genewake.report.pages.methods import diagnosis_methods
+from genewake.report.pages.ranking_methods import diagnosis_methods
 
 _MEANINGS = {
     "mean": "How high a gene scores under random labels.",

@@ -10,7 +10,7 @@ from genewake.report.drawing import charts
 from genewake.report.figures import evaluation as figures
 from genewake.report.figures.evaluation import METRIC_NAMES
 from genewake.report.page import Chart, Page, Section, Table, columns_of
-from genewake.report.pages.methods import evaluation_methods
+from genewake.report.pages.ranking_methods import evaluation_methods
 
 MOST_STRATA_DRAWN = 4
 _AREAS = METRICS[:2]

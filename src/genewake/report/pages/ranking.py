@@ -31,7 +31,7 @@ from genewake.report.page import (
     columns_of,
     in_words,
 )
-from genewake.report.pages.methods import ranking_methods
+from genewake.report.pages.ranking_methods import ranking_methods
 
 # These keep the page at a few megabytes, however many sets there are.
 MOST_SETS_WITH_PICTURES = 150
@@ -226,11 +226,11 @@ def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
 def _bias(leaders: Leaders) -> Iterator[Block]:
     ranking = leaders.ranking
     settings, many = ranking.record.settings, len(ranking.labels.sets) > 1
-    given = f"The score {settings['method']} was asked for, on the kernel {settings['kernel']}."
+    given = f"The score {settings['method']} was taken on the kernel {settings['kernel']}."
     yield (
         "A network's shape favors some genes whatever the labels. The scores z, z_held and mc "
         "correct for that, ber_p does in part, and the others do not. "
-        f"{given if ranking.choice is None else ranking.choice.reason} "
+        f"{given} "
         "To test whether the bias helps or hurts these genes, run genewake diagnose."
     )
     top = min(leaders.top, max(len(leaders.names) // 10, 3), max(map(len, leaders.best)))
@@ -253,17 +253,3 @@ def _bias(leaders: Leaders) -> Iterator[Block]:
         size = charts.size_for(leaders.table["gene"][:12])
         draw = partial(rank_intervals, ranking, top=12)
         yield Chart("rank_intervals", "How sure are the ranks?", caption, draw, size)
-    if ranking.choice is not None and not ranking.choice.evidence.empty:
-        columns = columns_of(
-            ranking.choice.evidence,
-            method="Score",
-            kernel="Kernel",
-            auroc="AUROC",
-            average_precision="Average precision",
-            clearly_better="Clearly better",
-            chosen="Chosen",
-        )
-        caption = (
-            "How well each option found positives that were held out. The first is the default."
-        )
-        yield Table("The options that were tried", caption, columns)

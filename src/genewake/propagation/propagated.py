@@ -1,15 +1,14 @@
-"""The scores of Picart-Armada et al. (2020), each a short formula on what they share."""
+"""Sets of labels on one kernel: their product, z-scores and permutation p-values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from genewake.propagation.nulls.moments import Moments
-from genewake.propagation.nulls.null_model import QUICKEST, NullModel
+from genewake.propagation.nulls.null_model import NullModel
 from genewake.propagation.nulls.permutations import PValues, permutation_p_values
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.nulls.z_scores import z_scores
@@ -45,7 +44,7 @@ class Propagation:
     def raw(self) -> np.ndarray:
         """Return K y."""
         if self._raw is None:
-            self._raw = self.operator.apply(self.values, rough=self.variance == QUICKEST)
+            self._raw = self.operator.apply(self.values)
         return self._raw
 
     def labeled_sums(self) -> np.ndarray:
@@ -88,62 +87,3 @@ class Propagation:
     def _columns_by_null(self) -> Iterator[np.ndarray]:
         ends = np.cumsum(np.bincount(self.null_of, minlength=len(self.nulls)))
         return iter(np.split(np.argsort(self.null_of, kind="stable"), ends[:-1]))
-
-
-def _ml(propagation: Propagation) -> np.ndarray:
-    return 2 * propagation.raw() - propagation.labeled_sums()
-
-
-def _gm(propagation: Propagation) -> np.ndarray:
-    size = propagation.operator.size
-    labeled = np.array([strata.sizes.sum() for strata in propagation.nulls])[propagation.null_of]
-    unlabeled_value = (2 * np.diff(propagation.values.indptr) - labeled) / size
-    everyone = propagation.operator.sums_over(np.ones((size, 1), bool))
-    labeled_sums = propagation.labeled_sums()
-    return 2 * propagation.raw() - labeled_sums + unlabeled_value * (everyone - labeled_sums)
-
-
-class Method(NamedTuple):
-    """A score: its formula, the labels that it takes, and what it means."""
-
-    formula: Callable[[Propagation], np.ndarray]
-    labels: Literal["any", "binary", "not negative"]
-    meaning: str
-    permutes: bool = False
-
-
-METHODS = {
-    "raw": Method(Propagation.raw, "any", "the propagated labels, with no normalization"),
-    "ml": Method(_ml, "binary", "the propagated labels, with negatives at -1"),
-    "gm": Method(
-        _gm, "binary", "the propagated labels, with negatives at -1 and a prior for the unlabeled"
-    ),
-    "ber_s": Method(
-        lambda found: found.raw() / (found.values.toarray() + 1),
-        "not negative",
-        "the raw score, divided by one plus the gene's own label",
-    ),
-    "mc": Method(
-        lambda found: 1 - found.p_values().published,
-        "any",
-        "the share of permutations of the labels that score lower",
-        permutes=True,
-    ),
-    "z": Method(
-        lambda found: found.z(held=False),
-        "any",
-        "the raw score in standard deviations from its exact mean over permuted labels",
-    ),
-    "ber_p": Method(
-        lambda found: -np.log10(found.p_values().published) * found.raw() + 0.0,
-        "not negative",
-        "the raw score, times -log10 of its permutation p-value",
-        permutes=True,
-    ),
-    "z_held": Method(
-        lambda found: found.z(held=True),
-        "any",
-        "the raw score in standard deviations from its exact mean when the other genes' labels "
-        "are permuted",
-    ),
-}

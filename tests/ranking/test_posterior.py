@@ -40,14 +40,6 @@ def test_scores_and_ranks_are_pooled_over_the_unweighted_graphs(posterior, metho
     assert_allclose(table["rank_high"], np.quantile(ranks, 0.95, axis=0, method="inverted_cdf"))
 
 
-def test_auto_chooses_once_on_the_network_of_probabilities(posterior):
-    sets = {f"set{start}": list(posterior.genes[start : start + 8]) for start in range(5)}
-    ranking = gw.rank(posterior, sets)
-    assert ranking.choice.reason == gw.rank(posterior.network(), sets).choice.reason
-    named = gw.rank(posterior, sets, method=ranking.choice.method, kernel=ranking.choice.kernel)
-    assert_frame_equal(named.table(), ranking.table())
-
-
 def test_the_command_ranks_on_a_saved_posterior(posterior, tmp_path):
     gw.io.write_posterior(posterior, tmp_path / "posterior.gwp")
     genes = list(posterior.genes[:3])
@@ -60,7 +52,7 @@ def test_the_command_ranks_on_a_saved_posterior(posterior, tmp_path):
 
 def test_what_belongs_to_one_network_is_refused(posterior):
     genes = list(posterior.genes[:3])
-    with pytest.raises(gw.InputError, match="p-values belong to one network"):
+    with pytest.raises(gw.InputError, match="p-values of z belong to one network"):
         gw.rank(posterior, genes, method="z", permutations=100)
     with pytest.raises(gw.InputError, match="kernel of one network"):
         gw.rank(posterior, genes, kernel=pd.DataFrame(np.eye(25), posterior.genes, posterior.genes))

@@ -1,37 +1,32 @@
 """The inputs that ``evaluate`` and ``diagnose`` have beyond those of ``rank``."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from genewake.core.candidates import as_binary
 from genewake.core.errors import InputError, choose
 from genewake.core.evaluation import OVERALL
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
-from genewake.evaluation.trials import GeneGroups, Trials, against_truth
+from genewake.evaluation.trials import Trials, against_truth
 from genewake.io import match_labels
-from genewake.io.labels.identifiers import gene_mask
-from genewake.verbs.gene_groups import match_groups
+from genewake.ranking.kinds import GroupsLike, LabelsLike, MappingLike
+from genewake.ranking.nulls import GeneGroups, match_groups
 
 NAMED_STRATA = ("degree", "labeled")
 _MOST_STRATA = 100
 
 
-def allowed_genes(network: Network, candidates: Any, mapping: Any) -> tuple[np.ndarray, list[Note]]:
-    """Return the mask of genes that may be ranked, and the notes on finding them."""
-    return gene_mask(network, candidates, mapping=mapping, role="candidates")
-
-
 def truth_trials(
     network: Network,
     labels: MatchedLabels,
-    truth: Any,
+    truth: LabelsLike,
     allowed: np.ndarray,
     *,
-    mapping: Any,
+    mapping: MappingLike | None,
     rank_positives: bool = False,
 ) -> tuple[Trials, dict[str, str], list[Note]]:
     """Lay a truth on the network, and pair it with the labels."""
@@ -40,15 +35,20 @@ def truth_trials(
     except InputError as error:
         msg = f"In the truth: {error}"
         raise InputError(msg) from None
-    trials, skipped, notes = against_truth(labels, matched, allowed, rank_positives=rank_positives)
+    trials, skipped, notes = against_truth(
+        labels, as_binary(matched), allowed, rank_positives=rank_positives
+    )
     read = [Note(f"In the truth: {note.message}", note.names) for note in matched.notes]
     return trials, skipped, read + notes
 
 
 def as_strata(
-    network: Network, labels: MatchedLabels, strata: Any, mapping: Any
+    network: Network,
+    labels: MatchedLabels,
+    strata: str | GroupsLike | None,
+    mapping: MappingLike | None,
 ) -> tuple[GeneGroups, list[Note]]:
-    """Convert None, a name from `NAMED_STRATA`, or each gene's group."""
+    """Convert None, a name or each gene's group, into codes with a row for each background."""
     notes: list[Note] = []
     names: list[str] = []
     if strata is None:
@@ -79,7 +79,7 @@ def _degree_thirds(degrees: np.ndarray) -> tuple[list[str], np.ndarray]:
 
 
 def _given_groups(
-    network: Network, groups: pd.Series | Mapping, mapping: Any
+    network: Network, groups: GroupsLike, mapping: MappingLike | None
 ) -> tuple[list[str], np.ndarray, list[Note]]:
     names, codes, notes = match_groups(network, groups, mapping)
     if len(names) > _MOST_STRATA:

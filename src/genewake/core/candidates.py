@@ -1,0 +1,74 @@
+"""Which genes were given, and which are candidates: decided here for every verb."""
+
+import dataclasses
+
+import numpy as np
+from scipy import sparse
+
+from genewake.core.labels import MatchedLabels
+
+
+def names_genes(labels: MatchedLabels) -> np.ndarray:
+    """Tell, for each set, whether it singles genes out, and does not measure them all.
+
+    It does if its labels are only 0, 1 and −1, or if it is a list with weights: no label is
+    negative, and most of the background is 0.
+    """
+    values = labels.values
+    is_short = 2 * np.diff(values.indptr) < _background_sizes(labels)
+    return _throughout(values, np.abs(values.data) == 1) | (
+        is_short & _throughout(values, values.data > 0)
+    )
+
+
+def given_genes(labels: MatchedLabels) -> sparse.csc_array:
+    """Mark, as genes by sets, the genes that the user gave. They are no candidates."""
+    given = labels.values > 0
+    given.data &= np.repeat(names_genes(labels), np.diff(given.indptr))
+    given.eliminate_zeros()
+    return given
+
+
+def candidate_mask(labels: MatchedLabels, allowed: np.ndarray | None = None) -> np.ndarray:
+    """Mark, as genes by sets, the genes to rank: those that are `allowed` and were not given."""
+    candidates = ~given_genes(labels).toarray(order="F")
+    if allowed is not None:
+        candidates &= allowed.reshape(len(candidates), -1)
+    return candidates
+
+
+def as_binary(labels: MatchedLabels) -> MatchedLabels:
+    """Write as 1 and 0 the sets whose two classes are written as +1 and −1."""
+    values, stored = labels.values, np.diff(labels.values.indptr)
+    two_classes = _throughout(values, np.abs(values.data) == 1) & (
+        stored == _background_sizes(labels)
+    )
+    negative = np.repeat(two_classes, stored) & (values.data < 0)
+    if not negative.any():
+        return labels
+    values = values.copy()
+    values.data[negative] = 0
+    values.eliminate_zeros()
+    return dataclasses.replace(labels, values=values)
+
+
+def take_sets(labels: MatchedLabels, positions: np.ndarray) -> MatchedLabels:
+    """Return some sets, without the notes and annotations, which no score needs."""
+    return MatchedLabels(
+        labels.genes,
+        labels.sets[positions],
+        labels.values[:, positions],
+        labels.backgrounds,
+        labels.background_of[positions],
+        positions=labels.positions,
+        evidence=None if labels.evidence is None else labels.evidence[:, positions],
+    )
+
+
+def _background_sizes(labels: MatchedLabels) -> np.ndarray:
+    return np.count_nonzero(labels.backgrounds, axis=1)[labels.background_of]
+
+
+def _throughout(values: sparse.csc_array, holds: np.ndarray) -> np.ndarray:
+    """Tell, for each column, whether something holds of all its stored entries."""
+    return np.diff(np.concatenate([[0], np.cumsum(~holds)])[values.indptr]) == 0

@@ -1,0 +1,86 @@
+"""From trials and a grid of scorers to an `Evaluation`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from genewake.core.evaluation import Evaluation
+from genewake.core.record import Note, Record, counted
+from genewake.evaluation.performance import grid, measuring
+from genewake.evaluation.trials import Trials
+from genewake.propagation.kernels import Kernel
+from genewake.ranking.methods import MethodLike, method_name
+from genewake.ranking.nulls import NULL_DESCRIPTIONS, GeneGroups, null_name
+from genewake.ranking.scorer import Scorer, Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
+    """What to compare, and by which measures."""
+
+    setup: Setup
+    methods: Sequence[MethodLike]
+    kernels: Sequence[Kernel | None]
+    baselines: bool
+    strata: GeneGroups
+    top: int
+    max_fpr: float
+
+    def run(
+        self,
+        trials: Trials,
+        protocol: dict[str, object],
+        skipped: dict[str, str],
+        notes: list[Note],
+    ) -> Evaluation:
+        """Measure every ranker. `protocol` holds the settings by which the trials were made."""
+        setup, measures = self.setup, {"top": self.top, "max_fpr": self.max_fpr}
+        meter = measuring.RankingMeter.of(trials, self.strata, top=self.top, max_fpr=self.max_fpr)
+        measured, rankers, sentences = [], [], {}
+        for scorers in grid.scorers_of_grid(setup, self.methods, self.kernels):
+            measured += grid.measure_scorers(scorers, trials, meter, setup.executor)
+            rankers += scorers
+            sentences |= dict.fromkeys(_describe(*pair) for pair in scorers.items())
+        kernels = list(dict.fromkeys(ranker.kernel for ranker in rankers))
+        if self.baselines:
+            measured += grid.measure_baselines(
+                setup.prepared.network, trials, meter, seed=setup.seed, executor=setup.executor
+            )
+            rankers += grid.BASELINES
+
+        table, curves = measuring.tabulate(measured, rankers, trials, self.strata)
+        if empty := tuple(
+            name for name in self.strata.names if not table["stratum"].eq(name).any()
+        ):
+            strata = counted(len(empty), "stratum", "strata")
+            notes = [*notes, Note(f"Left out {strata} without both true and other genes", empty)]
+        settings = measures | {
+            "null": null_name(setup.null or "uniform"),
+            "variance": setup.variance,
+            **protocol,
+            "permutations": setup.permutations,
+            "methods": [method_name(method) for method in self.methods],
+            "kernels": kernels,
+            "networks": list(setup.prepared.layers),
+        }
+        by_set = measuring.average_folds(table)
+        return Evaluation(
+            table=table,
+            performance=measuring.performance(by_set, top=self.top, max_fpr=self.max_fpr),
+            curves=curves,
+            comparisons=measuring.comparisons(by_set),
+            marginal_means=measuring.marginal_means(by_set),
+            cross_validated="folds" in protocol,
+            methods=(*sentences, *self._describe_null()),
+            skipped=skipped,
+            record=Record(settings, setup.seed, (*setup.prepared.network.notes, *notes)),
+        )
+
+    def _describe_null(self) -> list[str]:
+        if self.setup.null is None:
+            return []
+        where = NULL_DESCRIPTIONS[null_name(self.setup.null)]
+        return [f"Normalized scores permute the labels {where}."]
+
+
+def _describe(ranker: measuring.Ranker, scorer: Scorer) -> str:
+    return f"The score {ranker.method} is {scorer.meaning}, on {scorer.kernel.description}."

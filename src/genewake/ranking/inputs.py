@@ -1,0 +1,80 @@
+"""Convert what the verbs take into a prepared network, matched labels and a mask of candidates."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.candidates import as_binary
+from genewake.core.errors import InputError
+from genewake.core.labels import MatchedLabels
+from genewake.core.network import Network
+from genewake.core.posterior import Posterior
+from genewake.core.record import Note
+from genewake.io import as_network, match_labels
+from genewake.io.labels.identifiers import gene_mask
+from genewake.propagation.kernels import Kernel, KernelLike, Matrix, as_kernel
+from genewake.ranking.kinds import GenesLike, LabelsLike, MappingLike, NetworkLike, NetworksLike
+from genewake.ranking.loci import one_gene_a_locus
+from genewake.ranking.prepared import PreparedNetwork
+from genewake.ranking.union import unite
+
+
+def as_prepared(
+    network: NetworksLike, kernel: KernelLike | None = None, *, mapping: MappingLike | None = None
+) -> PreparedNetwork:
+    """Convert one network or a dict of them, and leave all costly work until it is needed."""
+    named = None if kernel is None else checked_kernel(kernel, network)
+    if isinstance(network, Mapping):
+        if not network:
+            msg = "The dict of networks is empty. Give at least one."
+            raise InputError(msg)
+        each = {str(name): _one_network(one) for name, one in network.items()}
+        if len(each) > 1:
+            return unite(each, mapping).with_kernel(named)
+        ((name, only),) = each.items()
+        return replace(only, layers={name: only.network}).with_kernel(named)
+    return _one_network(network).with_kernel(named)
+
+
+def checked_kernel(kernel: KernelLike, network: NetworksLike) -> Kernel:
+    """Return the kernel, unless it is a bare matrix whose order of genes cannot be known."""
+    chosen = as_kernel(kernel)
+    unnamed = isinstance(chosen, Matrix) and not isinstance(chosen.values, pd.DataFrame)
+    if unnamed and not isinstance(network, Network | PreparedNetwork):
+        msg = (
+            "The kernel's matrix does not say which gene each row is. Give a DataFrame with the "
+            "genes as index and columns, or a Network (from as_network) and follow its .genes."
+        )
+        raise InputError(msg)
+    return chosen
+
+
+def independent_labels(
+    prepared: PreparedNetwork,
+    labels: LabelsLike,
+    *,
+    background: GenesLike | None = None,
+    mapping: MappingLike | None = None,
+) -> MatchedLabels:
+    """Lay labels on the network as a test needs them: classes as 0 and 1, and each locus once."""
+    matched = match_labels(prepared.network, labels, background=background, mapping=mapping)
+    return one_gene_a_locus(as_binary(matched))
+
+
+def allowed_genes(
+    network: Network, candidates: GenesLike | None, mapping: MappingLike | None
+) -> tuple[np.ndarray, list[Note]]:
+    """Return the mask of genes that may be ranked, and the notes on finding them."""
+    return gene_mask(network, candidates, mapping=mapping, role="candidates")
+
+
+def _one_network(network: NetworkLike) -> PreparedNetwork:
+    if isinstance(network, PreparedNetwork):
+        return network
+    prepared = PreparedNetwork.of(as_network(network))
+    if not isinstance(network, Posterior):
+        return prepared
+    expected = np.rint(prepared.network.adjacency.sum(axis=1)).astype(int)
+    return replace(prepared, degrees=expected, posterior=network)

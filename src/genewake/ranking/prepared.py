@@ -1,0 +1,105 @@
+"""The networks of a call on one set of genes, with the work that has been done on them."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from genewake.core.errors import InputError
+from genewake.core.network import Network
+from genewake.core.posterior import Posterior
+from genewake.propagation.kernels import Kernel, as_kernel
+from genewake.propagation.nulls.null_model import NullModel
+from genewake.propagation.nulls.strata import uniform_strata
+
+Work = TypeVar("Work")
+
+ONLY_NETWORK = "network"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PreparedNetwork:
+    """One or several networks, which every verb accepts in place of them.
+
+    It keeps what each score has set up on it: a factorization, the null moments of the last few
+    backgrounds, and the like. Get one from :func:`genewake.prepare`.
+
+    Attributes
+    ----------
+    network : Network
+        The network, or the union of several.
+    layers : dict of Network
+        Each network by its name, on the genes of `network`.
+    degrees : numpy.ndarray
+        Each gene's number of neighbors; on a posterior, the number expected.
+    named_kernel : Kernel or None
+        The kernel that was asked for. Without one, each score takes its own.
+    posterior : Posterior or None
+        The posterior whose probabilities `network` holds, if its graphs are to be ranked on.
+    reused : bool
+        Whether many calls are to come, so that any set-up pays.
+    """
+
+    network: Network
+    layers: dict[str, Network]
+    degrees: np.ndarray
+    named_kernel: Kernel | None = None
+    posterior: Posterior | None = None
+    reused: bool = False
+    _work: dict[Hashable, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, network: Network, kernel: Kernel | None = None) -> "PreparedNetwork":
+        """Wrap one plain network."""
+        return cls(network, {ONLY_NETWORK: network}, network.degrees.to_numpy(), kernel)
+
+    @property
+    def kernel(self) -> Kernel:
+        """The kernel of the papers' scores: the one named, or the regularized Laplacian."""
+        return as_kernel(self.named_kernel)
+
+    def with_kernel(self, kernel: Kernel | None) -> "PreparedNetwork":
+        """Name a kernel, and keep the work only if it may serve that one."""
+        if kernel is None:
+            return self
+        work = self._work if kernel == self.kernel else {}
+        return replace(self, named_kernel=kernel, reused=self.reused and bool(work), _work=work)
+
+    def afresh(self) -> "PreparedNetwork":
+        """Return the same networks without the work, which can take gigabytes."""
+        return replace(self, reused=False, _work={})
+
+    def kept(self, key: Hashable, build: Callable[[], Work]) -> Work:
+        """Return what `build` gives, which is called only the first time."""
+        if key not in self._work:
+            self._work.setdefault(key, build())
+        return self._work[key]
+
+    def null_model(self, kernel: Kernel | None = None) -> NullModel:
+        """Return the operator and the moments of a kernel, by default of :attr:`kernel`."""
+        chosen = kernel or self.kernel
+
+        def build() -> NullModel:
+            operator = chosen.operator(self.network)
+            operator.expect_columns(np.inf if self.reused else 0)
+            return NullModel(operator)
+
+        return self.kept(chosen.name, build)
+
+    def propagate(self, columns: np.ndarray) -> np.ndarray:
+        """Return K times a vector or a matrix, whose rows are in the order of the genes."""
+        columns = np.asarray(columns, float)
+        if columns.ndim not in (1, 2) or len(columns) != len(self.network.genes):
+            msg = f"Give one row for each gene of the network, not the shape {columns.shape}."
+            raise InputError(msg)
+        product = self.null_model().operator.apply(columns.reshape(len(columns), -1))
+        return product.reshape(columns.shape)
+
+    def references(self, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return b = K B 1 and v = diag(K B Kᵀ) − b² / n for a mask over the genes."""
+        return next(self.null_model().moments([uniform_strata(background)])).references()
+
+    def __repr__(self) -> str:
+        kernel = f" with the kernel {self.kernel.name}" if self.named_kernel else ""
+        return f"{self.network!r}, prepared{kernel}"

@@ -1,0 +1,89 @@
+"""From a scorer's assessment to a `Ranking`, and to the explanation of its scores."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.candidates import candidate_mask, given_genes
+from genewake.core.errors import InputError
+from genewake.core.labels import MatchedLabels
+from genewake.core.ranking import Choice, Ranking
+from genewake.core.record import Note, Record
+from genewake.ranking.methods import AUTO, MethodLike, method_name, scorer_for
+from genewake.ranking.nulls import GeneGroups, null_name
+from genewake.ranking.scorer import Setup
+from genewake.stats.fdr import false_discovery_rates
+
+
+def ranking_of(
+    method: MethodLike, setup: Setup, labels: MatchedLabels, allowed: np.ndarray, notes: list[Note]
+) -> Ranking:
+    """Score the labels, and rank and test the genes that are `allowed` and were not given."""
+    prepared, scorer = setup.prepared, scorer_for(method, setup)
+    candidates = candidate_mask(labels, allowed)
+    if not allowed.all() and not candidates.any():
+        msg = "Each gene of `candidates` is one of those given. Name other genes to rank."
+        raise InputError(msg)
+    found = scorer.assess(labels, candidates)
+    genes, names = labels.genes.rename("gene"), labels.sets.rename("set")
+    by_gene = partial(pd.DataFrame, index=genes, columns=names, copy=False)
+
+    details, methods = {}, found.methods
+    for name, values in found.details.items():
+        details[name] = values = np.where(candidates, values, np.nan)
+        if name == "p_value":
+            details["fdr"] = np.array([false_discovery_rates(column) for column in values.T]).T
+            methods += ("The FDR is Benjamini and Hochberg's, over each set's candidates.",)
+    counts = {"genes": np.diff(given_genes(labels).indptr), "candidates": candidates.sum(axis=0)}
+    sets = pd.DataFrame(counts, names)
+    if found.sets is not None:
+        sets = sets.join(found.sets.set_axis(names))
+    weights = found.network_weights
+    if weights is None:
+        share = 1.0 if len(prepared.layers) == 1 else np.nan
+        weights = pd.DataFrame(share, names, list(prepared.layers))
+
+    settings = {"method": scorer.name, "kernel": scorer.kernel.name, "null": null_name(scorer.null)}
+    null_notes = scorer.null.notes if isinstance(scorer.null, GeneGroups) else ()
+    all_notes = (*prepared.network.notes, *labels.notes, *notes, *null_notes, *found.notes)
+    reason = f"{AUTO} stands for the default score, {scorer.name}."
+    choice = Choice(scorer.name, scorer.kernel.name, reason, sets)
+    light = replace(setup, prepared=prepared.afresh(), executor=None)
+    return Ranking(
+        scores=by_gene(found.scores),
+        raw=by_gene(found.raw),
+        labels=labels,
+        network=prepared.network,
+        kernel=scorer.kernel,
+        meaning=scorer.meaning,
+        methods=methods,
+        sets=sets,
+        network_weights=weights.set_axis(names).rename_axis(columns="network"),
+        degrees=pd.Series(prepared.degrees, genes, name="degree"),
+        allowed=allowed,
+        explainer=partial(largest_terms, method, light, labels),
+        record=Record(settings | found.settings, setup.seed, all_notes),
+        details={name: by_gene(values) for name, values in details.items()},
+        choice=choice if method_name(method) == AUTO else None,
+        references=found.references,
+    )
+
+
+def largest_terms(
+    method: MethodLike, setup: Setup, labels: MatchedLabels, pairs: pd.DataFrame, count: int
+) -> pd.DataFrame:
+    """List the `count` labeled genes that add most to the score of each ``gene`` in its ``set``."""
+    scorer = scorer_for(method, replace(setup, prepared=setup.prepared.afresh()))
+    genes, sets = labels.genes.get_indexer(pairs["gene"]), labels.sets.get_indexer(pairs["set"])
+    rows = []
+    for pair, sources, amounts in scorer.terms(labels, genes, sets):
+        terms = np.maximum(amounts, 0)
+        largest, total = np.argsort(-terms, kind="stable")[:count], terms.sum()
+        rows += [(pair, sources[at], terms[at], terms[at] / total) for at in largest if terms[at]]
+    table = pd.DataFrame(
+        sorted(rows, key=lambda row: row[0]), columns=["pair", "positive", "contribution", "share"]
+    ).astype({"pair": int, "positive": int})
+    table["positive"] = labels.genes.take(table["positive"])
+    return pairs.take(table.pop("pair")).reset_index(drop=True).join(table)

@@ -1,0 +1,191 @@
+"""What every way of scoring genes offers, and what it is given."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.errors import InputError, choose, require_count
+from genewake.core.labels import MatchedLabels
+from genewake.core.record import Note
+from genewake.propagation.kernels import Kernel
+from genewake.propagation.nulls.null_model import VARIANCES
+from genewake.propagation.nulls.strata import Strata
+from genewake.propagation.operators import blocks
+from genewake.ranking.nulls import Null, null_strata
+from genewake.ranking.prepared import PreparedNetwork
+
+MAX_PERMUTATIONS = 10_000_000
+NULL_SCORES_A_BATCH = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """The networks that a scorer works on, and the options of :func:`genewake.rank`, checked."""
+
+    prepared: PreparedNetwork
+    null: Null | None = None
+    permutations: int | None = None
+    variance: str = "auto"
+    top_k: int = 20
+    seed: int = 0
+    executor: Executor | None = None
+
+    def __post_init__(self) -> None:
+        checked: dict[str, object] = {
+            "variance": choose("variance", self.variance, VARIANCES),
+            "top_k": require_count("`top_k`", self.top_k),
+        }
+        if self.permutations is not None:
+            count = checked["permutations"] = require_count("`permutations`", self.permutations)
+            if count > MAX_PERMUTATIONS:
+                msg = f"At most {MAX_PERMUTATIONS:,} permutations can be drawn, not {count:,}."
+                raise InputError(msg)
+        vars(self).update(checked)
+
+    def __getstate__(self) -> dict[str, object]:
+        # An executor cannot travel, and work that was sent to one runs where it arrives.
+        return vars(self) | {"executor": None}
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """All that a scorer has to say of some labels. Arrays are genes by sets.
+
+    Attributes
+    ----------
+    scores, raw : numpy.ndarray
+        The scores, and the same before any normalization.
+    details : dict of numpy.ndarray
+        More columns for the table. A ``p_value`` gets an ``fdr`` beside it.
+    sets, network_weights : pandas.DataFrame or None
+        A row for each set: the verdict on it, and each network's share in its scores.
+    references : pandas.DataFrame or None
+        The null moments of the first set's background.
+    settings : dict
+        For the record.
+    methods : tuple of str
+        Sentences for a methods paragraph.
+    notes : tuple of Note
+    """
+
+    scores: np.ndarray
+    raw: np.ndarray
+    details: dict[str, np.ndarray] = field(default_factory=dict)
+    sets: pd.DataFrame | None = None
+    network_weights: pd.DataFrame | None = None
+    references: pd.DataFrame | None = None
+    settings: dict[str, object] = field(default_factory=dict)
+    methods: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+class Scorer(ABC):
+    """A way to score every gene of a network from labels.
+
+    One of your own needs a `name`, a `meaning` and :meth:`scores`. Give the class as ``method``.
+
+    Attributes
+    ----------
+    name, meaning : str
+        The score's name, and the words that complete "The score is".
+    usual_null : str
+        Where labels are permuted unless the user says.
+    averages_graphs : bool
+        Whether, on a posterior, the score is the mean over its graphs. Otherwise it is taken on
+        the network of probabilities, and the graphs give only the intervals of the ranks.
+    setup : Setup
+        ``setup.prepared.network`` is the network.
+
+    Examples
+    --------
+    >>> import genewake as gw
+    >>> class Neighbors(gw.Scorer):
+    ...     name, meaning = "neighbors", "the number of neighbors among your genes"
+    ...
+    ...     def scores(self, labels):
+    ...         return (self.setup.prepared.network.adjacency @ labels.values).toarray()
+    >>> edges = [("A", "B"), ("B", "C"), ("C", "D")]
+    >>> gw.rank(edges, ["A", "C"], method=Neighbors).candidates["score"].tolist()
+    [2.0, 1.0]
+    """
+
+    name: str
+    meaning: str
+    usual_null = "uniform"
+    averages_graphs = True
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    @abstractmethod
+    def scores(self, labels: MatchedLabels) -> np.ndarray:
+        """Return the scores as genes by sets. Higher is better, and NaN ranks last."""
+
+    def null_scores(self, labels: MatchedLabels, count: int) -> Iterator[np.ndarray]:
+        """Yield the scores of `count` permutations of the first set, as genes by a batch."""
+        own = labels.backgrounds[labels.background_of[:1]]
+        (strata,) = null_strata(self.setup.prepared, own, self.null)
+        values, rng = np.nan_to_num(labels.column(0)), np.random.default_rng(self.setup.seed)
+        for batch in blocks(count, NULL_SCORES_A_BATCH):
+            sets = pd.RangeIndex(batch.start, batch.stop)
+            permuted = sparse.csc_array(strata.permuted(values, len(sets), rng))
+            yield self.scores(
+                MatchedLabels(labels.genes, sets, permuted, own, np.zeros(len(sets), int))
+            )
+
+    def assess(self, labels: MatchedLabels, candidates: np.ndarray) -> Assessment:
+        """Return the scores with all that goes into a ranking. `candidates` is genes by sets."""
+        scores = self.scores(labels)
+        return Assessment(scores, scores, methods=(f"The score was {self.name}: {self.meaning}.",))
+
+    def raw_scores(self, labels: MatchedLabels) -> np.ndarray:
+        """Return the scores before any normalization."""
+        return self.scores(labels)
+
+    def terms(
+        self, labels: MatchedLabels, genes: np.ndarray, sets: np.ndarray
+    ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """Split the raw scores of pairs of a gene and a set among the labeled genes.
+
+        Yield, in any order, a pair's position, the genes that add to its score, and how much.
+        By default a gene adds what it would score alone.
+        """
+        for position in np.unique(sets):
+            own = labels.values[:, [position]]
+            count, pairs = own.nnz, np.flatnonzero(sets == position)
+            each = sparse.csc_array(
+                (own.data, own.indices, np.arange(count + 1)), (own.shape[0], count)
+            )
+            backgrounds = np.full(count, labels.background_of[position])
+            alone = MatchedLabels(
+                labels.genes, pd.RangeIndex(count), each, labels.backgrounds, backgrounds
+            )
+            for pair, row in zip(pairs, self.raw_scores(alone)[genes[pairs]], strict=True):
+                yield pair, own.indices, row
+
+    def warm_up(self, labels: MatchedLabels) -> None:  # noqa: B027
+        """Do the work that all of these sets share, before they are scored in blocks."""
+
+    @property
+    def spreads_its_work(self) -> bool:
+        """Whether a call fills every core by itself, and costs much however few the sets are."""
+        return False
+
+    @property
+    def kernel(self) -> Kernel:
+        """The kernel that the score rests on."""
+        return self.setup.prepared.kernel
+
+    @property
+    def null(self) -> Null:
+        """Where labels are permuted."""
+        return self.usual_null if self.setup.null is None else self.setup.null
+
+    def strata(self, labels: MatchedLabels) -> list[Strata]:
+        """Return the null's strata for each of the labels' backgrounds."""
+        return null_strata(self.setup.prepared, labels.backgrounds, self.null)

@@ -1,0 +1,92 @@
+"""Lay several networks on the union of their genes."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.errors import InputError
+from genewake.core.network import Network
+from genewake.core.record import Note, counted
+from genewake.io import match_genes
+from genewake.ranking.kinds import MappingLike
+from genewake.ranking.prepared import PreparedNetwork
+
+
+def unite(networks: dict[str, PreparedNetwork], mapping: MappingLike | None) -> PreparedNetwork:
+    """Return the networks on common genes, with their union: each edge at its largest weight.
+
+    A gene is the same in two networks if a label of the one name would match the other.
+    """
+    plain = {name: prepared.network for name, prepared in networks.items()}
+    # Names come from the networks that know most of them, whatever the order in which they came.
+    order = sorted(
+        plain, key=lambda name: (plain[name].aliases is None, -len(plain[name].genes), name)
+    )
+    known, names = plain[order[0]], {order[0]: plain[order[0]].genes}
+    for name in order[1:]:
+        names[name] = _common_names(known, plain[name], name, mapping)
+        known = _with_genes(known, plain[name], names[name])
+
+    genes, layers, notes = known.genes, {}, []
+    most_neighbors = np.zeros(len(genes), int)
+    for name, network in plain.items():
+        places = genes.get_indexer(names[name])
+        layers[name] = _laid_on(network, genes, places)
+        most_neighbors[places] = np.maximum(most_neighbors[places], networks[name].degrees)
+        notes += [Note(f"{name}: {note.message}", note.names) for note in network.notes]
+        if renamed := tuple(network.genes[network.genes != names[name]]):
+            message = f"{name}: Gave {counted(len(renamed), 'gene')} another network's name for it"
+            notes.append(Note(message, renamed))
+    in_all = functools.reduce(pd.Index.intersection, names.values())
+    notes.append(
+        Note(
+            f"Joined {len(layers)} networks on {counted(len(genes), 'gene')}, of which "
+            f"{len(in_all):,} are in all of them"
+        )
+    )
+    adjacency = _largest([layer.adjacency for layer in layers.values()])
+    union = replace(known, adjacency=adjacency, notes=tuple(notes), from_string=False)
+    # A posterior lists many pairs that are probably no edges, and so counts by its own degrees.
+    certain = [layers[name].adjacency for name in layers if networks[name].posterior is None]
+    degrees = np.diff(_largest(certain).indptr) if certain else 0
+    return PreparedNetwork(union, layers, np.maximum(degrees, most_neighbors))
+
+
+def _common_names(
+    known: Network, network: Network, name: str, mapping: MappingLike | None
+) -> pd.Index:
+    """Name a network's genes as `known` does. Two genes of one network never become one."""
+    try:
+        places, _ = match_genes(known, network.genes, mapping=mapping, role=f"network {name}")
+    except InputError as error:
+        msg = f"The networks cannot be joined. {error}"
+        raise InputError(msg) from None
+    names = pd.Index(np.where(places >= 0, known.genes[places], network.genes))
+    return names.where(~names.duplicated(keep=False), network.genes)
+
+
+def _with_genes(known: Network, network: Network, names: pd.Index) -> Network:
+    """Add a network's genes and aliases to those that are `known`, without any edge."""
+    genes = known.genes.union(names).sort_values()
+    renaming = pd.Series(names, network.genes)
+    own = None if network.aliases is None else network.aliases.map(renaming)
+    aliases = pd.concat([known.aliases, own, renaming])
+    aliases = aliases[~aliases.index.isin(genes) & ~aliases.index.duplicated()]
+    no_edges = sparse.csr_array((len(genes), len(genes)))
+    return replace(
+        known, genes=genes, adjacency=no_edges, aliases=aliases if len(aliases) else None
+    )
+
+
+def _laid_on(network: Network, genes: pd.Index, places: np.ndarray) -> Network:
+    ends = places.astype(np.int32), np.arange(len(places), dtype=np.int32)
+    move = sparse.csr_array((np.ones(len(places)), ends), (len(genes), len(places)))
+    adjacency = (move @ network.adjacency @ move.T).tocsr().sorted_indices()
+    return replace(network, genes=genes, adjacency=adjacency, aliases=None, notes=())
+
+
+def _largest(matrices: list[sparse.csr_array]) -> sparse.csr_array:
+    return functools.reduce(sparse.csr_array.maximum, matrices).sorted_indices()
