@@ -36,7 +36,7 @@ def assert_same_rows(text, expected):
 def test_the_table_goes_to_standard_output_and_the_account_to_standard_error(capfd):
     assert main(RANK) == 0
     out, err = capfd.readouterr()
-    assert out.startswith("set\tgene\tlabel\tscore\trank\traw\n")
+    assert out.startswith("set\tgene\tlabel\tscore\trank\traw\tdegree\n")
     assert_same_rows(out, gw.rank(NETWORK, GENES).table())
     assert "absent" in err
     assert "no p-value" in err

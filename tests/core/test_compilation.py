@@ -39,6 +39,11 @@ def test_code_runs_where_no_cache_can_be_written(start, tmp_path):
     assert run.communicate()[0].split() == [b"1", b"0"]
 
 
+def test_code_runs_under_a_numba_whose_cache_is_built_otherwise(start):
+    changed = "import numba.core.caching as c; c.Cache.__init__ = lambda *_: None; "
+    assert start(changed + RUN).communicate()[0].split() == [b"1", b"0"]
+
+
 def test_a_cache_that_names_a_removed_module_is_ignored(start, tmp_path):
     (tmp_path / "_removed.py").write_text(
         "import collections\nPair = collections.namedtuple('Pair', 'a b')"

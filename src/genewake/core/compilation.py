@@ -26,8 +26,8 @@ def compiled(function: Any = None, /, **options: Any) -> Any:
     if function is None:
         return functools.partial(compiled, **options)
     dispatcher = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
-    # Numba raises when no folder is writable; each process then compiles for itself.
-    with contextlib.suppress(RuntimeError):
+    # Each process compiles for itself where no folder is writable, or Numba's cache has changed.
+    with contextlib.suppress(RuntimeError, AttributeError):
         dispatcher._cache = _PackageCache(function)
     return dispatcher
 

@@ -3,7 +3,7 @@
 A *tile* is an array with `LANES` columns. ``load(tile, row)`` gives a row of it, on which ``+``,
 ``-`` and ``*`` work as usual. On a plain vector the same functions give single floats, so one loop
 serves both. Numba's own vectorizer cannot do this: it writes a running sum back to memory at
-every step, which takes three times as long.
+every step, which takes about four times as long (``benchmarks/lanes.py``).
 """
 
 import operator

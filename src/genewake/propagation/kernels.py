@@ -253,7 +253,7 @@ class Matrix(Kernel):
                     raise InputError(msg)
             values = values.loc[genes, genes]
         try:
-            matrix = np.asarray(values.toarray() if sparse.issparse(values) else values, float)
+            matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values, float)
         except (TypeError, ValueError):
             matrix = np.array(np.nan)
         if not np.isfinite(matrix).all():

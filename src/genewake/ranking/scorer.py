@@ -165,7 +165,7 @@ class Scorer(ABC):
             alone = MatchedLabels(
                 labels.genes, pd.RangeIndex(count), each, labels.backgrounds, backgrounds
             )
-            for pair, row in zip(pairs, self.raw_scores(alone)[genes[pairs]], strict=True):
+            for pair, row in zip(pairs.tolist(), self.raw_scores(alone)[genes[pairs]], strict=True):
                 yield pair, own.indices, row
 
     def warm_up(self, labels: MatchedLabels) -> None:  # noqa: B027

@@ -120,10 +120,11 @@ def auroc(scores: np.ndarray, truth: np.ndarray, among: np.ndarray) -> float:
     from genewake.stats import _metrics
 
     rows = (
-        np.require(*each, ["C", "W"]) for each in ((scores, float), (truth, bool), (among, bool))
+        _as_rows(each[:, None], slice(None), each.dtype.type)[0] for each in (scores, truth, among)
     )
     metrics = np.empty(_metrics.METRIC_COUNT)
-    _metrics.summarize(*_metrics.count_steps(*rows), 1.0, 1, metrics)
+    positives, negatives = _metrics.count_steps(*rows)
+    _metrics.summarize(positives, negatives, 1.0, 1, metrics)
     return float(metrics[0])
 
 

@@ -35,7 +35,9 @@ class Benchmark:
         """Measure every ranker. `protocol` holds the settings by which the trials were made."""
         setup, measures = self.setup, {"top": self.top, "max_fpr": self.max_fpr}
         meter = measuring.RankingMeter.of(trials, self.strata, top=self.top, max_fpr=self.max_fpr)
-        measured, rankers, sentences = [], [], {}
+        measured: list[measuring.Measured] = []
+        rankers: list[measuring.Ranker] = []
+        sentences: dict[str, None] = {}
         for scorers in grid.scorers_of_grid(setup, self.methods, self.kernels):
             measured += grid.measure_scorers(scorers, trials, meter, setup.executor)
             rankers += scorers
