@@ -73,7 +73,7 @@ def evaluate(
     """
     import genewake as gw
 
-    output.check(labels, network, reading, sought, kernels, strata, null)
+    output.check(labels, network, reading, sought, kernels, strata, null, result=gw.Evaluation)
     arguments = sought.read(labels, reading)
     if methods is not None:
         arguments["methods"] = _names(methods)

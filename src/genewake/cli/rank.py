@@ -52,15 +52,20 @@ def rank(
         Write only each set's best candidates. On a posterior, also the top (otherwise 20) that
         each gene's top_probability refers to.
     """
-    outputs.check(labels, network, label_options, candidates, kernel, null)
-    options = {} if top is None else {"top_k": require_count("--top", top)}
-    given = label_options.read(labels)
-
+    from genewake.core.ranking import Ranking
+    from genewake.ranking.inputs import as_prepared
     from genewake.verbs.rank import rank as rank_genes
+
+    outputs.check(labels, network, label_options, candidates, kernel, null, result=Ranking)
+    options = {} if top is None else {"top_k": require_count("--top", top)}
+    given, mapping = label_options.read(labels), label_options.read_mapping()
+    prepared = as_prepared(network.read(), mapping=mapping)
+    rows_a_set = top or (len(prepared.network.genes) if candidates is None else 1)
+    outputs.check_size(sets=len(given.sets), rows=len(given.sets) * rows_a_set)
 
     with run.executor() as executor:
         ranking = rank_genes(
-            network.read(),
+            prepared,
             given,
             candidates=candidates,
             method=method,
@@ -69,7 +74,7 @@ def rank(
             null=null and strata_or_name(null),
             permutations=permutations,
             variance=variance,
-            mapping=label_options.read_mapping(),
+            mapping=mapping,
             rng=run.seed,
             executor=executor,
             **options,

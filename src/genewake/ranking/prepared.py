@@ -32,7 +32,7 @@ class PreparedNetwork:
     layers : dict of Network
         Each network by its name, on the genes of `network`.
     degrees : numpy.ndarray
-        Each gene's number of neighbors; on a posterior, the number expected.
+        Each gene's number of neighbors and of gene sets; on a posterior, the number expected.
     named_kernel : Kernel or None
         The kernel that was asked for. Without one, each score takes its own.
     posterior : Posterior or None
@@ -52,7 +52,7 @@ class PreparedNetwork:
     @classmethod
     def of(cls, network: Network, kernel: Kernel | None = None) -> "PreparedNetwork":
         """Wrap one plain network."""
-        return cls(network, {ONLY_NETWORK: network}, network.degrees.to_numpy(), kernel)
+        return cls(network, {ONLY_NETWORK: network}, count_links(network), kernel)
 
     @property
     def kernel(self) -> Kernel:
@@ -81,6 +81,7 @@ class PreparedNetwork:
         chosen = kernel or self.kernel
 
         def build() -> NullModel:
+            self.network.require_edges(f"The kernel {chosen.name}")
             operator = chosen.operator(self.network)
             operator.expect_columns(np.inf if self.reused else 0)
             return NullModel(operator)
@@ -103,3 +104,9 @@ class PreparedNetwork:
     def __repr__(self) -> str:
         kernel = f" with the kernel {self.kernel.name}" if self.named_kernel else ""
         return f"{self.network!r}, prepared{kernel}"
+
+
+def count_links(network: Network) -> np.ndarray:
+    """Count each gene's neighbors, and the gene sets that it is in."""
+    sets = 0 if network.sets is None else np.diff(network.sets.indptr)
+    return np.diff(network.adjacency.indptr) + sets

@@ -12,7 +12,7 @@ from genewake.core.network import Network
 from genewake.core.record import Note, counted
 from genewake.io import match_genes
 from genewake.ranking.kinds import MappingLike
-from genewake.ranking.prepared import PreparedNetwork
+from genewake.ranking.prepared import PreparedNetwork, count_links
 
 
 def unite(networks: dict[str, PreparedNetwork], mapping: MappingLike | None) -> PreparedNetwork:
@@ -47,12 +47,11 @@ def unite(networks: dict[str, PreparedNetwork], mapping: MappingLike | None) -> 
             f"{len(in_all):,} are in all of them"
         )
     )
-    adjacency = _largest([layer.adjacency for layer in layers.values()])
-    union = replace(known, adjacency=adjacency, notes=tuple(notes), from_string=False)
+    union = _merged(replace(known, notes=tuple(notes)), list(layers.values()))
     # A posterior lists many pairs that are probably no edges, and so counts by its own degrees.
-    certain = [layers[name].adjacency for name in layers if networks[name].posterior is None]
-    degrees = np.diff(_largest(certain).indptr) if certain else 0
-    return PreparedNetwork(union, layers, np.maximum(degrees, most_neighbors))
+    certain = [layers[name] for name in layers if networks[name].posterior is None]
+    degrees = np.maximum(count_links(_merged(known, certain)), most_neighbors)
+    return PreparedNetwork(union, layers, degrees)
 
 
 def _common_names(
@@ -75,18 +74,22 @@ def _with_genes(known: Network, network: Network, names: pd.Index) -> Network:
     own = None if network.aliases is None else network.aliases.map(renaming)
     aliases = pd.concat([known.aliases, own, renaming])
     aliases = aliases[~aliases.index.isin(genes) & ~aliases.index.duplicated()]
-    no_edges = sparse.csr_array((len(genes), len(genes)))
-    return replace(
-        known, genes=genes, adjacency=no_edges, aliases=aliases if len(aliases) else None
-    )
+    no_edges, taxon = sparse.csr_array((len(genes), len(genes))), known.taxon or network.taxon
+    return Network(genes, no_edges, aliases if len(aliases) else None, taxon=taxon)
 
 
 def _laid_on(network: Network, genes: pd.Index, places: np.ndarray) -> Network:
     ends = places.astype(np.int32), np.arange(len(places), dtype=np.int32)
     move = sparse.csr_array((np.ones(len(places)), ends), (len(genes), len(places)))
     adjacency = (move @ network.adjacency @ move.T).tocsr().sorted_indices()
-    return replace(network, genes=genes, adjacency=adjacency, aliases=None, notes=())
+    sets = None if network.sets is None else (move @ network.sets).tocsr()
+    return replace(network, genes=genes, adjacency=adjacency, sets=sets, aliases=None, notes=())
 
 
-def _largest(matrices: list[sparse.csr_array]) -> sparse.csr_array:
-    return functools.reduce(sparse.csr_array.maximum, matrices).sorted_indices()
+def _merged(empty: Network, layers: list[Network]) -> Network:
+    """Give a network that has no edges those of the layers, and their gene sets."""
+    matrices = (layer.adjacency for layer in layers)
+    adjacency = functools.reduce(sparse.csr_array.maximum, matrices, empty.adjacency)
+    collections = [layer.sets for layer in layers if layer.sets is not None]
+    sets = sparse.hstack(collections, format="csr") if collections else None
+    return replace(empty, adjacency=adjacency.sorted_indices(), sets=sets)
