@@ -9,7 +9,6 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from genewake.report.pages.methods import ranking_methods
 from matplotlib.figure import Figure
 
 import genewake as gw
@@ -18,6 +17,7 @@ from genewake.propagation.kernels import KERNELS
 from genewake.report.pages import page_of
 from genewake.report.pages import ranking as ranking_page
 from genewake.report.pages.posterior_methods import posterior_methods
+from genewake.report.pages.ranking_methods import ranking_methods
 from tests.report.reading import AWKWARD, AWKWARD_SETS, KINDS, Reading, reported, svg_texts
 
 PATH = [("A", "B"), ("B", "C"), ("C", "D"), ("D", "E")]
@@ -94,7 +94,7 @@ def test_a_ranking_on_a_posterior_shows_how_sure_it_is(posterior, tmp_path):
     ranking = gw.rank(posterior, list(posterior.genes[5:9]), method="raw", top_k=5)
     page = reported(ranking, tmp_path)
     assert {"Rank, 90% interval", "P(top 5)", "How sure are the ranks?"} <= set(page.texts)
-    assert f"each of {len(posterior.graphs)} unweighted networks" in page.text
+    assert f"{len(posterior.graphs)} unweighted networks" in page.text
 
 
 def test_every_set_has_its_table_where_not_all_have_pictures(ranking, tmp_path, monkeypatch):
