@@ -67,8 +67,7 @@ def check_labels(path, **options):
 
 
 def check_expression(path, genes_in):
-    table, _ = as_expression(gw.read_expression(path, genes_in=genes_in))
-    assert np.isfinite(table.to_numpy()).all()
+    assert not np.isinf(as_expression(gw.read_expression(path, genes_in=genes_in)).stored).any()
 
 
 CHECKS = {

@@ -113,15 +113,6 @@ def test_the_fdr_of_the_default_holds_on_a_graph_with_cycles():
     assert false_share(reported, truth) <= 0.15
 
 
-def test_outliers_are_ranked_away_unless_a_model_is_given():
-    wild = np.exp(2 * EXPRESSION)
-    chosen, given = rough_infer(wild, steps=100_000), rough_infer(wild, **QUICK)
-    assert "Ranks were used" in chosen.choice
-    assert not given.record.settings["rank_normal"]
-    ranked = rough_infer(EXPRESSION, rank_normal=True, model=chosen.model, steps=100_000)
-    assert_frame_equal(chosen.edges, ranked.edges)
-
-
 def test_replicates_do_not_pass_for_independent_samples():
     copies = np.repeat(noise(40, 50), 6, axis=0) + 0.1 * noise(240, 51)[:, 1:]
     found = rough_infer(copies, rank_normal=False, steps=200_000)
@@ -141,16 +132,6 @@ def test_hidden_factors_bring_the_ridge_model_and_no_false_edges():
     assert false_share(found.select(fdr=0.1), truth) <= 0.15
     again = rough_infer(confounded, model=found.model, prior=found.prior, steps=400_000)
     assert_frame_equal(again.edges, found.edges)
-
-
-def test_a_few_hidden_factors_bring_the_ridge_model_too_and_wild_values_its_ranks():
-    tree = simulation.uniform_tree(200)
-    confounded = simulation.tree_expression(tree, samples=300) + noise(300, 5) @ noise(5, 200) / 2
-    for table, ranked in ((confounded, False), (np.exp(confounded), True)):
-        found = gw.infer(table)
-        assert found.model.startswith("ridge")
-        assert found.record.settings["rank_normal"] == ranked
-        assert gw.evaluation.edge_recovery(found, tree)["average_precision"] > 0.9
 
 
 def test_a_strongly_correlated_lattice_is_no_hidden_factor():

@@ -3,14 +3,15 @@
 import os
 import warnings
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Group, Parameter
 
+from genewake.cli.expression import EXPRESSION, ExpressionOptions
 from genewake.cli.outputs import OutputOptions, RunOptions
 from genewake.core.errors import ConvergenceWarning
 
-_READING = Parameter(group=Group("Expression", sort_key=1))
+_READING = Parameter(group=EXPRESSION)
 _KNOWLEDGE = Parameter(group=Group("Model and prior knowledge", sort_key=2))
 _CHAINS = Parameter(group=Group("Chains", sort_key=3))
 
@@ -19,11 +20,10 @@ def infer(
     expression: Path,
     /,
     *,
-    genes_in: Annotated[Literal["rows", "columns"] | None, _READING] = None,
-    sheet: Annotated[str | None, _READING] = None,
-    layer: Annotated[str | None, _READING] = None,
+    reading: ExpressionOptions = ExpressionOptions(),
     counts: Annotated[bool | None, _READING, Parameter(negative="--no-counts")] = None,
-    covariates: Annotated[Path | None, _READING] = None,
+    covariates: Annotated[list[str] | None, _READING] = None,
+    annotations: Annotated[Path | None, _READING] = None,
     rank_normal: Annotated[bool | None, _READING, Parameter(negative="--no-rank-normal")] = None,
     effective_samples: Annotated[int | None, _READING] = None,
     most_variable: Annotated[int | None, _READING] = None,
@@ -44,19 +44,18 @@ def infer(
     Parameters
     ----------
     expression
-        A table, a workbook, GCT, a GEO series matrix or .h5ad; on a log scale or as raw counts.
-    genes_in
-        Where the genes are, if the file does not settle that.
-    sheet
-        The sheet, if the expression is in a workbook.
-    layer
-        The layer of an .h5ad file.
+        A table, a workbook, GCT, a GEO series matrix, .h5ad or a 10x folder; counts, other
+        unlogged amounts, or values on a log scale.
     counts
         Whether the values are raw counts. By default that is judged from them.
     covariates
-        A table with a row for each sample, whose columns (batch, sex) are regressed out.
+        A table with a row for each sample, whose columns (batch, sex) are regressed out; or a
+        column of an .h5ad file's obs, and then the option may be repeated.
+    annotations
+        A table with a row for each sample, with whose columns the hidden factors are compared.
     rank_normal
-        Whether to use the normal scores of each gene's ranks. By default, chosen with the model.
+        Whether to use the normal scores of each gene's ranks. By default, as far as its tails
+        call for.
     effective_samples
         How many independent samples the data are worth. By default, judged with the model.
     most_variable
@@ -82,13 +81,20 @@ def infer(
     save
         Save the whole posterior, for genewake rank --network and for Python.
     """
-    from genewake import Posterior, io
+    from genewake import Posterior
 
     checkpoint_file = None if checkpoint is None or checkpoint.is_dir() else checkpoint
     outputs.check(
-        expression, covariates, regulators, known, result=Posterior, also=(save, checkpoint_file)
+        expression,
+        reading,
+        covariates,
+        annotations,
+        regulators,
+        known,
+        result=Posterior,
+        also=(save, checkpoint_file),
     )
-    table = io.read_expression(expression, genes_in=genes_in, sheet=sheet, layer=layer)
+    table = reading.read(expression, counts=counts)
 
     from genewake.verbs.infer import infer as infer_network
 
@@ -99,7 +105,8 @@ def infer(
             table,
             model=model,
             prior=prior,
-            covariates=covariates,
+            covariates=covariates[0] if covariates and len(covariates) == 1 else covariates,
+            annotations=annotations,
             counts=counts,
             rank_normal=rank_normal,
             effective_samples=effective_samples,

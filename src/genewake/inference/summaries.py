@@ -12,18 +12,25 @@ from genewake.core.record import Record
 from genewake.inference.estimator import Estimate
 from genewake.inference.independent_draws import draw_graphs
 from genewake.inference.preparation.data import PreparedData
+from genewake.inference.preparation.pipeline import Account
 
 INTERVAL = (0.025, 0.975)
 LEAST_HUB_DEGREE = 5
 CHANCE_OF_A_HUB_AT_RANDOM = 0.05
 
 
-def posterior_of(data: PreparedData, estimate: Estimate, record: Record) -> Posterior:
+def posterior_of(data: PreparedData, account: Account, estimate: Estimate, seed: int) -> Posterior:
     """Put names to an estimate, and fill in what it left out."""
     graphs, chains, parameters = estimate.graphs, estimate.chains, estimate.parameters
     if graphs is None:
-        graphs = draw_graphs(estimate.pairs, np.random.default_rng(record.seed))
+        graphs = draw_graphs(estimate.pairs, np.random.default_rng(seed))
     degrees, distribution = degree_tables(estimate, graphs, data.genes)
+    settings = {
+        "model": estimate.model,
+        "prior": estimate.prior,
+        **account.settings,
+        **estimate.settings,
+    }
     return Posterior(
         genes=data.genes,
         samples=len(data.samples),
@@ -39,9 +46,9 @@ def posterior_of(data: PreparedData, estimate: Estimate, record: Record) -> Post
         model=estimate.model,
         prior=estimate.prior,
         choice=" ".join(estimate.choice),
-        methods=" ".join(estimate.methods),
+        methods=" ".join([*account.methods, *estimate.methods]),
         known_odds=estimate.known_odds,
-        record=record,
+        record=Record(settings, seed, (*account.notes, *estimate.notes)),
     )
 
 

@@ -1,7 +1,7 @@
+from .expression.conversion import as_expression as as_expression
 from .expression.reading import read_expression as read_expression
 from .expression.side_tables import read_gene_table as read_gene_table
 from .expression.side_tables import read_sample_table as read_sample_table
-from .expression.values import as_expression as as_expression
 from .labels.identifiers import as_mapping as as_mapping
 from .labels.identifiers import match_genes as match_genes
 from .labels.matching import match_labels as match_labels

@@ -10,13 +10,13 @@ from genewake.core.errors import ConvergenceWarning, InputError, require_count
 from genewake.core.memory import require_memory
 from genewake.core.naming import given_unless_auto
 from genewake.core.posterior import Posterior
-from genewake.core.record import Record, Rng, seed_of
+from genewake.core.record import Rng, seed_of
 from genewake.core.tasks import serial_blas
 from genewake.inference.estimator import Estimator, Options
 from genewake.inference.models.named import as_model
 from genewake.inference.preparation.covariates import Covariates
 from genewake.inference.preparation.knowledge import GeneList
-from genewake.inference.preparation.pipeline import prepare_data
+from genewake.inference.preparation.pipeline import Preparation, prepare_data
 from genewake.inference.priors.laws import PRIORS, Prior
 from genewake.inference.summaries import posterior_of
 
@@ -32,6 +32,8 @@ def infer(
     model: Estimator | str = "auto",
     prior: Prior | str = "auto",
     covariates: Covariates | None = None,
+    annotations: Covariates | None = None,
+    mapping: Any = None,
     counts: bool | None = None,
     rank_normal: bool | None = None,
     effective_samples: int | None = None,
@@ -54,19 +56,25 @@ def infer(
     Parameters
     ----------
     expression : DataFrame, array, AnnData or path
-        Samples by genes, on a log scale or as raw counts.
+        Samples or cells by genes: counts, other unlogged amounts, or values on a log scale.
+        A gene may lack up to half of its values.
     model : str or a model from :mod:`genewake.models`
         By default it is chosen from the data, and ``posterior.choice`` says how.
     prior : str or a prior from :mod:`genewake.priors`
         By default ``adaptive``, or ``random`` for the ridge model.
-    covariates : DataFrame, Series or path, optional
+    covariates : DataFrame, Series, path or names of columns of ``obs``, optional
         By sample: batch, sex and the like, to regress out. Text and whole numbers that repeat
         name groups; other numbers enter linearly.
+    annotations : as `covariates`, optional
+        By sample: what to compare the hidden factors with. By default, AnnData's ``obs``.
+    mapping : dict, Series, DataFrame or path, optional
+        The expression's identifiers, and the names to give the genes in their place.
     counts : bool, optional
-        Whether the values are raw counts, if that is not to be judged from them.
+        Whether the values are raw counts, if that is not to be judged from them. False takes them
+        as already on a log scale.
     rank_normal : bool, optional
-        Whether to replace each gene's values by the normal scores of their ranks. By default that
-        is part of choosing the model, and is not done if `model` is given.
+        Whether to replace each gene's values by the normal scores of their ranks. By default a
+        gene moves as far towards those as its tails call for, and not at all if `model` is given.
     effective_samples : int, optional
         How many independent samples the data are worth; fewer than there are temper the
         posterior. By default that is part of choosing the model, and all count if it is given.
@@ -114,24 +122,23 @@ def infer(
         checkpoint=_path("checkpoint", checkpoint),
         executor=executor,
     )
-    counts, rank_normal = _flag("counts", counts), _flag("rank_normal", rank_normal)
-    table, read = io.as_expression(expression, counts=counts)
+    asked = Preparation(
+        adapts=estimator.adapts,
+        covariates=covariates,
+        annotations=annotations,
+        counts=_flag("counts", counts),
+        rank_normal=_flag("rank_normal", rank_normal),
+        most_variable=most_variable,
+        regulators=regulators,
+        known=None if known is None else io.as_network(known),
+    )
     with serial_blas():
-        data, prepared, notes = prepare_data(
-            table,
-            covariates=covariates,
-            rank_normal=rank_normal,
-            most_variable=most_variable,
-            regulators=regulators,
-            known=None if known is None else io.as_network(known),
+        data, account = prepare_data(
+            io.as_expression(expression, mapping=mapping, counts=asked.counts), asked
         )
         _require_room(len(data.genes), options.chains)
         estimate = estimator.estimate(data, options)
-        settings = {"model": estimate.model, "prior": estimate.prior, "counts": counts, **prepared}
-        record = Record(
-            {**settings, **estimate.settings}, options.seed, (*read, *notes, *estimate.notes)
-        )
-        posterior = posterior_of(data, estimate, record)
+        posterior = posterior_of(data, account, estimate, options.seed)
     if estimate.chains and estimate.chains.checkpoint:
         estimate.chains.checkpoint.remove()
     if not posterior.convergence.converged:

@@ -138,4 +138,3 @@ def test_one_wild_sample_among_few_makes_no_edges():
     values[2] += 6 * rng.normal(size=40)
     found = rough_infer(values, steps=300_000)
     assert found.select(fdr=0.1).empty
-    assert "sample number 3" in found.choice

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -9,8 +10,8 @@ import pandas as pd
 
 from genewake import io
 from genewake.core.errors import InputError
-from genewake.core.record import Note, counted, some_of
-from genewake.inference.scatter import regress_out
+from genewake.core.expression import Expression
+from genewake.core.record import counted, some_of
 from genewake.io.tables.cells import identifiers
 
 Covariates: TypeAlias = (
@@ -18,15 +19,16 @@ Covariates: TypeAlias = (
 )
 
 LEAST_DEGREES_OF_FREEDOM = 2
-# What is left of a gene that the covariates explain is rounding error.
-EXPLAINED = 1e-7
 
 
-def design_of(covariates: Covariates | None, samples: pd.Index) -> tuple[np.ndarray, list[Note]]:
-    """Return a column for each numeric covariate and for each level of the others."""
+def design_of(
+    covariates: Covariates | None, expression: Expression
+) -> tuple[np.ndarray, list[str]]:
+    """Return a column for each numeric covariate and each level of the others, and their names."""
+    samples = expression.samples
     if covariates is None:
         return np.empty((len(samples), 0)), []
-    table = _by_sample(covariates, samples).infer_objects()
+    table = sample_table(covariates, expression)
     columns, described = [], []
     for name, column in table.items():
         numeric = pd.api.types.is_numeric_dtype(column)
@@ -37,18 +39,17 @@ def design_of(covariates: Covariates | None, samples: pd.Index) -> tuple[np.ndar
                 "Fill it in, or remove those samples."
             )
             raise InputError(msg)
-        if numeric and not _numbers_groups(column):
+        if numeric and not numbers_name_groups(column):
             columns.append(column.to_numpy(float)[:, None])
             described.append(f"{name} (a number)")
         else:
             codes, levels = pd.factorize(column)
             columns.append(codes[:, None] == np.arange(len(levels)))
             described.append(f"{name} ({counted(len(levels), 'group')})")
-    note = Note(f"Regressed out {counted(len(columns), 'covariate')}", tuple(described))
-    return np.hstack(columns, dtype=float), [note]
+    return np.hstack(columns, dtype=float), described
 
 
-def _numbers_groups(column: pd.Series) -> bool:
+def numbers_name_groups(column: pd.Series) -> bool:
     """Whether whole numbers repeat so often that they may name batches.
 
     Groups remove a linear trend too, so this reading is the safe one: it costs only a few degrees
@@ -57,7 +58,27 @@ def _numbers_groups(column: pd.Series) -> bool:
     return bool((column.astype(float) % 1 == 0).all()) and 3 * column.nunique() <= len(column)
 
 
-def _by_sample(covariates: Covariates, samples: pd.Index) -> pd.DataFrame:
+def sample_table(
+    given: Covariates, expression: Expression, role: str = "covariates"
+) -> pd.DataFrame:
+    """Return a row for each sample: of a table, a file, or the expression's own annotations."""
+    own = expression.annotations
+    names = [given] if isinstance(given, str) else given
+    if isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names):
+        if all(name in own for name in names):
+            return own[list(names)].infer_objects()
+        is_file = isinstance(given, str) and Path(given).expanduser().exists()
+        if not is_file and len(names) < min(len(own), own.shape[1] + 1):
+            lacking = some_of(name for name in names if name not in own)
+            msg = (
+                f"Among the {role}, {lacking} is neither a file nor one of the expression's "
+                f"annotations: {some_of(own.columns, limit=20)}."
+            )
+            raise InputError(msg)
+    return _by_sample(given, expression.samples, role).infer_objects()
+
+
+def _by_sample(covariates: Covariates, samples: pd.Index, role: str) -> pd.DataFrame:
     if isinstance(covariates, str | os.PathLike):
         covariates = io.read_sample_table(covariates)
     if isinstance(covariates, pd.Series):
@@ -65,10 +86,10 @@ def _by_sample(covariates: Covariates, samples: pd.Index) -> pd.DataFrame:
     try:
         table = pd.DataFrame(covariates)
     except (TypeError, ValueError) as error:
-        msg = f"The covariates must be a table with a row for each sample, or its file ({error})."
+        msg = f"The {role} must be a table with a row for each sample, or its file ({error})."
         raise InputError(msg) from None
     if table.shape[1] == 0:
-        msg = "The covariates have no column. Give at least one, or leave them out."
+        msg = f"The {role} have no column. Give at least one, or leave them out."
         raise InputError(msg)
     names = pd.Index(identifiers(samples))
     unnamed = table.index.equals(pd.RangeIndex(len(table)))
@@ -95,26 +116,32 @@ def _by_sample(covariates: Covariates, samples: pd.Index) -> pd.DataFrame:
             f"lack the samples {some_of(names[~names.isin(rows)], limit=4)}; "
             f"theirs are named like {some_of(rows[:2])}"
         )
-    msg = f"The covariates {fault}. Give one row for each sample, under the same name."
+    msg = f"The {role} {fault}. Give one row for each sample, under the same name."
     raise InputError(msg)
 
 
-def adjust(table: pd.DataFrame, design: np.ndarray) -> tuple[pd.DataFrame, int, list[Note]]:
-    """Return the residuals of the genes that still vary, and their degrees of freedom."""
-    # Squares of very large or very small numbers would leave the range of a float.
-    values = table.to_numpy() / np.abs(table.to_numpy()).max()
-    residuals, degrees_of_freedom = regress_out(values, design)
-    if degrees_of_freedom < LEAST_DEGREES_OF_FREEDOM:
+def basis_of(design: np.ndarray) -> np.ndarray:
+    """Return orthonormal columns that span the centered covariates."""
+    design = design - design[:1]
+    design = design - design.mean(axis=0)
+    lengths = np.linalg.norm(design, axis=0)
+    basis, singular, _ = np.linalg.svd(design / np.where(lengths, lengths, 1), full_matrices=False)
+    return basis[:, singular > 1e-8]
+
+
+def degrees_of_freedom_left(basis: np.ndarray) -> int:
+    """Count the degrees of freedom that the mean and the covariates leave."""
+    if (left := len(basis) - 1 - basis.shape[1]) < LEAST_DEGREES_OF_FREEDOM:
         msg = (
-            f"The covariates leave {degrees_of_freedom} of the {len(table)} samples' degrees of "
-            f"freedom, and a network needs {LEAST_DEGREES_OF_FREEDOM}. Leave out those that differ "
-            "for nearly every sample."
+            f"The covariates leave {left} of the {len(basis)} samples' degrees of freedom, and a "
+            f"network needs {LEAST_DEGREES_OF_FREEDOM}. Leave out those that differ for nearly "
+            "every sample."
         )
         raise InputError(msg)
-    kept = np.ptp(residuals, axis=0) > EXPLAINED * np.ptp(values, axis=0)
-    if kept.sum() < 2:
-        msg = f"The covariates explain all but {counted(int(kept.sum()), 'gene')}. Use fewer."
-        raise InputError(msg)
-    message = f"Set aside {counted(int((~kept).sum()), 'gene')} that the covariates fully explain"
-    notes = [] if kept.all() else [Note(message, tuple(table.columns[~kept]))]
-    return pd.DataFrame(residuals[:, kept], columns=table.columns[kept]), degrees_of_freedom, notes
+    return left
+
+
+def residuals_on(basis: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Take the mean and the covariates out of each gene."""
+    centered = values - values.mean(axis=0)
+    return centered - basis @ (basis.T @ centered)

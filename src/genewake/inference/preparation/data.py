@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from genewake.inference.scatter import Scatter, rank_normal_scores, regress_out
+from genewake.inference.preparation.covariates import basis_of, residuals_on
+from genewake.inference.scatter import Scatter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,17 +19,20 @@ class PreparedData:
     ----------
     genes, samples : pandas.Index
         The genes are sorted.
+    annotations : pandas.DataFrame
+        What is known of each sample, whether or not it was regressed out.
     values : numpy.ndarray
         Samples by genes: finite, centered, and in any unit.
     unadjusted : numpy.ndarray
-        The same before the covariates were taken out. A checkpoint knows its data by these, whose
-        last digits do not depend on the machine.
+        What a checkpoint knows the data by. Its last digits do not depend on the machine.
     design : numpy.ndarray
         Samples by columns of covariates.
     degrees_of_freedom : int
         The samples, less one for the mean and one for each dimension of `design`.
-    rank_normal : bool or None
-        Whether the values are normal scores of ranks; None if they are not, but may become so.
+    information : float
+        The share of those that counts as evidence. It is below 1 if values were imputed.
+    rank_normal : bool
+        Whether the values have since been replaced by :meth:`ranked`.
     is_regulator : numpy.ndarray
         By gene. An edge needs a regulator at one end at least; by default every gene is one.
     known : numpy.ndarray
@@ -36,22 +41,25 @@ class PreparedData:
 
     genes: pd.Index
     samples: pd.Index
+    annotations: pd.DataFrame
     values: np.ndarray
     unadjusted: np.ndarray
     design: np.ndarray
     degrees_of_freedom: int
-    rank_normal: bool | None
+    information: float
+    rank_normal: bool
     is_regulator: np.ndarray
     known: np.ndarray
 
     @functools.cached_property
     def scatter(self) -> Scatter:
-        """The sums of products of the standardized genes."""
-        return Scatter.of(self.values, self.degrees_of_freedom)
+        """The sums of products of the standardized genes, as far as they count."""
+        return Scatter.of(self.values, max(round(self.information * self.degrees_of_freedom), 2))
 
     def ranked(self) -> "PreparedData":
         """Return the data with the normal scores of each gene's ranks."""
-        scores = regress_out(rank_normal_scores(self.values), self.design)[0]
+        quantiles = pd.DataFrame(self.values).rank().to_numpy() / (len(self.values) + 1)
+        scores = residuals_on(basis_of(self.design), special.ndtri(quantiles))
         return replace(self, values=scores, rank_normal=True)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from genewake import io
 from genewake.core.errors import InputError
+from genewake.core.expression import Expression
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
 from genewake.inference.preparation.data import keys_of
@@ -18,13 +20,16 @@ GeneList: TypeAlias = Iterable[str] | os.PathLike[str]
 
 
 def find_regulators(
-    regulators: GeneList | None, genes: pd.Index
+    regulators: GeneList | None, expression: Expression
 ) -> tuple[np.ndarray | None, list[Note]]:
     """Mark the genes that are regulators."""
     if regulators is None:
         return None, []
+    genes, aliases = expression.genes, expression.aliases
+    if aliases is not None:
+        aliases = aliases[aliases.isin(genes)]
     try:
-        unlinked = io.network_from_edges(genes, [], [])
+        unlinked = replace(io.network_from_edges(genes, [], []), aliases=aliases)
         found, notes = gene_mask(
             unlinked, regulators, role="list of regulators", suggest_mapping=False
         )

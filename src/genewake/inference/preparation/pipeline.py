@@ -1,52 +1,228 @@
 """The steps of the preparation, in order."""
 
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
 import numpy as np
-import pandas as pd
 
+from genewake.core.errors import require_count
+from genewake.core.expression import Expression
+from genewake.core.memory import require_memory
 from genewake.core.network import Network
-from genewake.core.record import Note
-from genewake.inference.preparation import covariates as covariate_steps
-from genewake.inference.preparation import knowledge, selection
+from genewake.core.record import Note, counted
+from genewake.inference.preparation import depth, knowledge, margins, scales, selection
+from genewake.inference.preparation.covariates import (
+    Covariates,
+    basis_of,
+    degrees_of_freedom_left,
+    design_of,
+    residuals_on,
+    sample_table,
+)
 from genewake.inference.preparation.data import PreparedData
+from genewake.inference.preparation.matrices import blocks_of_genes, sums_by_sample
+from genewake.inference.preparation.missing import imputed, information_in
+
+# What is left of a gene that the covariates explain is rounding error.
+EXPLAINED = 1e-7
+SAMPLES_IN_A_FINGERPRINT = 500
 
 
-def prepare_data(
-    table: pd.DataFrame,
-    *,
-    covariates: covariate_steps.Covariates | None,
-    rank_normal: bool | None,
-    most_variable: int | None,
-    regulators: knowledge.GeneList | None,
-    known: Network | None,
-) -> tuple[PreparedData, dict[str, object], list[Note]]:
-    """Return the data as an estimator takes them, the settings, and notes on what changed."""
-    # Sorted genes make the result the same whatever the order of the columns.
-    table = table.iloc[:, np.argsort(table.columns.to_numpy(object))]
-    design, design_notes = covariate_steps.design_of(covariates, table.index)
-    residuals, degrees_of_freedom, adjusting_notes = covariate_steps.adjust(table, design)
-    is_regulator, regulator_notes = knowledge.find_regulators(regulators, residuals.columns)
-    kept, variance_notes = selection.most_variable(residuals, most_variable, is_regulator)
-    genes = residuals.columns[kept]
-    is_regulator = np.ones(len(genes), bool) if is_regulator is None else is_regulator[kept]
-    known_pairs, known_notes = knowledge.find_known_pairs(known, genes, is_regulator)
+@dataclass(frozen=True, kw_only=True)
+class Preparation:
+    """How to prepare expression, as :func:`genewake.infer` was told.
+
+    Only if it `adapts` does it go beyond what was asked for, counts and missing values.
+    """
+
+    adapts: bool = True
+    covariates: Covariates | None = None
+    annotations: Covariates | None = None
+    counts: bool | None = None
+    rank_normal: bool | None = None
+    most_variable: int | None = None
+    regulators: knowledge.GeneList | None = None
+    known: Network | None = None
+
+
+class Account(NamedTuple):
+    """What the preparation did: for the record, for the user, and for a paper's methods."""
+
+    settings: dict[str, object]
+    notes: list[Note]
+    methods: list[str]
+
+
+def prepare_data(expression: Expression, asked: Preparation) -> tuple[PreparedData, Account]:
+    """Return the data as an estimator takes them. Sparse values stay so until genes are chosen."""
+    design, covariates = design_of(asked.covariates, expression)
+    if covariates:
+        message = f"Regressed out {counted(len(covariates), 'covariate')}"
+        expression = expression.noting(Note(message, tuple(covariates)))
+    if asked.annotations is not None:
+        annotations = sample_table(asked.annotations, expression, "annotations")
+        expression = replace(expression, annotations=annotations.set_axis(expression.samples))
+    expression, kept = selection.measured(expression)
+    expression = selection.without_genes(
+        expression, selection.constant_genes(expression.values), "constant {}"
+    )
+    expression, nonempty, depths, methods = _on_a_log_scale(expression, asked)
+    design = design[kept][nonempty]
+    terms = depth.depth_terms(depths) if asked.adapts and depths is not None else design[:, :0]
+    basis = basis_of(design)
+    degrees_of_freedom = degrees_of_freedom_left(basis)
+
+    expression, regulators = _chosen(expression, asked, basis, beyond_mean=depths is not None)
+    explained = _explained(expression.values, basis)
+    expression = selection.without_genes(
+        expression, explained, "{} that the covariates fully explain"
+    )
+    genes, notes = expression.genes, list(expression.notes)
+    is_regulator = np.ones(len(genes), bool) if regulators is None else genes.isin(regulators)
+    known, known_notes = knowledge.find_known_pairs(asked.known, genes, is_regulator)
+    if covariates:
+        methods.append(f"These covariates were regressed out: {', '.join(covariates)}.")
+    if absent := int(np.isnan(expression.values).sum()):
+        share = f"{counted(absent, 'missing value')} ({absent / expression.values.size:.1%})"
+        notes.append(Note(f"Filled in {share}, each by a draw given the gene's best partners"))
+        methods.append(
+            "Missing values were imputed by chained regressions, and did not count as evidence."
+        )
+
+    if asked.adapts:
+        values, sentences = _near_normal(expression, basis, terms, asked.rank_normal)
+        # Rounded, since the last digits differ between machines.
+        unadjusted = values[:: len(values) // SAMPLES_IN_A_FINGERPRINT + 1].round(6)
+    else:
+        unadjusted = imputed(expression.values, genes, basis) if absent else expression.values
+        # Squares of very large or very small numbers would leave the range of a float.
+        values, sentences = residuals_on(basis, unadjusted / np.abs(unadjusted).max()), []
     data = PreparedData(
         genes=genes,
-        samples=table.index,
-        values=residuals.loc[:, kept].to_numpy(),
-        unadjusted=table[genes].to_numpy(),
+        samples=expression.samples,
+        annotations=expression.annotations,
+        values=values,
+        unadjusted=unadjusted,
         design=design,
         degrees_of_freedom=degrees_of_freedom,
-        rank_normal=rank_normal,
+        information=information_in(expression.values),
+        rank_normal=False,
         is_regulator=is_regulator,
-        known=known_pairs,
+        known=known,
     )
+    if asked.rank_normal:
+        data = data if asked.adapts else data.ranked()
+        sentences.insert(0, "Each gene's values were replaced by the normal scores of their ranks.")
     settings: dict[str, object] = {
-        "rank_normal": bool(rank_normal),
-        "most_variable": None if most_variable is None else int(most_variable),
-        "covariates": ", ".join(name for note in design_notes for name in note.names) or None,
+        "counts": asked.counts,
+        "rank_normal": asked.rank_normal if asked.adapts else bool(asked.rank_normal),
+        "most_variable": None if asked.most_variable is None else int(asked.most_variable),
+        "covariates": ", ".join(covariates) or None,
         "regulators": None if regulators is None else int(is_regulator.sum()),
-        "known_edges": None if known is None else len(known_pairs),
+        "known_edges": None if asked.known is None else len(known),
         "degrees_of_freedom": degrees_of_freedom,
     }
-    notes = [*design_notes, *adjusting_notes, *regulator_notes, *variance_notes, *known_notes]
-    return data.ranked() if rank_normal else data, settings, notes
+    return data, Account(settings, [*notes, *known_notes], [*methods, *sentences])
+
+
+def _on_a_log_scale(
+    expression: Expression, asked: Preparation
+) -> tuple[Expression, np.ndarray, np.ndarray | None, list[str]]:
+    """Return the expression, the samples kept, their depths if those matter, and the methods."""
+    scale, everyone = scales.scale_of(expression, asked.counts), np.arange(len(expression.samples))
+    if scale == "unlogged" and not asked.adapts:
+        note = Note("The values span orders of magnitude, as TPM does; take their logarithm")
+        return expression.noting(note), everyone, None, []
+    if scale == "logged":
+        depths = depth.detection_depths(expression.values) if asked.adapts else None
+        if depths is not None:
+            note = Note("Many values are undetected, so each sample's depth was allowed for")
+            expression = expression.noting(note)
+        return expression, everyone, depths, []
+    totals = sums_by_sample(scales.present(expression.values), np.ones(len(expression.genes)))
+    expression, kept = selection.without_samples(expression, totals == 0, "with no counts at all")
+    sizes = depth.size_factors(expression.values)
+    what = "raw counts" if scale == "counts" else "unlogged amounts"
+    expression = expression.noting(
+        Note(f"Took the values as {what}, and used their logarithms in libraries of equal size")
+    )
+    expressed = scales.expressed_genes(expression, sizes, np.median(totals[kept]), scale)
+    expression = selection.without_genes(expression, ~expressed, "barely expressed {}")
+    sentence = f"The {what} were divided by variance-weighted size factors, and logged."
+    return scales.logged(expression, sizes, scale), kept, sizes, [sentence]
+
+
+def _chosen(
+    expression: Expression, asked: Preparation, basis: np.ndarray, *, beyond_mean: bool
+) -> tuple[Expression, list[str] | None]:
+    """Return the genes of the network, dense and sorted, and those that are regulators."""
+    is_regulator, notes = knowledge.find_regulators(asked.regulators, expression)
+    # Sorted genes make the result the same whatever the order of the columns.
+    kept = np.argsort(expression.genes.to_numpy(object))
+    if asked.most_variable is not None:
+        count = require_count("`most_variable`", asked.most_variable, least=2)
+        variances = selection.variability(expression.values, basis, beyond_mean=beyond_mean)
+        wanted = np.zeros(len(kept), bool) if is_regulator is None else is_regulator[kept]
+        wanted[np.argsort(-variances[kept], kind="stable")[:count]] = True
+        if not wanted.all():
+            how = ", for their mean," if beyond_mean else ""
+            also = "" if is_regulator is None else " and the regulators"
+            message = f"Kept the {count:,} most variable genes{how}{also}"
+            rest = tuple(expression.genes[kept[~wanted]])
+            notes.append(Note(f"{message.removesuffix(',')}, and set aside the rest", rest))
+        kept = kept[wanted]
+    regulators = None if is_regulator is None else list(expression.genes[is_regulator])
+    expression = expression.take(genes=kept).noting(*notes)
+    way_out = "Keep fewer genes, with `most_variable`."
+    require_memory(24 * len(kept) * len(basis), job=expression.size, way_out=way_out)
+    if not isinstance(values := expression.values, np.ndarray):
+        expression = replace(expression, values=values.toarray(order="F"))
+    return expression, regulators
+
+
+def _explained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    blocks = (margins.standardized(values[:, part]) for part in blocks_of_genes(*values.shape))
+    left = [residuals_on(basis, np.nan_to_num(block)).std(axis=0) for block in blocks]
+    return np.concatenate(left) < EXPLAINED
+
+
+def _near_normal(
+    expression: Expression, basis: np.ndarray, depth_terms: np.ndarray, rank_normal: bool | None
+) -> tuple[np.ndarray, list[str]]:
+    """Return residuals whose correlations a Gaussian model can trust, and the methods."""
+    genes, shape = expression.genes, expression.values.shape
+    values, untied, ranked = np.empty(shape, order="F"), np.ones(len(genes)), 0
+    for part in blocks_of_genes(*shape):
+        block = margins.standardized(expression.values[:, part])
+        weights = (
+            margins.rank_weights(block)
+            if rank_normal is None
+            else np.full(block.shape[1], float(rank_normal))
+        )
+        if (odd := weights > 0).any():
+            scores, untied[part][odd] = margins.normal_scores(block[:, odd])
+            block[:, odd] += weights[odd] * (margins.standardized(scores) - block[:, odd])
+        values[:, part], ranked = block, ranked + int(odd.sum())
+    if np.isnan(values).any():
+        values = imputed(values, genes, basis)
+    adjusted = 0
+    for part in blocks_of_genes(*shape):
+        block = residuals_on(basis, values[:, part])
+        if depth_terms.size and (shares := depth.reach(expression.values[:, part])).any():
+            block = depth.adjusted(block, shares, basis, depth_terms)
+            adjusted += int(np.count_nonzero(shares))
+        values[:, part] = residuals_on(basis, margins.dithered(block, genes[part], untied[part]))
+    sentences = []
+    if ranked and rank_normal is None:
+        sentences.append(
+            f"The values of {counted(ranked, 'gene')} with skewed or heavy tails were moved "
+            "towards the normal scores of their ranks."
+        )
+    if adjusted:
+        sentences.append(
+            f"The means and variances of {counted(adjusted, 'gene')} with zeros were adjusted for "
+            "the samples' depths."
+        )
+    if (untied < 0.9).any():
+        sentences.append("Among genes that are mostly tied, ties were partly broken at random.")
+    return values, sentences

@@ -1,24 +1,94 @@
-"""Which genes the network is to have."""
+"""Which genes and samples the network is to be inferred from."""
 
 import numpy as np
 import pandas as pd
 
-from genewake.core.errors import require_count
-from genewake.core.record import Note
+from genewake.core.errors import InputError
+from genewake.core.expression import Expression
+from genewake.core.record import Note, counted
+from genewake.inference.preparation.matrices import Matrix, holding, marks, sums_by_gene
+from genewake.inference.preparation.missing import MOST_MISSING_OF_A_GENE, MOST_MISSING_OF_A_SAMPLE
+
+FEWEST_SAMPLES = 3
+GENES_IN_THE_TREND = 201
 
 
-def most_variable(
-    residuals: pd.DataFrame, count: int | None, is_regulator: np.ndarray | None
-) -> tuple[np.ndarray, list[Note]]:
-    """Mark the `count` genes of the largest variance, and the regulators."""
-    kept = np.ones(residuals.shape[1], bool)
-    if count is not None:
-        order = np.argsort(-residuals.var().to_numpy(), kind="stable")
-        kept[order[require_count("`most_variable`", count, least=2) :]] = False
-    if is_regulator is not None:
-        kept |= is_regulator
-    if kept.all():
-        return kept, []
-    also = "" if is_regulator is None else " and the regulators"
-    message = f"Kept the {count:,} most variable genes{also}, and set aside the rest"
-    return kept, [Note(message, tuple(residuals.columns[~kept]))]
+def without_genes(expression: Expression, dropped: np.ndarray, kind: str) -> Expression:
+    """Set the marked genes aside, with a note in which `kind` has {} for "gene" or "genes"."""
+    if not dropped.any():
+        return expression
+    count = int(dropped.sum())
+    message = f"Set aside {counted(count, kind.format('gene'), kind.format('genes'))}"
+    expression = expression.noting(Note(message, tuple(expression.genes[dropped])))
+    if (left := len(dropped) - count) < 2:
+        msg = f"A network needs at least 2 genes that vary, and there are {left}."
+        raise InputError(" ".join([*map(str, expression.notes), msg]))
+    return expression.take(genes=~dropped)
+
+
+def without_samples(
+    expression: Expression, dropped: np.ndarray, reason: str
+) -> tuple[Expression, np.ndarray]:
+    """Set the marked samples aside, and return the positions of the others too."""
+    kept = np.flatnonzero(~dropped)
+    if not dropped.any():
+        return expression, kept
+    message = f"Set aside {counted(int(dropped.sum()), 'sample')} {reason}"
+    expression = expression.noting(Note(message, tuple(map(str, expression.samples[dropped]))))
+    if len(kept) < FEWEST_SAMPLES:
+        msg = f"A network needs at least {FEWEST_SAMPLES} samples, and {len(kept)} are left."
+        raise InputError(" ".join([*map(str, expression.notes), msg]))
+    return expression.take(samples=kept), kept
+
+
+def measured(expression: Expression) -> tuple[Expression, np.ndarray]:
+    """Set aside the samples, and then the genes, that lack too many values."""
+    missing = np.zeros((len(expression.samples), 1), bool)
+    if isinstance(expression.values, np.ndarray):
+        missing = np.isnan(expression.values)
+    if not missing.any():
+        return expression, np.arange(len(missing))
+    # A sample is judged on the genes that others have, so that rare genes cannot count against it.
+    common = missing.mean(axis=0) <= max(MOST_MISSING_OF_A_GENE, missing.mean(axis=0).min())
+    empty = missing[:, common].mean(axis=1) > MOST_MISSING_OF_A_SAMPLE
+    reason = f"with over {MOST_MISSING_OF_A_SAMPLE:.0%} of the values missing"
+    expression, kept = without_samples(expression, empty, reason)
+    rare = missing[kept].mean(axis=0) > MOST_MISSING_OF_A_GENE
+    kind = f"{{}} missing in over {MOST_MISSING_OF_A_GENE:.0%} of the samples"
+    return without_genes(expression, rare, kind), kept
+
+
+def constant_genes(values: Matrix) -> np.ndarray:
+    """Mark the genes that do not vary. A few units in the last place are rounding, not signal."""
+    if isinstance(values, np.ndarray):
+        highest, lowest = np.fmax.reduce(values), np.fmin.reduce(values)
+        return ~(highest - lowest > 1e-15 * np.maximum(np.abs(highest), np.abs(lowest)))
+    detected = sums_by_gene(marks(values, values.data != 0))
+    constant, full = detected == 0, detected == values.shape[0]
+    constant[full] = constant_genes(values[:, full].toarray())
+    return constant
+
+
+def variability(values: Matrix, basis: np.ndarray, *, beyond_mean: bool) -> np.ndarray:
+    """Return each gene's variance after the covariates.
+
+    If `beyond_mean`, the median variance of genes with a like mean is taken off: among counts,
+    sampling alone gives a variance that follows the mean.
+    """
+    samples = values.shape[0]
+    if isinstance(values, np.ndarray):
+        values = values / np.nanmax(np.abs(values))
+        means, seen = np.nanmean(values, axis=0), np.sum(~np.isnan(values), axis=0)
+        values = np.nan_to_num(values - means)
+        squares = np.sum(values**2, axis=0)
+    else:
+        means, seen = sums_by_gene(values) / samples, samples
+        squares = sums_by_gene(holding(values, values.data**2)) - samples * means**2
+    variances = (squares - np.sum(sums_by_gene(values, basis) ** 2, axis=1)) / seen
+    if not beyond_mean:
+        return variances
+    by_mean = pd.Series(variances).iloc[np.argsort(means, kind="stable")]
+    trend = by_mean.rolling(GENES_IN_THE_TREND, center=True, min_periods=1).median()
+    expected = trend.sort_index().to_numpy()
+    # The plain excess would miss the markers of rare cells, and the ratio would favor noise.
+    return (variances - expected) / np.sqrt(expected.clip(1e-300))

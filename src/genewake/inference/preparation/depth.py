@@ -1,0 +1,119 @@
+"""How deeply each sample was measured."""
+
+import numpy as np
+from scipy import sparse
+
+from genewake.inference.preparation.covariates import basis_of, residuals_on
+from genewake.inference.preparation.matrices import (
+    Matrix,
+    holding,
+    marks,
+    stored,
+    sums_by_gene,
+    sums_by_sample,
+)
+
+ROUNDS = 3
+# No gene is trusted to vary by less than this squared coefficient of variation, or the steadiest
+# would come to set the sizes alone.
+LEAST_DISPERSION = 0.1
+# With fewer values at their gene's floor, the number of genes detected says nothing of a sample.
+SHARE_UNDETECTED = 0.05
+SAMPLES_PER_TERM = 25
+MOST_TERMS = 3
+# From this share of zeros on, a gene is adjusted in full.
+ZEROS_TO_ADJUST = 0.02
+NEWTON_STEPS = 4
+
+
+def size_factors(amounts: Matrix) -> np.ndarray:
+    """Return each sample's size, with a median of 1, for amounts that are not negative.
+
+    A size is Σ w y / Σ w μ over the genes, where μ is a gene's mean and w = μ / variance, as the
+    negative binomial likelihood has it. Among low counts that is the total. Among high ones each
+    gene has about one vote, and a variable one less, so no few genes can dominate.
+    """
+    entries = stored(amounts)
+    absent = np.isnan(entries)
+    missing = sparse.csr_array(absent if absent.ndim == 2 else amounts.shape, dtype=float)
+    if amounts.dtype == float:
+        amounts = holding(amounts, np.nan_to_num(entries / np.nanmax(entries)))
+    squares = holding(amounts, stored(amounts) ** 2)
+    sizes = np.ones(amounts.shape[0])
+    totals, seen = sums_by_gene(amounts), len(sizes) - sums_by_gene(missing)
+    for _ in range(ROUNDS):
+        means = totals / (sizes.sum() - sums_by_gene(missing, sizes))
+        variances = (sums_by_gene(squares, 1 / sizes) - means * totals) / seen
+        weights = means / np.maximum(variances, LEAST_DISPERSION * means**2).clip(1e-300)
+        expected = weights @ means - missing @ (weights * means)
+        # Half of one gene's typical part is added, so that an empty sample has a size.
+        found = sums_by_sample(amounts, weights) + np.mean(weights * means) / 2
+        sizes = found / expected / np.mean(found / expected)
+    scale = found / expected
+    errors = (
+        sums_by_sample(squares, weights**2)
+        - 2 * scale * sums_by_sample(amounts, weights**2 * means)
+        + scale**2 * (np.sum((weights * means) ** 2) - missing @ (weights * means) ** 2)
+    )
+    # A size shares its error with the genes that gave it, which would make all of them correlate
+    # negatively. A second, independent error of the same variance cancels that.
+    noise = np.random.default_rng(0).choice([-1, 1], len(sizes))
+    sizes *= np.exp(noise * np.minimum(np.sqrt(errors.clip(0)) / found, 1))
+    return sizes / np.median(sizes)
+
+
+def detection_depths(values: Matrix) -> np.ndarray | None:
+    """Return sizes from which genes each sample detects, or None if nearly all detect all."""
+    samples, genes = values.shape
+    if isinstance(values, np.ndarray):
+        at_floor = values == np.nanmin(values, axis=0)
+        detected, undetected = np.where(np.isnan(values), np.nan, ~at_floor), at_floor.sum()
+    else:
+        detected = marks(values, values.data != 0)
+        undetected = samples * genes - np.count_nonzero(values.data)
+    # Every gene has one lowest value.
+    if undetected - genes < SHARE_UNDETECTED * samples * genes:
+        return None
+    return size_factors(detected)
+
+
+def depth_terms(depths: np.ndarray) -> np.ndarray:
+    """Return the first powers of the standardized log depth, as many as the samples afford."""
+    logs = np.log(depths) - np.log(depths).mean()
+    standard = np.clip(logs / max(logs.std(), 1e-9), -3, 3)
+    return standard[:, None] ** np.arange(1, min(len(logs) // SAMPLES_PER_TERM, MOST_TERMS) + 1)
+
+
+def reach(values: np.ndarray) -> np.ndarray:
+    """Return how much of its dependence on depth to take from each gene, from 0 to 1.
+
+    Dividing by the size leaves a dependence only through zeros. And a gene that fills a good part
+    of the library is a cause of depth: given the depth, such genes would correlate.
+    """
+    zeros = np.sum(values == np.nanmin(values, axis=0), axis=0) - 1
+    return np.minimum(zeros / (ZEROS_TO_ADJUST * len(values)), 1)
+
+
+def adjusted(
+    residuals: np.ndarray, shares: np.ndarray, covariates: np.ndarray, terms: np.ndarray
+) -> np.ndarray:
+    """Take from each gene its share of the trends of its mean and its variance with depth."""
+    basis = basis_of(np.column_stack([covariates, terms]))
+    left = residuals_on(basis, residuals)
+    even = left * np.exp(-np.outer(terms[:, 0], shares * _variance_slopes(left, terms[:, 0]) / 2))
+    return residuals_on(basis, even) + (1 - shares) * (residuals - left)
+
+
+def _variance_slopes(residuals: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """Fit each gene's log variance to the centered `depth`, and shrink by the standard error.
+
+    Genes whose variances rise and fall together correlate more widely than their number of samples
+    allows.
+    """
+    squares, slopes = residuals**2 + 1e-30, np.zeros(residuals.shape[1])
+    for _ in range(NEWTON_STEPS):
+        weights = squares * np.exp(-np.outer(depth, slopes))
+        weights /= weights.sum(axis=0)
+        first, second = depth @ weights, depth**2 @ weights
+        slopes = np.clip(slopes + first / np.maximum(second - first**2, 0.5), -1, 1)
+    return slopes**3 / (slopes**2 + depth**2 @ weights**2 + 1e-12)

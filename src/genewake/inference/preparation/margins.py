@@ -1,0 +1,78 @@
+"""Bring each gene as near to a normal distribution as it takes to trust its correlations."""
+
+import zlib
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+#: Skewness and heavy tails are left alone up to so many of their standard errors.
+STANDARD_ERRORS = 2.5
+# The skewness that a correlation between unrelated genes may have. At 5 standard errors it then
+# makes the tail about twice the normal one.
+SKEWNESS_OF_A_CORRELATION = 0.03
+
+
+def standardized(values: np.ndarray) -> np.ndarray:
+    """Give each gene the mean 0 and the variance 1, over the values that it has."""
+    centered = values - np.nanmean(values, axis=0, dtype=float)
+    # Squares of very large or very small numbers would leave the range of a float.
+    centered /= np.nanmax(np.abs(centered), axis=0).clip(1e-300)
+    return centered / np.sqrt(np.nanmean(centered**2, axis=0)).clip(1e-300)
+
+
+def normal_scores(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each value by the mean of the normal distribution over the quantiles that it spans.
+
+    Also returns, for each gene, the share of the scores' variance that its ties leave.
+    """
+    by_gene = np.ascontiguousarray(values.T)
+    order = np.argsort(by_gene, axis=1)
+    ordered, places = np.take_along_axis(by_gene, order, axis=1), np.arange(len(values))
+    seen, of_gene = np.unique(np.sum(~np.isnan(ordered), axis=1), return_inverse=True)
+    quantiles = special.ndtri(np.minimum(np.arange(len(values) + 1) / seen[:, None], 1))
+    densities = np.exp(-(quantiles**2) / 2) / np.sqrt(2 * np.pi) * seen[:, None]
+    differs = np.pad(ordered[:, 1:] != ordered[:, :-1], ((0, 0), (1, 1)), constant_values=True)
+    first = np.maximum.accumulate(np.where(differs[:, :-1], places, 0), axis=1)
+    ends = np.where(differs[:, 1:], places + 1, len(values))
+    last = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
+    means = (densities[of_gene[:, None], first] - densities[of_gene[:, None], last]) / (
+        last - first
+    )
+    left = np.sum(means**2, axis=1) / np.sum(np.diff(densities) ** 2, axis=1)[of_gene]
+    scores = np.empty_like(by_gene)
+    np.put_along_axis(scores, order, np.where(np.isnan(ordered), np.nan, means), axis=1)
+    return scores.T, left
+
+
+def rank_weights(standard: np.ndarray) -> np.ndarray:
+    """Return how far to move each gene to its normal scores, for its shape to be within chance.
+
+    Light tails make no false edges, and are what two batches give, so they stay.
+    """
+    n, squares = np.maximum(np.sum(~np.isnan(standard), axis=0), 4.0), standard**2
+    skewness = np.abs(np.nanmean(squares * standard, axis=0))
+    kurtosis = np.nanmean(squares**2, axis=0) - 3 * (n - 1) / (n + 1)
+    skewness /= np.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
+    kurtosis /= np.sqrt(24 * n * (n - 2) * (n - 3) / ((n + 1) ** 2 * (n + 3) * (n + 5)))
+    return 1 - STANDARD_ERRORS / np.maximum(np.maximum(skewness, kurtosis), STANDARD_ERRORS)
+
+
+def dithered(residuals: np.ndarray, genes: pd.Index, untied: np.ndarray) -> np.ndarray:
+    """Add to mostly tied genes as much normal noise as gives their correlations normal tails.
+
+    Between unrelated genes, a correlation has the skewness γ₁γ₂/√n. The noise never exceeds what
+    breaking the ties at random would add, so a gene without ties gets none.
+    """
+    values = standardized(residuals)
+    allowed = np.sqrt(SKEWNESS_OF_A_CORRELATION * np.sqrt(len(values)))
+    needed = (np.abs(np.mean(values * values * values, axis=0)) / allowed) ** (2 / 3) - 1
+    variances = np.minimum(needed, 1 / untied - 1)
+    for at in np.flatnonzero(variances > 1e-9):
+        values[:, at] += np.sqrt(variances[at]) * stream_of(genes[at], 0).normal(size=len(values))
+    return values
+
+
+def stream_of(gene: str, use: int) -> np.random.Generator:
+    """Return random numbers that depend on the gene's name, and on no seed or other gene."""
+    return np.random.default_rng([zlib.crc32(gene.encode()), use])

@@ -1,0 +1,82 @@
+"""Fill in missing values, without making or hiding a dependence.
+
+A gene's mean would tie together the genes that are missing in the same samples. Plain noise would
+weaken a gene as a link between its neighbors, which would then seem linked to each other. So each
+value is drawn from a regression on the gene's best partners (chained equations).
+"""
+
+import numpy as np
+import pandas as pd
+
+from genewake.inference.preparation.components import leading_axes
+from genewake.inference.preparation.margins import standardized, stream_of
+from genewake.inference.preparation.matrices import blocks_of_genes
+
+#: The share of its values that a gene may lack, and that a sample may.
+MOST_MISSING_OF_A_GENE = 0.5
+MOST_MISSING_OF_A_SAMPLE = 0.8
+ROUNDS = 10
+CANDIDATES = 24
+SAMPLES_PER_PREDICTOR = 5
+
+
+def information_in(values: np.ndarray) -> float:
+    """Return the share of the samples in which two genes are both measured, on average."""
+    return float(np.mean((1 - np.isnan(values).mean(axis=1)) ** 2))
+
+
+def imputed(values: np.ndarray, genes: pd.Index, design: np.ndarray) -> np.ndarray:
+    """Return standardized values, with a draw in the place of each NaN."""
+    missing, values = np.isnan(values), np.nan_to_num(standardized(values))
+    incomplete = np.flatnonzero(missing.any(axis=0))
+    streams = [stream_of(genes[gene], 1) for gene in incomplete]
+    fixed = np.column_stack([np.ones(len(values)), design - design.mean(axis=0)])
+    # A chance correlation that passed would be written into the draws, so none of the pairs may.
+    bar = np.log(len(values)) + 3 * np.log(len(genes))
+    for _ in range(ROUNDS):
+        axes = leading_axes(values)
+        components = values @ axes
+        partners = _best_partners(values - components @ axes.T, incomplete)
+        for gene, best, stream in zip(incomplete, partners, streams, strict=True):
+            others = components - np.outer(values[:, gene], axes[gene])
+            candidates = np.column_stack([others, values[:, best]])
+            absent = missing[:, gene]
+            values[absent, gene] = _drawn(values[:, gene], absent, fixed, candidates, bar, stream)
+    return values
+
+
+def _best_partners(values: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    values = standardized(values)
+    count, found = min(CANDIDATES, values.shape[1] - 1), []
+    for block in blocks_of_genes(values.shape[1], len(genes)):
+        strength = np.abs(values[:, genes[block]].T @ values)
+        strength[np.arange(len(strength)), genes[block]] = -1
+        found.append(np.argpartition(strength, -count, axis=1)[:, -count:])
+    return np.concatenate(found)
+
+
+def _drawn(
+    gene: np.ndarray,
+    absent: np.ndarray,
+    fixed: np.ndarray,
+    candidates: np.ndarray,
+    bar: float,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Regress on the samples that have the gene, taking each candidate whose χ² passes the bar."""
+    table = np.column_stack([gene, candidates])
+    fit, _, rank, _ = np.linalg.lstsq(fixed[~absent], table[~absent], rcond=1e-8)
+    left = table - fixed @ fit
+    known, unknown = left[~absent], left[absent]
+    degrees_of_freedom = len(known) - rank
+    for _ in range(len(known) // SAMPLES_PER_PREDICTOR):
+        squares, products = np.einsum("ij,ij->j", known, known) + 1e-9, known[:, 0] @ known
+        explained = products**2 / (squares * squares[0])
+        best = 1 + explained[1:].argmax()
+        if degrees_of_freedom < 3 or explained[best] < -np.expm1(-bar / degrees_of_freedom):
+            break
+        slopes = known[:, best] @ known / squares[best]
+        known, unknown = (part - np.outer(part[:, best], slopes) for part in (known, unknown))
+        degrees_of_freedom -= 1
+    spread = np.linalg.norm(known[:, 0]) / np.sqrt(max(degrees_of_freedom, 1))
+    return gene[absent] - unknown[:, 0] + spread * rng.normal(size=len(unknown))

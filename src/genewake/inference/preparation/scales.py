@@ -1,0 +1,79 @@
+"""Counts and other unlogged amounts, to logarithms of equal libraries."""
+
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from genewake.core.errors import InputError
+from genewake.core.expression import Expression
+from genewake.inference.preparation.matrices import (
+    Matrix,
+    divided,
+    marks,
+    stored,
+    sums_by_gene,
+)
+
+Scale: TypeAlias = Literal["counts", "unlogged", "logged"]
+
+# No logarithm of expression is this large. An offset or a change of units can make it so, and
+# then the largest value stays near the typical one.
+LARGEST_LOGARITHM = 50
+LEAST_SPAN = 4
+# Among estimated counts many are whole; among values with one decimal, a tenth.
+SHARE_WHOLE = 0.2
+VALUES_JUDGED = 1_000_000
+#: A gene is expressed in a sample above so many reads, or so many in a million if that is fewer.
+EXPRESSED_READS = 10
+EXPRESSED_SAMPLES = (2, 10)
+
+
+def scale_of(expression: Expression, counts: bool | None) -> Scale:
+    """Recognize the scale of the values. `counts` overrules that, either way."""
+    entries = expression.stored.ravel(order="K")
+    lowest, highest = np.nanmin(entries), np.nanmax(entries)
+    if counts and lowest < 0:
+        msg = f"Counts cannot be negative, but one is {lowest:g}."
+        raise InputError(msg)
+    if counts is not None or lowest < 0:
+        return "counts" if counts else "logged"
+    # Low whole numbers without a 0 are rounded logarithms.
+    has_zeros = lowest == 0 or not isinstance(expression.values, np.ndarray)
+    if expression.are_counts and (has_zeros or highest > LARGEST_LOGARITHM):
+        return "counts"
+    positive = _some_positive(entries)
+    if highest <= max(LARGEST_LOGARITHM, LEAST_SPAN * np.median(positive)):
+        return "logged"
+    return "counts" if np.mean(positive[positive < 1e6] % 1 == 0) > SHARE_WHOLE else "unlogged"
+
+
+def _some_positive(entries: np.ndarray) -> np.ndarray:
+    positive = entries[entries > 0]
+    return positive[:: len(positive) // VALUES_JUDGED + 1]
+
+
+def present(amounts: Matrix) -> Matrix:
+    """Return the amounts with 0 for each that is missing."""
+    return np.nan_to_num(amounts) if isinstance(amounts, np.ndarray) else amounts
+
+
+def expressed_genes(
+    amounts: Expression, sizes: np.ndarray, library: float, scale: Scale
+) -> np.ndarray:
+    """Mark the genes that are expressed in √n / 2 of the n samples, within bounds."""
+    least = EXPRESSED_READS * min(library / 1e6, 1) if scale == "counts" else 0
+    enough = stored(divided(amounts.values, sizes)) > least
+    return sums_by_gene(marks(amounts.values, enough)) >= np.clip(
+        np.sqrt(len(sizes)) / 2, *EXPRESSED_SAMPLES
+    )
+
+
+def logged(amounts: Expression, sizes: np.ndarray, scale: Scale) -> Expression:
+    """Return log2(1 + amount / size / c), where c is half a read, or half of a low amount."""
+    unit = 1 if scale == "counts" else np.quantile(_some_positive(amounts.stored), 0.01)
+    # Added after scaling, or a zero would follow the library's size, alike in every gene.
+    values = divided(amounts.values, sizes * unit / 2)
+    entries = stored(values)
+    np.log2(np.add(entries, 1, out=entries), out=entries)
+    return replace(amounts, values=values)
