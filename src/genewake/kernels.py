@@ -14,6 +14,7 @@ from genewake.propagation.kernels import (
     PStep,
     RandomWalk,
     RegularizedLaplacian,
+    SharedNeighbors,
 )
 from genewake.propagation.operators import Operator
 
@@ -27,4 +28,5 @@ __all__ = [
     "PStep",
     "RandomWalk",
     "RegularizedLaplacian",
+    "SharedNeighbors",
 ]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from genewake.core.network import Network
 from genewake.core.record import some_of
 from genewake.propagation.operators import Operator, StoredOperator
 
+if TYPE_CHECKING:
+    from genewake.propagation.regression.left_out import LeftOut
+
 MAX_HEAT_EXPONENT = 1e7
 
 
@@ -22,6 +25,8 @@ class Kernel(ABC):
 
     #: Whether the kernel follows from a network's edges, and so can be set on another network.
     follows_edges: ClassVar[bool] = True
+    #: Whether it can be set on a network that is given as gene sets.
+    takes_sets: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if getattr(self, "normalized", False) not in (True, False):
@@ -41,6 +46,44 @@ class Kernel(ABC):
     @abstractmethod
     def operator(self, network: Network) -> Operator:
         """Set the kernel on a network. Nothing costly happens yet."""
+
+
+@dataclass(frozen=True)
+class SharedNeighbors(Kernel):
+    """K = (H − h) / (1 − h), for H = G (G + λ I)⁻¹ with the diagonal h, and λ = `penalty`.
+
+    G = C Cᵀ counts the neighbors that two genes share, so K y predicts each gene's label by a
+    ridge regression on the other genes. h is found with `probes` products: by default as many as
+    a moment allows, 256 at least, which is exact up to a few thousand genes.
+    """
+
+    takes_sets: ClassVar[bool] = True
+
+    penalty: float = 7.0
+    probes: int | None = None
+
+    def __post_init__(self) -> None:
+        require_between("penalty", self.penalty, 0.1, np.inf, closed=True)
+        if self.probes is not None:
+            vars(self)["probes"] = require_count("probes", self.probes, least=2)
+
+    @property
+    def description(self) -> str:
+        """The words for this kernel in a methods paragraph."""
+        return (
+            "a kernel ridge regression on the neighbors that genes share, with a penalty of "
+            f"{self.penalty:g} and each gene's own label left out"
+        )
+
+    def operator(self, network: Network) -> "LeftOut":
+        """Use a polynomial in G for H."""
+        from genewake.propagation.regression.features import features_of
+        from genewake.propagation.regression.left_out import LeftOut
+        from genewake.propagation.regression.series import GramSeries, ridge_series
+
+        features = features_of(network)
+        hat = GramSeries(network.adjacency, features, ridge_series(features, self.penalty))
+        return LeftOut(hat, refit=True, probes=self.probes)
 
 
 @dataclass(frozen=True)
@@ -272,6 +315,7 @@ KERNELS: dict[str, type[Kernel]] = {
     "inverse_cosine": InverseCosine,
     "commute_time": CommuteTime,
     "random_walk": RandomWalk,
+    "shared_neighbors": SharedNeighbors,
 }
 
 

@@ -48,7 +48,11 @@ class Operator(ABC):
         The network.
     row_sum : float or None
         The sum of each row of K, where the mathematics makes that a constant.
+    leaves_own_label_out : bool
+        Whether K's diagonal is 0.
     """
+
+    leaves_own_label_out = False
 
     def __init__(self, adjacency: sparse.csr_array, *, row_sum: float | None = None) -> None:
         self.adjacency = adjacency

@@ -3,7 +3,8 @@
 from typing import TypeAlias
 
 from genewake.core.errors import choose
-from genewake.propagation.kernels import Kernel, RegularizedLaplacian
+from genewake.propagation.kernels import SharedNeighbors
+from genewake.ranking.default.kinship import Kinship
 from genewake.ranking.posterior import OverPosterior
 from genewake.ranking.published import PUBLISHED, Z
 from genewake.ranking.scorer import Scorer, Setup
@@ -12,13 +13,7 @@ AUTO = "auto"
 MethodLike: TypeAlias = str | type[Scorer]
 
 
-class _WideZ(Z):
-    @property
-    def kernel(self) -> Kernel:
-        return self.setup.prepared.named_kernel or RegularizedLaplacian(sigma2=4, normalized=True)
-
-
-METHODS: dict[str, type[Scorer]] = {AUTO: _WideZ, **PUBLISHED}
+METHODS: dict[str, type[Scorer]] = {AUTO: Kinship, **PUBLISHED, Kinship.name: Kinship}
 
 
 def method_name(method: MethodLike) -> str:
@@ -32,5 +27,7 @@ def scorer_for(method: MethodLike, setup: Setup) -> Scorer:
     """Set a method on the networks of `setup`."""
     name = method_name(method)
     chosen = METHODS[name] if isinstance(method, str) else method
+    if name == AUTO and not isinstance(setup.prepared.named_kernel, SharedNeighbors | None):
+        chosen = Z
     posterior = setup.prepared.posterior
     return chosen(setup) if posterior is None else OverPosterior(setup, posterior, chosen)

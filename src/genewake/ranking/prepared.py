@@ -81,7 +81,8 @@ class PreparedNetwork:
         chosen = kernel or self.kernel
 
         def build() -> NullModel:
-            self.network.require_edges(f"The kernel {chosen.name}")
+            if not chosen.takes_sets:
+                self.network.require_edges(f"The kernel {chosen.name}")
             operator = chosen.operator(self.network)
             operator.expect_columns(np.inf if self.reused else 0)
             return NullModel(operator)

@@ -3,11 +3,9 @@
 import weakref
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import partial
 from typing import ClassVar, Literal
 
 import numpy as np
-from scipy import sparse
 
 from genewake.core.candidates import as_binary, take_sets
 from genewake.core.errors import InputError
@@ -18,7 +16,7 @@ from genewake.propagation.nulls.null_model import NULLS_KEPT
 from genewake.propagation.propagated import DEFAULT_PERMUTATIONS, Propagation
 from genewake.ranking.moments import reference_table
 from genewake.ranking.nulls import NULL_DESCRIPTIONS, null_name
-from genewake.ranking.scorer import Assessment, Scorer, Setup
+from genewake.ranking.scorer import Assessment, Scorer, Setup, terms_by_rows
 
 _Found = weakref.WeakKeyDictionary[MatchedLabels, Propagation]
 # Scores that are compared on one setup share their products and permutations, while both the
@@ -67,9 +65,7 @@ class PublishedScore(Scorer):
         self, labels: MatchedLabels, genes: np.ndarray, sets: np.ndarray
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         found = self._propagate(labels)
-        visit = partial(_terms_of_tile, found.values, genes, sets)
-        tiles = found.operator.sweep(visit, np.unique(genes), description="Explaining the scores")
-        return (term for _, terms in tiles for term in terms)
+        return terms_by_rows(found.operator, found.values, genes, sets)
 
     def warm_up(self, labels: MatchedLabels) -> None:
         self._checked(labels)
@@ -233,22 +229,6 @@ class ZHeld(PublishedScore):
 PUBLISHED: dict[str, type[PublishedScore]] = {
     score.name: score for score in (Raw, Ml, Gm, BerS, Mc, Z, BerP, ZHeld)
 }
-
-
-def _terms_of_tile(
-    values: sparse.csc_array,
-    genes: np.ndarray,
-    sets: np.ndarray,
-    tile_genes: np.ndarray,
-    tile: np.ndarray,
-) -> list[tuple[int, np.ndarray, np.ndarray]]:
-    found = []
-    for lane, gene in enumerate(tile_genes):
-        for pair in np.flatnonzero(genes == gene).tolist():
-            stored = slice(*values.indptr[sets[pair] : sets[pair] + 2])
-            sources = values.indices[stored]
-            found.append((pair, sources, tile[sources, lane] * values.data[stored]))
-    return found
 
 
 def _notes(scores: np.ndarray, found: Propagation, labels: MatchedLabels) -> Iterator[Note]:

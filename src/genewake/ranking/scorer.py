@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from genewake.core.record import Note
 from genewake.propagation.kernels import Kernel
 from genewake.propagation.nulls.null_model import VARIANCES
 from genewake.propagation.nulls.strata import Strata
-from genewake.propagation.operators import blocks
+from genewake.propagation.operators import Operator, blocks
 from genewake.ranking.nulls import Null, null_strata
 from genewake.ranking.prepared import PreparedNetwork
 
@@ -189,3 +190,28 @@ class Scorer(ABC):
     def strata(self, labels: MatchedLabels) -> list[Strata]:
         """Return the null's strata for each of the labels' backgrounds."""
         return null_strata(self.setup.prepared, labels.backgrounds, self.null)
+
+
+def terms_by_rows(
+    operator: Operator, values: sparse.csc_array, genes: np.ndarray, sets: np.ndarray
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Do as :meth:`Scorer.terms` does for the raw score K y, from the genes' rows of K."""
+    visit = partial(_terms_of_tile, values, genes, sets)
+    tiles = operator.sweep(visit, np.unique(genes), description="Explaining the scores")
+    return (term for _, terms in tiles for term in terms)
+
+
+def _terms_of_tile(
+    values: sparse.csc_array,
+    genes: np.ndarray,
+    sets: np.ndarray,
+    tile_genes: np.ndarray,
+    tile: np.ndarray,
+) -> list[tuple[int, np.ndarray, np.ndarray]]:
+    found = []
+    for lane, gene in enumerate(tile_genes):
+        for pair in np.flatnonzero(genes == gene).tolist():
+            stored = slice(*values.indptr[sets[pair] : sets[pair] + 2])
+            sources = values.indices[stored]
+            found.append((pair, sources, tile[sources, lane] * values.data[stored]))
+    return found

@@ -55,6 +55,8 @@ def fill_tails(
     starts, genes, values = labels
     stratum_count = (len(levels.starts) - 1) // wanted.shape[1]
     for row in range(len(rows)):
+        if not wanted[row].any():
+            continue
         weights, own = rows[row], held[row]
         order, powers = _describe_row(weights, strata, own, stratum_count)
         for column in range(wanted.shape[1]):

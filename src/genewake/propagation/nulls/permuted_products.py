@@ -82,6 +82,8 @@ def count_any_labels(
 
     A gene gets its own label back by one swap, with the gene that the label went to. That turns a
     uniform permutation into a uniform one of the others' labels, so all N count for every gene.
+    Where the own label has no weight, the swap only moves one label of the whole stratum, and is
+    not worth a pass over K's rows.
     """
     size, sets = values.shape
     counts = np.zeros((2, size, sets))
@@ -89,8 +91,11 @@ def count_any_labels(
         for some in blocks(permutations, permutations_a_pass(6 * size)):
             goes_to = np.tile(np.arange(size, dtype=np.uint32)[:, None], some.stop - some.start)
             goes_to[strata.members()] = draw(strata, strata.sizes, some, seed).T
-            visit = partial(_gaps_and_sizes, goes_to, strata.labeled * 1.0)
-            tiles = operator.reaching([strata.labeled]).sweep(visit)
+            if operator.leaves_own_label_out:
+                tiles = [(np.arange(size), (np.zeros(goes_to.shape), np.ones(size)))]
+            else:
+                visit = partial(_gaps_and_sizes, goes_to, strata.labeled * 1.0)
+                tiles = operator.reaching([strata.labeled]).sweep(visit)
             row_sizes = np.concatenate([sizes for _, (_, sizes) in tiles])
             tasks = [
                 (goes_to[:, batch], np.concatenate([gaps[:, batch] for _, (gaps, _) in tiles]))

@@ -1,0 +1,145 @@
+"""Kernels in which a gene's own label plays no part, and their weighted sums."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from genewake.core.tasks import run_tasks
+from genewake.propagation.operators import LANES, Operator, blocks
+from genewake.propagation.regression.series import GramSeries
+
+FEWEST_PROBES = 256
+PROBING_SECONDS = 0.25
+SAME_ROW_SUM = 1e-11
+
+
+class LeftOut(Operator):
+    """A symmetric H without its diagonal h.
+
+    With `refit`, each row is divided by 1 − h. If H is a regression's hat matrix, that gives each
+    gene the prediction of the regression that was fitted without it.
+    """
+
+    leaves_own_label_out = True
+
+    def __init__(self, whole: GramSeries, *, refit: bool, probes: int | None = None) -> None:
+        super().__init__(whole.adjacency)
+        self.whole, self._refit = whole, refit
+        affordable = LANES * int(PROBING_SECONDS / whole.column_seconds() / LANES)
+        self.probes = min(probes or max(affordable, FEWEST_PROBES), self.size)
+
+    @property
+    def diagonal_error(self) -> float:
+        """The root mean square error of h, which is 0 if each gene had a probe to itself."""
+        return self._probed[1]
+
+    def expect_columns(self, count: float) -> None:
+        """Find the diagonal, on all threads."""
+        if count:
+            _ = self._probed
+
+    def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
+        """Return the product with a few dense columns, in this thread."""
+        product = self.whole.multiply(columns)
+        product -= self._probed[0][:, None] * columns
+        product *= self._scales[:, None]
+        return product
+
+    def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
+        """Write up to sixteen rows as the first columns of `tile`."""
+        self.whole.write_rows(genes, tile)
+        lanes = np.arange(len(genes))
+        tile[genes, lanes] -= self._probed[0][genes]
+        tile[:, : len(genes)] *= self._scales[genes]
+
+    def column_seconds(self) -> float:
+        """Estimate the time that :meth:`multiply` takes for each of many columns."""
+        return self.whole.column_seconds()
+
+    @cached_property
+    def _scales(self) -> np.ndarray:
+        return 1 / (1 - self._probed[0].clip(0, 0.9)) if self._refit else np.ones(self.size)
+
+    @cached_property
+    def _probed(self) -> tuple[np.ndarray, float]:
+        """Read h off the products with probes, each of which has random signs on some genes.
+
+        Genes that share a probe disturb each other by their entry of H, so those that lie near
+        each other get different ones (Tang and Saad 2012).
+        """
+        probe_of = np.empty(self.size, int)
+        probe_of[_nearby_together(self.whole.features)] = np.arange(self.size) % self.probes
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], self.size)
+        diagonal, others = np.empty((2, self.size))
+        probe = partial(self._probe, probe_of, signs, diagonal, others)
+        run_tasks(probe, blocks(self.probes, LANES), description="Preparing the network")
+        if self.probes == self.size:
+            return diagonal, 0.0
+        # Genes that lie alike have the same row sum, and must not be told apart by chance.
+        sums = self.whole.multiply(np.ones((self.size, 1)))[:, 0]
+        order, kinds = np.argsort(sums), np.empty(self.size, int)
+        kinds[order] = np.cumsum(np.diff(sums[order], prepend=sums.min()) > SAME_ROW_SUM)
+        means = np.bincount(kinds, diagonal) / np.bincount(kinds)
+        return means[kinds], float(np.sqrt(np.mean(others**2)))
+
+    def _probe(
+        self,
+        probe_of: np.ndarray,
+        signs: np.ndarray,
+        diagonal: np.ndarray,
+        others: np.ndarray,
+        some: slice,
+    ) -> None:
+        """Fill in h for the genes of some probes, and what a like probe without them gives."""
+        genes = np.flatnonzero((some.start <= probe_of) & (probe_of < some.stop))
+        columns, lanes = np.zeros((self.size, some.stop - some.start)), probe_of[genes] - some.start
+        columns[genes, lanes] = signs[genes]
+        product = self.whole.multiply(columns)
+        diagonal[genes] = product[genes, lanes] * signs[genes]
+        others[genes] = product[genes, lanes - columns.shape[1] // 2]
+
+
+class WeightedSum(Operator):
+    """A weighted sum of kernels on the same genes."""
+
+    def __init__(self, parts: Sequence[Operator], weights: Sequence[float]) -> None:
+        super().__init__(parts[0].adjacency)
+        self._terms = list(zip(weights, parts, strict=True))
+        self.leaves_own_label_out = all(part.leaves_own_label_out for part in parts)
+
+    def expect_columns(self, count: float) -> None:
+        """Do any set-up that pays for itself over this many columns."""
+        for _, part in self._terms:
+            part.expect_columns(count)
+
+    def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
+        """Return the product with a few dense columns, in this thread."""
+        return np.sum([weight * part.multiply(columns) for weight, part in self._terms], axis=0)
+
+    def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
+        """Write up to sixteen rows as the first columns of `tile`."""
+        total = np.zeros(tile.shape)
+        for weight, part in self._terms:
+            part.write_rows(genes, tile)
+            total += weight * tile
+        tile[:] = total
+
+    def column_seconds(self) -> float:
+        """Estimate the time that :meth:`multiply` takes for each of many columns."""
+        return sum(part.column_seconds() for _, part in self._terms)
+
+
+def weighted_sum(parts: Sequence[Operator], weights: Sequence[float]) -> Operator:
+    """Return the sum of the kernels, for weights that add up to 1."""
+    return parts[0] if len(parts) == 1 else WeightedSum(parts, weights)
+
+
+def _nearby_together(features: sparse.csr_array) -> np.ndarray:
+    """Order the genes by a breadth-first search over genes and the features that link them."""
+    both = sparse.block_array([[None, features], [features.T, None]], format="csr")
+    both.indices, both.indptr = both.indices.astype(np.int32), both.indptr.astype(np.int32)
+    order = reverse_cuthill_mckee(both, symmetric_mode=True)
+    return order[order < features.shape[0]]

@@ -1,0 +1,1 @@
+"""The default score, and its verdict on a list."""

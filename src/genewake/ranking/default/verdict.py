@@ -1,0 +1,69 @@
+"""Whether a list hangs together in a network, and how well its own genes are found."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from genewake.propagation.nulls.draws import TIE, draw
+from genewake.propagation.nulls.strata import Strata
+from genewake.propagation.sparse_rows import sparse_rows
+from genewake.stats.ties import count_ahead
+
+RANDOM_LISTS = 999
+# Continuous labels name no genes, so their highest stand in.
+LEADING_SHARE, MOST_LEADING = 0.05, 200
+TOP_SHARE, MOST_IN_TOP = 0.1, 100
+
+
+def leading_genes(labels: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Return the genes that were `given`, or else those of the highest labels (NaN for none)."""
+    if len(given):
+        return given
+    known = np.sort(labels[~np.isnan(labels)])
+    count = int(np.clip(LEADING_SHARE * len(known), 2, MOST_LEADING))
+    # A tie at the bound is taken whole, unless that takes every gene.
+    return np.flatnonzero((labels >= known[-min(count, len(known))]) & (labels > known[0]))
+
+
+def cohesion_test(
+    features: Sequence[sparse.csr_array], genes: np.ndarray, strata: Strata, seed: int
+) -> dict[str, float]:
+    """Compare how much `genes` share with each other to random lists from the same strata.
+
+    Every network counts alike: weights that were learned from the list would flatter it.
+    """
+    from genewake.ranking.default._cohesion import add_cohesion
+
+    sizes = np.bincount(strata.codes[genes], minlength=strata.count)
+    lists = np.vstack([genes.astype(np.uint32), draw(strata, sizes, slice(0, RANDOM_LISTS), seed)])
+    cohesion = np.zeros(len(lists))
+    for matrix in features:
+        add_cohesion(sparse_rows(matrix), lists, np.zeros(matrix.shape[1]), cohesion)
+    own, by_chance = cohesion[0], cohesion[1:].mean()
+    return {
+        "cohesion": own / by_chance if by_chance else np.nan,
+        "p_value": np.mean(cohesion >= own * (1 - TIE)),
+    }
+
+
+def held_out_recovery(scores: np.ndarray, genes: np.ndarray, strata: Strata) -> dict[str, float]:
+    """Measure where each of `genes` would rank among the other genes if it had not been given.
+
+    No score uses the gene's own label, so no refit is needed. Chance is what the other genes of
+    the same strata reach.
+    """
+    others = strata.labeled
+    others[genes] = False
+    count = np.count_nonzero(others)
+    top = int(np.clip(TOP_SHARE * count, 1, MOST_IN_TOP))
+    ahead = count_ahead(scores[others], scores)
+    measures = {"auroc": 1 - ahead / max(count, 1), "in_top": ahead < top}
+    found: dict[str, float] = {"top": top}
+    sizes = np.bincount(strata.codes[others], minlength=strata.count)
+    for name, values in measures.items():
+        sums = np.bincount(strata.codes[others], values[others], strata.count)
+        by_stratum = (sums + values[others].sum() / max(count, 1)) / (sizes + 1)
+        found[f"held_out_{name}"] = values[genes].mean() if len(genes) > 1 else np.nan
+        found[f"chance_{name}"] = by_stratum[strata.codes[genes]].mean()
+    return found
