@@ -11,6 +11,7 @@ def sets_of(labels):
     """Each set's labels by gene, without the unlabeled; of a list, only the positives."""
     values = labels.values.toarray()
     known = values != 0 if labels.labeled is None else labels.labeled
+    known = known & (labels.genes != "")[:, None]
     return {
         name: {labels.genes[row]: values[row, at] for row in np.flatnonzero(known[:, at])}
         for at, name in enumerate(labels.sets)

@@ -99,9 +99,10 @@ def test_gene_level_association(shared, name, gene, fdr):
     "name", ["limma_toptable_readr.csv", "limma_voom_write.csv.csv", "seeds_satterstrom_ASD.csv"]
 )
 def test_tables_of_hits_are_lists(shared, name):
-    labels = gw.read_labels(shared / "samples" / name)
+    labels, hits = gw.read_labels(shared / "samples" / name), pd.read_csv(shared / "samples" / name)
+    hits = hits[hits["adj.P.Val"] <= 0.05] if "adj.P.Val" in hits else hits
     assert labels.labeled is None
-    assert only_set(labels) == dict.fromkeys(pd.read_csv(shared / "samples" / name).iloc[:, 0], 1)
+    assert only_set(labels) == dict.fromkeys(hits.iloc[:, 0], 1)
 
 
 def test_expression_atlas_has_a_set_for_each_comparison(shared):

@@ -38,6 +38,14 @@ class LabelOptions:
         Use this column as continuous labels, in place of a threshold.
     gene_column
         The column of genes. By default, the one that fits the network best.
+    p_column
+        The column of p-values, by heading or number. They are adjusted by Benjamini–Hochberg.
+    fdr_column
+        The column of FDRs or adjusted p-values.
+    effect_column
+        The column of signed changes, for --direction and --min-lfc.
+    cluster_column
+        The column that names each row's set, or none.
     header
         Whether the table has a header, where its first row does not settle that.
     sheet
@@ -52,6 +60,10 @@ class LabelOptions:
     direction: Literal["up", "down", "both"] | None = None
     column: str | None = None
     gene_column: str | None = None
+    p_column: str | None = None
+    fdr_column: str | None = None
+    effect_column: str | None = None
+    cluster_column: str | None = None
     header: Annotated[bool | None, Parameter(negative="--no-header")] = None
     sheet: str | None = None
 
@@ -60,17 +72,17 @@ class LabelOptions:
         from genewake import io
         from genewake.io.labels.gene_sets import split_names
 
+        settings = asdict(self)
+        del settings["background"], settings["mapping"]
         names = [source for source in sources if not io.names_file(source)]
         if len(names) == len(sources):
-            if self.fdr is not None or self.min_lfc or self.direction or self.column:
+            if any(value for name, value in settings.items() if name != "labels_as"):
                 msg = f"There is no file {' '.join(names)}, and gene names cannot be filtered."
                 raise InputError(msg)
             return io.as_labels(split_names(" ".join(names)))
         if names:
             msg = f"There is no file {names[0]}. Give either files or the names of genes, not both."
             raise InputError(msg)
-        settings = asdict(self)
-        del settings["background"], settings["mapping"]
         return io.combine_labels([io.read_labels(source, **settings) for source in sources])
 
     def read_background(self) -> "Labels | None":

@@ -34,6 +34,8 @@ class Labels:
         From an association study: ``chromosome``, ``start`` and ``end``; a row for each of `genes`.
     evidence : scipy.sparse.csc_array or None
         From a test, genes by sets: −log10 of the p-value (or else of the FDR) of each labeled gene.
+    may_be_seeds : bool
+        Whether the labels are all positive weights. If they are few, all other genes are 0.
     """
 
     genes: pd.Index
@@ -45,6 +47,7 @@ class Labels:
     notes: tuple[Note, ...] = ()
     positions: pd.DataFrame | None = None
     evidence: sparse.csc_array | None = None
+    may_be_seeds: bool = False
 
     def __repr__(self) -> str:
         return f"Labels of {counted(len(self.genes), 'gene')} in {counted(len(self.sets), 'set')}"

@@ -1,4 +1,4 @@
-"""Labels that list their positives: gene lists, GMT files and long tables of sets."""
+"""Labels that are names alone: gene lists, GMT files, and a set in each line or column."""
 
 import re
 from collections import Counter
@@ -14,17 +14,26 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
-from genewake.io.tables.cells import encode_identifiers, identifiers
+from genewake.io.labels.layouts import PLAIN, layout_of
+from genewake.io.labels.roles import Options, question, seldom_repeat
+from genewake.io.tables.cells import (
+    BLANK,
+    FRACTION,
+    TEXT,
+    encode_identifiers,
+    heads_identifiers,
+    identifiers,
+)
 from genewake.io.tables.rows import find_separator, read_uncommented
 from genewake.io.tables.sources import Source
+from genewake.io.tables.table import Table
+
+_WRAPPING = " []'\""
+_ACCESSION = re.compile(r"^\d+$|\d{6}")
 
 
 def labels_from_members(
-    sets: Iterable[Any],
-    set_of: np.ndarray,
-    members: Iterable[Any],
-    reading: str,
-    weights: np.ndarray | None = None,
+    sets: Iterable[Any], set_of: np.ndarray, members: Iterable[Any], reading: str
 ) -> Labels:
     """Build labels from the members of sets; `set_of` holds each member's position in `sets`."""
     names, notes = unique_names(sets)
@@ -33,27 +42,17 @@ def labels_from_members(
     if not present.any():
         msg = f"There is no gene in {reading}. Name at least one."
         raise InputError(msg)
-    if not present.all():
-        notes.append(
-            Note(f"Left out {counted(int((~present).sum()), 'blank entry', 'blank entries')}")
-        )
+    if blanks := int((~present).sum()):
+        notes.append(Note(f"Left out {counted(blanks, 'blank entry', 'blank entries')}"))
         codes, genes = encode_identifiers(genes[codes[present]])
-    keys = set_of[present].astype(np.int64) * len(genes) + codes
-    values = np.ones(len(keys)) if weights is None else weights[present]
-    order = np.argsort(-values, kind="stable")
-    distinct, first, counts = np.unique(keys[order], return_index=True, return_counts=True)
-    columns, rows = np.divmod(distinct, len(genes))
-    if repeated := tuple(sorted(set(genes[rows[counts > 1]]))):
-        rule = "once" if weights is None else "once, with the largest weight,"
-        notes.append(
-            Note(f"Counted {rule} {counted(len(repeated), 'gene')} listed twice", repeated)
-        )
-    matrix = sparse.csc_array((values[order][first], (rows, columns)), (len(genes), len(names)))
-    matrix.eliminate_zeros()
-    size = counted(len(genes), "gene") + (f" in {len(names):,} sets" if len(names) > 1 else "")
-    return Labels(
-        pd.Index(genes), names, matrix, notes=(Note(f"Read {size} from {reading}"), *notes)
+    matrix = sparse.csc_array(
+        (np.ones(len(codes)), (codes, set_of[present])), (len(genes), len(names))
     )
+    if twice := tuple(sorted(set(genes[matrix.indices[matrix.data > 1]]))):
+        notes.append(Note(f"Counted once {counted(len(twice), 'gene')} listed twice", twice))
+    size = counted(len(genes), "gene") + (f" in {len(names):,} sets" if len(names) > 1 else "")
+    notes.insert(0, Note(f"Read {size} from {reading}"))
+    return Labels(pd.Index(genes), names, matrix.sign(), notes=tuple(notes))
 
 
 def labels_from_lists(sets: Sequence[Any], lists: Sequence[Sequence[Any]], reading: str) -> Labels:
@@ -73,17 +72,6 @@ def split_names(text: str) -> list[str]:
     return re.findall(r'[^\s,;"]+', re.sub(r"\[\d+\]", "", text))
 
 
-def looks_like_gmt(source: Source) -> bool:
-    """Whether a file is GMT, also under another extension, as Enrichr's libraries are."""
-    if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
-        return True
-    rows = [line.rstrip().split("\t") for line in source.head.split("\n", 20)[:20] if line.strip()]
-    undescribed = all(
-        len(row) > 2 and row[1].lower() in ("", "na") and all(row[2:]) for row in rows
-    )
-    return undescribed and len(set(map(len, rows))) > 1
-
-
 def unique_names(sets: Iterable[Any]) -> tuple[pd.Index, list[Note]]:
     """Give every set a name of its own."""
     given = [name or f"set{at + 1}" for at, name in enumerate(identifiers(sets))]
@@ -101,8 +89,82 @@ def unique_names(sets: Iterable[Any]) -> tuple[pd.Index, list[Note]]:
     return pd.Index(names, name="set"), notes
 
 
+def names_alone(table: Table, name: str, options: Options) -> Labels | None:
+    """Read a table whose cells are all genes, as a list or as a set in each column."""
+    kinds = {at: kind for at in range(len(table.header)) if (kind := table.kind(at)) != BLANK}
+    if table.named and not table.header[0] and kinds.get(0) != TEXT:
+        kinds.pop(0, None)  # The numbers of the rows.
+    told = options.given("gene_column", "cluster_column", "column", "p_column", "fdr_column")
+    if told or not kinds or FRACTION in kinds.values() or options.labels_as == "results":
+        return None
+    names = [table.header[at] for at in kinds]
+    headed = any(heads_identifiers(one) and not re.search("(?i)._genes$", one) for one in names)
+    if table.named and (headed or len(names) < 2 or "" in names or layout_of(names) is not PLAIN):
+        return None
+    lists = [list(filter(None, table.text(at))) for at in kinds]
+    several = table.named or (len(table) > 1 and len(lists) > 1)
+    if several and not _are_different_genes(lists, set(kinds.values())):
+        return None
+    options.require_none(table.name, "a list", "direction")
+    if not several or options.labels_as == "list":
+        # A list pasted from a script keeps its brackets and quotes.
+        wrapping = _WRAPPING if lists[0][0][0] in _WRAPPING else ""
+        genes = [gene.strip(wrapping) for cells in lists for gene in cells]
+        return labels_from_lists([name], [genes], f"{table.name} (a list)")
+    if not table.named:
+        if options.labels_as is None:
+            ways = (
+                'Give `labels_as="list"` for one list of them all, `labels_as="sets"` for a set '
+                "under each name of the first row, or `gene_column`. For a set in each line, end "
+                "the file's name in .gmt"
+            )
+            raise question(table, "several columns of names have no header", ways)
+        names, lists = [cells[0] for cells in lists], [cells[1:] for cells in lists]
+    if len(set(map(frozenset, lists))) == 1:
+        ways = "Keep only each column's first rows, or give the table that has their p-values"
+        raise question(table, "the columns order the same genes, so the sets are identical", ways)
+    return labels_from_lists(names, lists, f"{table.name} (a set in each column)")
+
+
+def _are_different_genes(lists: list[list[str]], kinds: set[int]) -> bool:
+    """Whether columns hold one kind of name. Symbols beside accessions are the same genes twice."""
+
+    def are_names(cells: list[str]) -> bool:
+        phrases = sum(" " in cell or "," in cell or ";" in cell for cell in cells)
+        is_long = kinds == {TEXT} or max(map(len, cells), default=0) > 5
+        return is_long and seldom_repeat(cells) and 2 * phrases < len(cells)
+
+    if len(kinds) > 1 or not all(map(are_names, lists)):
+        return False
+    forms = {2 * sum(map(bool, map(_ACCESSION.search, cells))) > len(cells) for cells in lists}
+    alike = sum(one.upper() == other.upper() for one, other in zip(*lists[:2], strict=False))
+    return len(forms) == 1 and 2 * alike <= len(lists[0])
+
+
+def has_set_in_each_line(source: Source, options: Options) -> bool:
+    """Whether a file is GMT, by its name or by lines of names that differ in length."""
+    if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
+        return True
+    rows = [line.rstrip().split("\t") for line in source.head.split("\n", 50)[:50]]
+    rows = [row for row in rows if row[0].strip() and not row[0].startswith("#")]
+    widths = list(map(len, rows))
+    genes = [gene.strip() for row in rows for gene in row[2:]]
+    if len(set(widths)) < 2 or not genes or any(map(heads_identifiers, rows[0][:3])):
+        return False
+    if not all(genes) or 100 * sum(
+        bool(re.search(r" |^[-\d]+[.,]\d", gene)) for gene in genes
+    ) > len(genes):
+        return False
+    if all(len(row) > 2 and row[1].lower() in ("", "na") for row in rows):
+        return True
+    # Sets that stand in columns end one after another, and a table's lines have few lengths.
+    ragged = widths != sorted(widths, reverse=True) or max(widths) > 2 * len(rows) + 2
+    ragged &= 2 * len(set(widths)) > min(len(rows), 8)
+    return ragged and (options.labels_as == "sets" or not _like([row[0] for row in rows], genes))
+
+
 def read_gmt(source: Source) -> Labels:
-    """Parse a line for each set: its name, a description, and its genes."""
+    """Parse a line for each set: its name, perhaps a description, and its genes."""
     separator = "\t" if "\t" in source.head else find_separator(source)
     names, descriptions, set_of, members = list[str](), list[str](), [], []
     for rows in read_uncommented(source, separator):
@@ -112,26 +174,24 @@ def read_gmt(source: Source) -> Labels:
         names += rows.grid([0]).to_pylist()
         descriptions += rows.grid([1]).to_pylist()
     reading = f"{source.name} (GMT)"
-    if _are_genes(descriptions, members[0][:5000].to_pylist(), names):
+    second = [cell for cell, name in zip(descriptions, names, strict=True) if cell != name]
+    if 2 * len(set(second)) > len(names) and _like(second, members[0][:5000].to_pylist()):
         set_of.append(np.arange(len(names)))
         members.append(pa.array(descriptions))
-        reading = f"{source.name} (GMT without descriptions)"
+        reading = f"{source.name} (a set in each line)"
     # Enrichr writes a weight after each gene.
     genes = pc.replace_substring_regex(pa.chunked_array(members), r",[01]\.\d+$", "")
     listed = pd.Series(pd.arrays.ArrowExtensionArray(genes))
     return labels_from_members(names, np.concatenate(set_of), listed, reading)
 
 
-def _are_genes(descriptions: list[str], genes: list[str], names: list[str]) -> bool:
-    """Whether the second field holds a set's first gene, as when it is written by hand."""
+def _like(names: list[str], genes: list[str]) -> bool:
+    """Whether `names` are genes too: most are among `genes`, or are spelled as those are."""
 
     def shape(name: str) -> str:
         return re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", re.sub(r"\d+", "0", name)))
 
-    distinct = set(descriptions) - {"", "na", "NA"} - set(names)
-    if 2 * len(distinct) <= len(descriptions):
-        return False
     # A number may as well be the set's size or its id.
-    shapes = set(map(shape, genes)) - {"0", "a", "Aa"}
-    known = set(genes)
-    return sum(shape(name) in shapes or name in known for name in distinct) >= 0.75 * len(distinct)
+    shapes, known = set(map(shape, genes)) - {"0", "a", "Aa"}, set(genes)
+    alike = [name in known or (shape(name) in shapes and name != "NA") for name in set(names)]
+    return sum(alike) >= 0.75 * len(alike)

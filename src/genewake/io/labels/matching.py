@@ -10,8 +10,11 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels, MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.labels.identifiers import Match, as_mapping, gene_mask, match_rows
+from genewake.io.labels.finder import Match, as_mapping
+from genewake.io.labels.identifiers import find_genes, gene_mask
 from genewake.io.labels.reading import as_labels
+
+_MOST_SEEDS = 1000
 
 
 def match_labels(
@@ -21,6 +24,7 @@ def match_labels(
     background: Any = None,
     mapping: Any = None,
     keep_constant: bool = False,
+    suggest_mapping: bool = True,
 ) -> MatchedLabels:
     """Put labels in the order of a network's genes, and account for all that does not fit.
 
@@ -37,6 +41,8 @@ def match_labels(
     keep_constant : bool
         Keep the sets that cannot be ranked, as a truth needs. Otherwise they are skipped and
         named, and it is an error if none is left.
+    suggest_mapping : bool
+        Whether an error may advise a mapping, which not every verb takes.
 
     Examples
     --------
@@ -45,20 +51,34 @@ def match_labels(
     >>> matched.column(0), matched.not_found
     (array([0., 1., 0.]), ('X',))
     """
-    labels, mapping = as_labels(labels), as_mapping(mapping)
-    match, notes = match_rows(network, labels, mapping, "labels")
-    size, positions = len(network.genes), match.positions
-
-    shared = np.bincount(positions + 1, minlength=size + 1)[positions + 1] > 1
-    shared &= positions >= 0
-    if merged := tuple(network.genes[_given_twice(labels, positions, shared)]):
+    labels, size = as_labels(labels), len(network.genes)
+    finding: dict[str, Any] = {"mapping": as_mapping(mapping), "suggest_mapping": suggest_mapping}
+    match, notes = find_genes(network, labels, role="labels", **finding)
+    notes += _lost_hits(labels, match)
+    rows = match.by_gene(size)
+    values, stored = _largest(labels.values, rows)
+    backgrounds, background_of = np.ones((1, size), dtype=bool), np.zeros(len(labels.sets), np.intp)
+    twice = stored.indices[stored.data > 1]
+    if _are_seeds(labels, values):
+        message = (
+            "Took the genes, which are few and all have positive weights, as seeds among the "
+            'network\'s; `labels_as="sets"` makes them the whole background'
+        )
+        notes.append(Note(message))
+    elif labels.labeled is not None:
+        patterns, background_of = _distinct(labels.labeled.T, np.arange(len(labels.sets)))
+        given = (rows @ patterns.T).T
+        backgrounds, twice = given > 0, np.flatnonzero((given > 1).any(axis=0))
+        # A label of 0 is not stored, yet it beats a negative one.
+        pattern_of = np.repeat(background_of, np.diff(values.indptr))
+        values.data[(values.data < 0) & (stored.data < given[pattern_of, values.indices])] = 0
+        values.eliminate_zeros()
+    if merged := tuple(network.genes[np.unique(twice)]):
         message = f"Kept the largest label of {counted(len(merged), 'gene')} given more than once"
         notes.append(Note(message, merged))
-    values = _largest_by_gene(labels, positions, shared, size)
-    backgrounds, background_of = _backgrounds(labels, positions, size)
 
     if background is not None:
-        inside, background_notes = gene_mask(network, background, mapping=mapping)
+        inside, background_notes = gene_mask(network, background, **finding)
         notes += background_notes
         outside = ~inside[values.indices]
         if left_out := tuple(network.genes[np.unique(values.indices[outside])]):
@@ -78,60 +98,58 @@ def match_labels(
         names = tuple(name for name in skipped if skipped[name] == reason)
         notes.append(Note(f"Skipped {counted(len(names), 'set')} where {reason}", names))
     backgrounds, renumbered = _distinct(backgrounds, background_of[kept])
+    annotations, positions = _carried(network, labels, match, rows)
     return MatchedLabels(
         genes=network.genes,
         sets=labels.sets[kept],
         values=values[:, kept] if skipped else values,
         backgrounds=backgrounds,
         background_of=renumbered,
-        annotations=_annotations(network, labels, match, shared),
-        not_found=tuple(sorted(set(match.ids[positions < 0]) - {""})),
+        annotations=annotations,
+        not_found=tuple(sorted(set(match.ids[match.positions < 0]) - {""})),
         skipped=skipped,
         notes=(*labels.notes, *notes),
+        positions=positions,
+        evidence=None if labels.evidence is None else _largest(labels.evidence, rows)[0][:, kept],
     )
 
 
-def _given_twice(labels: Labels, positions: np.ndarray, shared: np.ndarray) -> np.ndarray:
-    """Return the genes with two rows in one set; stacked comparisons repeat genes harmlessly."""
-    if not shared.any():
-        return positions[shared]
-    given = (
-        labels.values[shared].toarray() != 0 if labels.labeled is None else labels.labeled[shared]
+def _lost_hits(labels: Labels, match: Match) -> list[Note]:
+    """Count the positives that were not found, which a table's many other genes would hide."""
+    hits = np.zeros(len(labels.genes), dtype=bool)
+    hits[labels.values.indices[labels.values.data > 0]] = True
+    lost = hits & (match.by_row() < 0)
+    if hits.all() or not lost.any() or (np.abs(labels.values.data) != 1).any():
+        return []
+    names = tuple(sorted(filter(None, match.ids[match.rows @ lost > 0])))
+    total = counted(int(hits.sum()), "hit")
+    return [Note(f"Did not find {lost.sum():,} of the {total} in the network", names)]
+
+
+def _largest(
+    values: sparse.csc_array, rows: sparse.csr_array
+) -> tuple[sparse.csc_array, sparse.csc_array]:
+    """Return, as genes by sets, the largest value stored in a gene's rows, and their number."""
+    entries = values.tocoo()
+    named = rows.T.tocsr()[entries.row].tocoo()
+    size, sets = rows.shape[0], values.shape[1]
+    keys = entries.col[named.row].astype(np.int64) * size + named.col
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    columns, genes = np.divmod(keys[order[starts]], size)
+    places = genes.astype(np.int32), np.searchsorted(columns, np.arange(sets + 1)).astype(np.int32)
+    largest = np.maximum.reduceat(entries.data[named.row[order]].astype(float), starts)
+    counts = np.diff(starts, append=len(keys))
+    return (
+        sparse.csc_array((largest, *places), (size, sets), copy=True),
+        sparse.csc_array((counts, *places), (size, sets)),
     )
-    most = pd.DataFrame(given).groupby(positions[shared]).sum().max(axis=1)
-    return most.index[most > 1].to_numpy()
 
 
-def _largest_by_gene(
-    labels: Labels, positions: np.ndarray, shared: np.ndarray, size: int
-) -> sparse.csc_array:
-    entries = labels.values.tocoo()
-    rows, columns, data = entries.row, entries.col, entries.data.astype(float)
-    alone = ((positions >= 0) & ~shared)[rows]
-    parts = [(data[alone], positions[rows[alone]], columns[alone])]
-    if shared.any():
-        # A label of 0 is not stored, yet it beats a negative one.
-        block = labels.values[shared].toarray().astype(float)
-        if labels.labeled is not None:
-            block[~labels.labeled[shared]] = np.nan
-        largest = pd.DataFrame(block).groupby(positions[shared]).max().fillna(0)
-        merged = sparse.coo_array(largest.to_numpy())
-        parts.append((merged.data, largest.index.to_numpy()[merged.row], merged.col))
-    data, rows, columns = (np.concatenate(part) for part in zip(*parts, strict=True))
-    places = (rows.astype(np.int32), columns.astype(np.int32))
-    values = sparse.csc_array((data, places), shape=(size, len(labels.sets)))
-    values.eliminate_zeros()
-    return values
-
-
-def _backgrounds(labels: Labels, positions: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    if labels.labeled is None:
-        return np.ones((1, size), dtype=bool), np.zeros(len(labels.sets), dtype=np.intp)
-    patterns, pattern_of = _distinct(labels.labeled.T, np.arange(len(labels.sets)))
-    backgrounds = np.zeros((len(patterns), size), dtype=bool)
-    for background, pattern in zip(backgrounds, patterns, strict=True):
-        background[positions[pattern & (positions >= 0)]] = True
-    return backgrounds, pattern_of
+def _are_seeds(labels: Labels, values: sparse.csc_array) -> bool:
+    """Whether positive weights on a few genes are seeds, and not all that was measured."""
+    few = np.diff(values.indptr).max() <= min(_MOST_SEEDS, values.shape[0] / 2)
+    return labels.may_be_seeds and few and len(np.unique(values.data)) > 1
 
 
 def _distinct(masks: np.ndarray, row_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -170,34 +188,46 @@ def _require_some(skipped: dict[str, str], kept: int, notes: list[Note]) -> None
     reasons = "; or ".join(dict.fromkeys(skipped.values()))
     where = f"in each of the {len(skipped):,} sets, " if len(skipped) > 1 else ""
     way_out = (
-        "Lower --min-weight, or use a network that connects these genes."
+        "Lower `min_weight`, or use a network that connects these genes."
         if "isolated" in reasons
         else "Ranking needs both positives and negatives in the network, or labels that vary."
+        + ' If the genes are all hits, give `labels_as="list"`.' * ("same label" in reasons)
     )
     msg = " ".join([f"There is nothing to rank: {where}{reasons}.", way_out, *map(str, notes)])
     raise InputError(msg)
 
 
-def _annotations(
-    network: Network, labels: Labels, match: Match, shared: np.ndarray
-) -> pd.DataFrame | None:
-    """Return, by network gene, the user's identifiers and the columns that the labels carry."""
-    renamed = any(len(rows) for rows in match.found_by.values())
-    if labels.annotations is None and not renamed:
-        return None
-    table = pd.DataFrame(index=range(len(match.ids)))
-    if labels.annotations is not None:
-        table = labels.annotations.reset_index(drop=True)
-    rows = np.flatnonzero(match.positions >= 0)
-    if shared.any():
-        # The row whose label was kept comes first, and ties do not depend on the file's order.
-        keys = [table[name].to_numpy()[rows] for name in table]
-        rows = rows[np.lexsort([*keys, -labels.values[:, [0]].toarray()[rows, 0]])]
-    rows = rows[np.unique(match.positions[rows], return_index=True)[1]]
-    table = table.iloc[rows].set_axis(match.positions[rows])
-    if renamed:
-        given = pd.Series(match.ids[rows], index=table.index)
-        together = pd.Series(match.ids[shared]).groupby(match.positions[shared])
-        given.update(together.agg(lambda names: ";".join(sorted(set(names)))))
-        table.insert(0, "input_id", given)
-    return table.reindex(range(len(network.genes))).set_axis(network.genes)
+def _carried(
+    network: Network, labels: Labels, match: Match, rows: sparse.csr_array
+) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
+    """Return, by network gene, the user's identifiers with the annotations, and the positions."""
+    frames = [labels.annotations, labels.positions]
+    if any(frame is not None for frame in frames):
+        # A gene takes the row whose label was kept, and ties do not depend on the file's order.
+        links = rows.tocoo()
+        keys = [
+            frame[name].to_numpy()
+            for frame in frames
+            if frame is not None
+            for name in frame.select_dtypes("number")
+        ]
+        keys += [-one.sum(axis=1) for one in (labels.evidence, labels.values) if one is not None]
+        order = np.lexsort([key[links.col] for key in keys])
+        genes, first = np.unique(links.row[order], return_index=True)
+        best, index = links.col[order[first]], network.genes[genes]
+        frames = [
+            None if frame is None else frame.iloc[best].set_axis(index).reindex(network.genes)
+            for frame in frames
+        ]
+    annotations, positions = frames
+    if (match.rules != "").any():
+        given = np.full(len(network.genes), np.nan, dtype=object)
+        found = match.positions >= 0
+        for name, gene in sorted(
+            zip(match.ids[found], match.positions[found].tolist(), strict=True)
+        ):
+            given[gene] = f"{given[gene]};{name}" if isinstance(given[gene], str) else name
+        annotations = pd.concat(
+            [pd.DataFrame({"input_id": given}, network.genes), annotations], axis=1
+        )
+    return annotations, positions

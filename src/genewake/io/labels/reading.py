@@ -14,29 +14,23 @@ from scipy import sparse
 
 from genewake.core.errors import InputError, choose, require_between
 from genewake.core.labels import Labels
-from genewake.io.labels.columns import holds_numeric_ids
 from genewake.io.labels.gene_sets import (
+    has_set_in_each_line,
     labels_from_lists,
-    labels_from_members,
-    looks_like_gmt,
     read_gmt,
     split_names,
     unique_names,
 )
-from genewake.io.labels.label_tables import (
-    READINGS,
-    TableOptions,
-    is_header,
-    labels_from_table,
-    require_no_criteria,
-)
-from genewake.io.labels.result_tables import Criteria
+from genewake.io.labels.roles import Options, are_entrez_ids
+from genewake.io.labels.shapes import is_header, labels_from_table
 from genewake.io.tables.cells import FRACTION, WHOLE
 from genewake.io.tables.sources import FilePath, Source, open_source
 from genewake.io.tables.table import TableReader, table_of
 
 _LIST_NAME = "genes"
-_MOST_IN_A_ROW = 20
+_READINGS, _DIRECTIONS = ("list", "results", "sets"), ("up", "down", "both")
+# As R prints a vector, or a single line of more names than a row of a table has.
+_TYPED_LIST = re.compile(r"\s*\[1\] |\s*(?:[^\s,;\'\[]++[ \t,;]++){20,}+\S*\s*\Z")
 _FILE_NAME = re.compile(r"(?i)[/\\]|\.(txt|[ct]sv|tab|gmt|rnk|grp|xlsx?|ods|gz|zip|out|list)$")
 
 
@@ -45,6 +39,10 @@ def read_labels(
     *,
     labels_as: str | None = None,
     gene_column: str | int | None = None,
+    p_column: str | int | None = None,
+    fdr_column: str | int | None = None,
+    effect_column: str | int | None = None,
+    cluster_column: str | int | None = None,
     column: str | int | None = None,
     fdr: float | None = None,
     min_lfc: float | None = None,
@@ -53,6 +51,9 @@ def read_labels(
     sheet: str | None = None,
 ) -> Labels:
     """Read one or many sets of labels. The first of their `notes` says which reading was taken.
+
+    A table is read if a known tool wrote it, or if its shape cannot be mistaken. Otherwise the
+    error shows its columns, and names the option that settles it.
 
     Parameters
     ----------
@@ -65,10 +66,16 @@ def read_labels(
         The reading to take, where the table's columns suggest another.
     gene_column : str or int, optional
         A heading, or a number from 1. By default, the column that fits the network best.
+    p_column, fdr_column : str or int, optional
+        The column of p-values, which are then adjusted, or of FDRs.
+    effect_column : str or int, optional
+        The column of signed changes, for `direction` and `min_lfc`.
+    cluster_column : str or int, optional
+        The column that names each row's set. ``"none"`` pools the rows.
     column : str or int, optional
         Use this column as continuous labels. A p-value becomes its −log10.
     fdr : float, optional
-        The largest FDR of a positive; 0.05 by default, and no limit in a table of hits.
+        The largest FDR of a positive; 0.05 by default.
     min_lfc : float, optional
         The smallest size of a positive's log2 fold change.
     direction : {"up", "down", "both"}, optional
@@ -86,13 +93,18 @@ def read_labels(
     >>> labels.values.toarray().ravel(), labels.labeled.ravel()
     (array([1., 0., 0.]), array([ True,  True, False]))
     """
-    criteria = Criteria(
-        None if fdr is None else require_between("The FDR", fdr, 0, 1, closed=True),
-        None if min_lfc is None else require_between("min_lfc", min_lfc, 0, np.inf, closed=True),
-        None if direction is None else choose("direction", direction, ("up", "down", "both")),
+    options = Options(
+        labels_as=None if labels_as is None else choose("reading", labels_as, _READINGS),
+        gene_column=gene_column,
+        p_column=p_column,
+        fdr_column=fdr_column,
+        effect_column=effect_column,
+        cluster_column=cluster_column,
+        column=column,
+        fdr=None if fdr is None else require_between("The FDR", fdr, 0, 1, closed=True),
+        min_lfc=min_lfc and require_between("`min_lfc`", min_lfc, 0, np.inf, closed=True),
+        direction=None if direction is None else choose("direction", direction, _DIRECTIONS),
     )
-    reading = None if labels_as is None else choose("reading", labels_as, READINGS)
-    options = TableOptions(reading, gene_column, column, criteria)
     if isinstance(source, pd.DataFrame | pd.Series):
         return _from_pandas(source, options)
     with open_source(source, sheet=sheet) as opened:
@@ -100,28 +112,24 @@ def read_labels(
     return dataclasses.replace(labels, notes=(*labels.notes, *opened.notes))
 
 
-def _read_file(source: Source, options: TableOptions, header: bool | None) -> Labels:
+def _read_file(source: Source, options: Options, header: bool | None) -> Labels:
     if source.suffix in (".sif", ".graphml", ".cx2") or re.match(r"\s*(<\?xml|\[?\{)", source.head):
         msg = f"{source.name} is no list or table of genes. If it is a network, give it as one."
         raise InputError(msg)
     if source.suffix == ".gmx":
         msg = f"{source.name} is GMX, which is not read. Give the sets as GMT, a line for each."
         raise InputError(msg)
-    if looks_like_gmt(source):
-        require_no_criteria(source.name, options.criteria)
+    if has_set_in_each_line(source, options):
+        options.require_none(source.name, "sets of genes", "direction", "column")
         return read_gmt(source)
     name = _LIST_NAME if source.name == "-" or source.name.startswith("/dev/") else source.stem
-    if re.match(r"\s*\[1\] ", source.head):
-        require_no_criteria(source.name, options.criteria)
-        genes = split_names(source.text())
-        return labels_from_lists([name], [genes], f"{source.name} (a list as R prints it)")
-    reader = TableReader(source, is_header=is_header, header=header)
-    if len(reader.first) == 1 and not reader.named and len(reader.header) > _MOST_IN_A_ROW:
-        require_no_criteria(source.name, options.criteria)
-        genes = [gene for rows in reader.blocks() for gene in rows.tails(0)[1].to_pylist()]
-        return labels_from_lists([name], [genes], f"{source.name} (a list on one line)")
-    table = reader.read()
-    ranked = source.suffix == ".rnk" and options.reading is None and options.column is None
+    if _TYPED_LIST.match(source.head):
+        options.require_none(source.name, "a list", "direction", "column")
+        return labels_from_lists([name], [split_names(source.text())], f"{source.name} (a list)")
+    table = TableReader(source, is_header=is_header, header=header).read()
+    ranked = source.suffix == ".rnk" and not options.given(
+        "labels_as", "column", "p_column", "fdr_column"
+    )
     others = range(1, len(table.header)) if ranked else ()
     if scores := [at for at in others if table.kind(at) in (WHOLE, FRACTION)]:
         options = dataclasses.replace(options, column=table.header[scores[-1]])
@@ -129,18 +137,36 @@ def _read_file(source: Source, options: TableOptions, header: bool | None) -> La
     return labels_from_table(table, name, options)
 
 
-def _from_pandas(given: pd.DataFrame | pd.Series, options: TableOptions) -> Labels:
-    kind = f"the {type(given).__name__}"
+def _from_pandas(given: pd.DataFrame | pd.Series, options: Options) -> Labels:
+    kind, name = f"the {type(given).__name__}", "labels"
     if given.empty:
         msg = f"There is no gene in {kind} of labels. Check the filter that made it."
         raise InputError(msg)
     if isinstance(given, pd.Series):
-        if given.dtype == object and isinstance(given.iloc[0], list | set | tuple | np.ndarray):
+        if given.dtype == object and _is_collection(given.iloc[0]):
             return as_labels(given.to_dict())
-        if holds_numeric_ids(given):
+        if _holds_numeric_ids(given):
             return labels_from_lists([_LIST_NAME], [given.dropna().tolist()], kind)
+        if _is_by_gene(given) and given.index.nlevels == 1:
+            options = dataclasses.replace(options, gene_column=options.gene_column or "gene")
+            given = given.rename_axis("gene")
+        # A mask keeps the name of the column that it was made from, such as padj.
+        if given.name == "gene" == given.index.name or given.dropna().isin([0, 1]).all():
+            given, name = given.rename(None), name if given.name is None else str(given.name)
         given = given.to_frame("" if given.name is None else given.name)
-    return labels_from_table(table_of(given, kind, index=True), "labels", options)
+    return labels_from_table(table_of(given, kind, index=True), name, options)
+
+
+def _holds_numeric_ids(series: pd.Series) -> bool:
+    """Whether a Series is a column of Entrez ids, and not labels of genes named 0, 1, 2."""
+    rows = series.index
+    if rows.name is not None or rows.dtype.kind != "i" or series.dtype.kind not in "iuf":
+        return False
+    numbers = series.to_numpy(float, na_value=np.nan)
+    unfiltered = isinstance(rows, pd.RangeIndex) and series.dtype.kind != "f" and series.is_unique
+    if unfiltered and numbers.max(initial=0) > len(series):
+        return True
+    return are_entrez_ids(numbers, rows.to_numpy().max(initial=0))
 
 
 def names_file(text: str) -> bool:
@@ -220,7 +246,7 @@ def _checked(genes: list[Any], what: str) -> list[Any]:
 
 def _is_by_gene(value: Any) -> bool:
     if isinstance(value, pd.Series):
-        return value.dtype.kind in "biuf" and not holds_numeric_ids(value)
+        return value.dtype.kind in "biuf" and not _holds_numeric_ids(value)
     return isinstance(value, Mapping)
 
 
@@ -253,28 +279,36 @@ def combine_labels(parts: Sequence[Labels]) -> Labels:
     if 0 < len(masks) < len(parts):
         msg = "Lists and tables have different backgrounds. Rank each kind on its own."
         raise InputError(msg)
-    sets = [name for part in parts for name in part.sets]
     genes = np.concatenate([part.genes.to_numpy(dtype=object) for part in parts])
-    values = sparse.csc_array(sparse.block_diag([part.values for part in parts]))
-    notes = tuple(note for part in parts for note in part.notes)
-    others = [part.other_ids for part in parts]
-    if not masks and all(other is None for other in others):
-        entries = values.tocoo()
-        labels = labels_from_members(
-            sets, entries.col, genes[entries.row], "them all", entries.data
+
+    def stacked(frames: list[pd.DataFrame | None]) -> pd.DataFrame:
+        filled = (
+            pd.DataFrame(one, range(len(part.genes)))
+            for one, part in zip(frames, parts, strict=True)
         )
-        return dataclasses.replace(labels, notes=(*notes, *labels.notes[1:]))
+        return pd.concat(filled, ignore_index=True)
+
+    def diagonal(blocks: list[Any]) -> Any:
+        absent = any(block is None for block in blocks)
+        return None if absent else sparse.block_diag(list(map(sparse.coo_array, blocks)), "csc")
+
     # Where a source lacks a column of identifiers, its own stand in.
-    frames = [
-        pd.DataFrame(other, index=range(len(part.genes)))
-        for other, part in zip(others, parts, strict=True)
-    ]
-    other_ids = pd.concat(frames, ignore_index=True).apply(
+    other_ids = stacked([part.other_ids for part in parts]).apply(
         lambda ids: ids.where(ids.notna(), genes)
     )
-    names, renamed = unique_names(sets)
-    labeled = sparse.block_diag(list(map(sparse.coo_array, masks))).toarray() if masks else None
-    return Labels(pd.Index(genes), names, values, labeled, None, other_ids, (*notes, *renamed))
+    positions = stacked([part.positions for part in parts])
+    sets, renamed = unique_names(name for part in parts for name in part.sets)
+    return Labels(
+        genes=pd.Index(genes),
+        sets=sets,
+        values=diagonal([part.values for part in parts]),
+        labeled=diagonal(masks).toarray() if masks else None,
+        other_ids=None if other_ids.empty else other_ids,
+        notes=(*(note for part in parts for note in part.notes), *renamed),
+        positions=None if positions.empty else positions,
+        evidence=diagonal([part.evidence for part in parts]),
+        may_be_seeds=all(part.may_be_seeds for part in parts),
+    )
 
 
 def read_genes(path: FilePath) -> list[str]:

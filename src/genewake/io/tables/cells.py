@@ -30,7 +30,8 @@ _TRUTHS = {"1": "(?i)^(true|yes|wahr|vrai|positive)$", "0": "(?i)^(false|no|fals
 
 _MONTH = "(?:jan|feb|mar|mär|mrz|apr|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
-    rf"\d\d?[-. /]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d\d|\d+[-/.]\d\d?[-/.]\d+( 00:00:00)?",
+    rf"\d\d?[-. /]+{_MONTH}([-/ ]\d+)?|{_MONTH}[-/ ]\d\d|\d+(?P<mark>[-/.])\d\d?(?P=mark)\d+"
+    "( 00:00:00)?",
     re.IGNORECASE,
 )
 

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 
 import genewake as gw
 from genewake.io import match_genes, match_labels, network_from_edges
+from genewake.io.labels.finder import translate_genes
 from tests.io.plain import said
 
 
@@ -47,7 +50,7 @@ def test_labels_lie_where_a_dict_would_put_them(rows, background):
 
 
 def test_symbols_against_ensembl_ids_show_an_example_of_each():
-    with pytest.raises(gw.InputError, match=r"Yours look like 'ATM', 'TP53'.*'ENSG0000.*--mapping"):
+    with pytest.raises(gw.InputError, match=r"Yours look like 'ATM', 'TP53'.*'ENSG0000.*`mapping`"):
         match_labels(ENSEMBL, ["TP53", "ATM"])
 
 
@@ -195,4 +198,47 @@ def test_a_background_table_is_matched_by_its_best_column(file):
 def test_a_mapping_is_suggested_only_where_one_is_taken(genes, suggested):
     with pytest.raises(gw.InputError) as refusal:
         match_genes(HUMAN, genes, suggest_mapping=suggested)
-    assert ("--mapping" in str(refusal.value)) == suggested
+    assert ("`mapping`" in str(refusal.value)) == suggested
+
+
+@pytest.mark.parametrize(
+    "cell", ["TP53;ATM", "TP53, ATM", "TP53 /// ATM", "TP53|ATM", "ATM;XY;TP53"]
+)
+def test_a_cell_with_several_genes_is_split(cell):
+    table = pd.DataFrame({"gene": [cell, "C3"], "padj": [0.01, 0.9]})
+    assert labeled(match_labels(HUMAN, table)) == {"TP53": 1, "ATM": 1, "C3": 0}
+    assert set(labeled(match_labels(HUMAN, ["ATM"], background=[cell]))) == {"TP53", "ATM"}
+
+
+def test_a_name_with_a_semicolon_is_one_gene():
+    matched = match_labels(
+        path_of(["PIP1", "PIP1;2", "A;B", "A", "2"]), ["PIP1;2", "PIP1;3", "A;B"]
+    )
+    assert (positives(matched), matched.not_found) == ({"PIP1;2", "A;B"}, ("PIP1;3",))
+
+
+def test_an_isoform_belongs_to_its_gene():
+    plain = path_of(["Q9BXW9", "P04637", "NKX2"])
+    assert positives(match_labels(plain, ["Q9BXW9-2", "NKX2-1"])) == {"Q9BXW9"}
+    aliases = pd.Series(["Q9BXW9-2", "Q9BXW9"], index=["FANCD2"] * 2)
+    both = dataclasses.replace(path_of(["Q9BXW9", "Q9BXW9-2", "P04637"]), aliases=aliases)
+    assert positives(match_labels(both, ["FANCD2"])) == {"Q9BXW9"}
+
+
+def test_the_hits_that_were_not_found_are_counted():
+    table = pd.Series({"TP53": 0.01, "XY": 0.01, "Z": 0.01, "ATM": 0.9, "W": 0.9}, name="padj")
+    assert "Did not find 2 of the 3 hits in the network: XY, Z." in said(
+        match_labels(HUMAN, table).notes
+    )
+
+
+def test_genes_are_translated_by_either_column_or_to_the_symbols():
+    table = pd.DataFrame(
+        {"symbol": ["TP53", "A", "B", None], "ids": ["ENSG00000141510", "2", "2", "3"]}
+    )
+    for mapping in (table, table.iloc[:, ::-1], table.assign(other="x")):
+        names, notes = translate_genes(["ENSG00000141510.17", "2", "3", "4"], mapping)
+        assert names.tolist() == ["TP53", "2", "3", "4"]
+        assert "3 genes without one new name: 2, 3, 4" in said(notes)
+    with pytest.raises(gw.InputError, match="names none of the genes"):
+        translate_genes(["XYZ"], table)

@@ -38,17 +38,14 @@ CALLED = THREE | {"JUN": 0}
         "'TP53', 'ATM', 'MYC'",
         "1. TP53\n2. ATM\n3. MYC",
         "My genes\n\nTP53\nATM\nMYC",
-        "TP53,ATM\nMYC",
         "TP53,\nATM,\nMYC",
         '"x"\n"1" "TP53"\n"2" "ATM"\n"3" "MYC"',
         '"","x"\n"1","TP53"\n"2","ATM"\n"3","MYC"',
         ",0\n0,TP53\n1,ATM\n2,MYC",
         "TP53\ttumor protein\nATM\ta kinase\nMYC\ta factor",
         "TP53\tENSG00000141510\nATM\tENSG00000149311\nMYC\tENSG00000136997",
-        "rank,Function,gene,variants\n1,DNA repair,TP53,9\n2,DNA repair,ATM,4\n3,cell growth,MYC,2",
-        "gene,source\nTP53,OMIM\nATM,OMIM\nMYC,GWAS",
-        "gene,pathway\nTP53,repair\nATM,repair\nMYC,growth",
-        "gene,logFC,FDR\nTP53,2,0.001\nATM,-2,0.02\nMYC,1,0.08",
+        "rank,name,gene,chr\n1,a guard,TP53,17\n2,a kinase,ATM,11\n3,a factor,MYC,8",
+        "gene,logFC,FDR\nTP53,2,0.001\nATM,-2,0.02\nMYC,1,0.04\nFOS,1,0.08",
     ],
 )
 def test_lists(file, content):
@@ -201,16 +198,16 @@ def test_extreme_p_values_stay_finite_and_ordered():
 @pytest.mark.parametrize(
     ("labels", "options", "message"),
     [
-        (DESEQ2, {"min_lfc": 9}, "No gene .* passes .*--fdr, --min-lfc or --direction"),
+        (DESEQ2, {"min_lfc": 9}, "No gene .* passes .*`fdr`, `min_lfc` or `direction`"),
         (DESEQ2.assign(padj=0.7), {}, "the smallest FDR is 0.7"),
         (DESEQ2.assign(padj=7.0), {}, "row TP53: 7 in column 'padj' is not from 0 to 1"),
-        (DESEQ2[["padj"]], {"direction": "up"}, "no column of fold changes"),
+        (DESEQ2[["padj"]], {"direction": "up"}, "fold changes.*`effect_column`"),
         (DESEQ2, {"fdr": 5}, "from 0 to 1"),
         (DESEQ2, {"column": "t"}, "no column 't'"),
-        (DESEQ2, {"column": "stat", "fdr": 0.1}, "leave out --fdr"),
-        (DESEQ2[["stat"]], {"labels_as": "results"}, "no column of p-values"),
+        (DESEQ2, {"column": "stat", "fdr": 0.1}, "`fdr` has nothing to act on"),
+        (DESEQ2[["stat"]], {"labels_as": "results"}, "no column is known to hold a test"),
         (DESEQ2[["stat"]], {"fdr": 0.1}, "nothing to act on"),
-        (pd.Series({"A": 1, "B": np.inf}), {}, "row B: the label .* is inf"),
+        (pd.Series({"A": 1, "B": np.inf}), {}, "row B: the label is inf"),
         (pd.Series({"A": 1, "B": 0, "C": "?!"}), {}, "row C.* is not a number"),
     ],
 )
@@ -317,10 +314,9 @@ def test_bad_python_labels(labels, message):
         as_labels(labels)
 
 
-def test_lists_from_several_sources_share_their_genes():
+def test_lists_from_several_sources_stand_side_by_side():
     labels = combine_labels([as_labels(["A", "B"]), as_labels(["B"])])
     assert sets_of(labels) == {"genes": {"A": 1, "B": 1}, "genes (2)": {"B": 1}}
-    assert len(labels.genes) == 2
 
 
 ENTREZ = {"7157": 1, "472": 1, "4609": 1}
@@ -333,7 +329,6 @@ ENTREZ = {"7157": 1, "472": 1, "4609": 1}
         ('"x"\n"1" 7157\n"2" 472\n"3" 4609\n', ENTREZ),
         (",0\n5,7157\n2,472\n9,4609\n", ENTREZ),
         ("[1] 7157  472\n[3] 4609\n", ENTREZ),
-        ("TP53\t7157\nATM\t472\nMYC\t4609\n", THREE),
         ("gene,rank,year\nTP53,1,1979\nATM,2,1995\nMYC,3,1982\n", THREE),
         ("0\nTP53\nATM\nMYC\n", THREE),
         ("My favorite genes\nTP53\nATM\nMYC\n\nTaken from the review\n", THREE),
@@ -395,7 +390,7 @@ def test_a_halving_may_be_written_as_minus_two():
 
 def test_results_without_a_header_do_not_pass_for_sets(file):
     path = file(DESEQ2.to_csv(header=False))
-    with pytest.raises(gw.InputError, match=r"no header.*--labels-as sets"):
+    with pytest.raises(gw.InputError, match=r"labels_as=.sets"):
         gw.read_labels(path)
     assert len(gw.read_labels(path, labels_as="sets").sets) == 6
 

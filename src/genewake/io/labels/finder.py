@@ -1,0 +1,237 @@
+"""Find identifiers among the names of genes: as they are, by a mapping, an alias, or loosely."""
+
+import functools
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from genewake.core.errors import InputError
+from genewake.core.record import Note, counted
+from genewake.io.tables.cells import encode_identifiers, heading, identifiers, matches
+from genewake.io.tables.table import read_table
+
+MISSING, AMBIGUOUS = -1, -2
+BY_MAPPING = "through the mapping table"
+BY_CASE = "in another letter case"
+
+# Only accessions lose a suffix: in a symbol such as AC027237.1 it tells one gene from another.
+_DECORATED = re.compile(
+    r"(?:\d+\.)?(ENS[A-Z]*\d{6,}|[NX][MRP]_\d+)(?:\.\d+)?(?:_PAR_Y)?|(\d+)\.0"
+    r"|([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})-(?:\d+|PRO_\d+)",
+    re.IGNORECASE,
+)
+# PIP1;2 is one gene.
+_BETWEEN_GENES = re.compile(r"\s*(?:[,;](?!\d\d?\b)|///?|\|)\s*| [-x] ")
+_NO_NAME = {"", "NA", "N/A", "nan", "NaN", "None", "-", "---"}
+_SYMBOLS = re.compile(r"(gene|approved|hgnc|mgi|hugo)?symbol|(external)?genename")
+
+
+class Match(NamedTuple):
+    """Distinct identifiers: each one's position, the loose rule that found it, and its rows."""
+
+    ids: np.ndarray
+    positions: np.ndarray
+    rules: np.ndarray
+    rows: sparse.csr_array
+
+    def by_row(self) -> np.ndarray:
+        """Return for each row the position of one of its genes, or MISSING."""
+        entries, found = self.rows.tocoo(), np.full(self.rows.shape[1], MISSING)
+        np.maximum.at(found, entries.col, self.positions[entries.row])
+        return found
+
+    def by_gene(self, size: int) -> sparse.csr_array:
+        """Return, as genes by rows, whether the row names the gene."""
+        found = np.flatnonzero(self.positions >= 0)
+        return (_links(self.positions[found], found, (size, len(self.ids))) @ self.rows).sign()
+
+
+def _links(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
+
+
+def _changed(names: np.ndarray, marks: str, change: Callable[[str], Any]) -> np.ndarray:
+    """Change the names that hold one of some marks, which most do not."""
+    marked, names = matches(pa.array(names, pa.string()), marks), names.copy()
+    names[marked] = np.fromiter(map(change, names[marked]), dtype=object)
+    return names
+
+
+def bare(names: np.ndarray) -> np.ndarray:
+    """Return accessions without their version or isoform.
+
+    Examples
+    --------
+    >>> bare(identifiers(["ENSG00000141510.17", "Q9BXW9-2", "NKX2-1", "AC027237.1"])).tolist()
+    ['ENSG00000141510', 'Q9BXW9', 'NKX2-1', 'AC027237.1']
+    """
+
+    def accession(name: str) -> str:
+        parts = _DECORATED.fullmatch(name)
+        return parts[parts.lastindex or 0].upper() if parts else name
+
+    return _changed(names, "[-._]|^ens", accession)
+
+
+def _split(cells: np.ndarray, whole: Iterable[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+    """Return the genes in cells that may name several, and the cell of each."""
+    kept = set(whole)
+
+    def genes_in(cell: str) -> list[str]:
+        return [cell] if cell in kept else list(filter(None, _BETWEEN_GENES.split(cell))) or [""]
+
+    parts = pd.Series(_changed(cells, "[,;/| ]", genes_in), dtype=object).explode()
+    return parts.to_numpy(dtype=object), parts.index.to_numpy()
+
+
+def _look_up(keys: np.ndarray, places: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Return the place of each wanted key: one, or MISSING, or AMBIGUOUS if it has several."""
+    codes, distinct = pd.factorize(wanted)
+    row_of_key = pd.Index(distinct, dtype=object).get_indexer(pd.Index(keys, dtype=object))
+    useful = (row_of_key >= 0) & (places >= 0) & (keys != "")
+    found, rows, places = np.full(len(distinct), MISSING), row_of_key[useful], places[useful]
+    found[rows] = places
+    found[rows[found[rows] != places]] = AMBIGUOUS
+    return found[codes]
+
+
+class Finder:
+    """Matches identifiers to some genes, by the strictest rule that finds each."""
+
+    def __init__(
+        self, genes: pd.Index, aliases: pd.Series | None = None, mapping: pd.DataFrame | None = None
+    ) -> None:
+        self.genes, self._aliases, self._mapping = genes, aliases, mapping
+        self._names = genes.to_numpy(dtype=object)
+
+    def match(self, cells: Iterable[Any]) -> Match:
+        """Match a column of identifiers, in which a cell may name several genes."""
+        cell_of_row, distinct = encode_identifiers(cells)
+        parts, cell_of_part = _split(distinct, self._names)
+        id_of_part, ids = pd.factorize(parts)
+        rows = _links(cell_of_row, np.arange(len(cell_of_row)), (len(distinct), len(cell_of_row)))
+        rows = _links(id_of_part, cell_of_part, (len(ids), len(distinct))) @ rows
+        return Match(ids, *self._locate(ids, mapped=self._mapping is not None), rows)
+
+    def _locate(self, ids: np.ndarray, *, mapped: bool) -> tuple[np.ndarray, np.ndarray]:
+        positions = self.genes.get_indexer(pd.Index(ids, dtype=self.genes.dtype))
+        rules = np.full(len(ids), "", dtype=object)
+        if mapped:
+            found = _look_up(*self._mapped(wanted := bare(ids)), wanted)
+            rules[(found >= 0) & (found != positions)] = BY_MAPPING
+            positions = np.where((found >= 0) | (positions < 0), found, positions)
+        for rule, keys, places, key_of in self._loose_rules() if MISSING in positions else ():
+            missing = np.flatnonzero(positions == MISSING)
+            positions[missing] = _look_up(keys, places, key_of(ids[missing]))
+            rules[missing[positions[missing] >= 0]] = rule
+        return positions, rules
+
+    def _loose_rules(self) -> Iterator[tuple[str, np.ndarray, np.ndarray, Callable[..., Any]]]:
+        # The first of a gene's isoforms stands for it, which in sorted order is the plain name.
+        codes, accessions = pd.factorize(bare(self._names))
+        first = np.unique(codes, return_index=True)[1]
+        yield "apart from a version, isoform or prefix", accessions, first, bare
+        if self._aliases is not None:
+            places = np.append(first[codes], MISSING)[self.genes.get_indexer(self._aliases)]
+            yield (
+                "through the network's aliases",
+                self._aliases.index.to_numpy(object),
+                places,
+                bare,
+            )
+        upper = np.frompyfunc(str.upper, 1, 1)
+        yield BY_CASE, upper(self._names), first[codes], upper
+
+    @functools.cached_property
+    def _mapping_columns(self) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
+        """The genes of the column that fits them best, and the keys in each other column."""
+        assert self._mapping is not None
+        columns = [identifiers(column) for _, column in self._mapping.items()]
+        located = [self._locate(column, mapped=False)[0] for column in columns]
+        found = np.array([np.count_nonzero(places >= 0) for places in located], dtype=float)
+        if not found.any():
+            msg = (
+                "No column of the mapping table holds the network's genes, which look like "
+                f"{examples(self.genes)}. It needs one column of those and one of your identifiers."
+            )
+            raise InputError(msg)
+        # Between old and new symbols both columns fit, and the direction is from left to right.
+        found[-1] *= 2.1 if len(columns) == 2 else 1
+        del columns[found.argmax()]
+        return [(bare(keys), rows) for keys, rows in map(_split, columns)], located[found.argmax()]
+
+    def _mapped(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        (columns, places), wanted = self._mapping_columns, set(ids) - {""}
+        keys, rows = max(columns, key=lambda column: len(wanted.intersection(column[0])))
+        return keys, places[rows]
+
+
+def examples(names: Iterable[str]) -> str:
+    """Quote names from across a list, since the first in sorted order are seldom typical."""
+    distinct = sorted(set(names) - {""})
+    picked = dict.fromkeys(distinct[len(distinct) * step // 4] for step in (1, 2, 3) if distinct)
+    return ", ".join(map(repr, picked))
+
+
+def as_mapping(mapping: Any) -> pd.DataFrame | None:
+    """Convert a dict, Series, DataFrame or file of equivalent identifiers to a table."""
+    if isinstance(mapping, str | os.PathLike):
+        table = read_table(mapping)
+        mapping = pd.DataFrame(dict(enumerate(map(table.text, range(len(table.header))))))
+        mapping.columns = pd.Index(table.header)
+    if isinstance(mapping, Mapping):
+        mapping = pd.Series(dict(mapping), dtype=object).explode()
+    if isinstance(mapping, pd.Series):
+        mapping = pd.DataFrame({"from": mapping.index, "to": mapping.to_numpy()})
+    if isinstance(mapping, pd.DataFrame):
+        labeled = mapping.index.name is not None or mapping.index.dtype.kind != "i"
+        mapping = mapping.reset_index(allow_duplicates=True) if labeled else mapping
+    if mapping is not None and (not isinstance(mapping, pd.DataFrame) or mapping.shape[1] < 2):
+        msg = "A mapping needs two columns, or a dict: your identifiers, and the network's."
+        raise InputError(msg)
+    return mapping
+
+
+def translate_genes(genes: Iterable[Any], mapping: Any) -> tuple[pd.Index, list[Note]]:
+    """Give genes the names in a mapping. One that has no name there, or several, keeps its own.
+
+    The new names are in the other of two columns, or among more in the one headed as symbols.
+
+    Examples
+    --------
+    >>> translate_genes(["ENSG00000141510.17", "XYZ"], {"ENSG00000141510": "TP53"})[0].tolist()
+    ['TP53', 'XYZ']
+    """
+    table, old = as_mapping(mapping), identifiers(genes)
+    assert table is not None
+    symbols = [at for at, name in enumerate(table) if _SYMBOLS.fullmatch(heading(name))]
+    if table.shape[1] == 2:
+        wanted = set(bare(old))
+        fits = [len(wanted.intersection(bare(identifiers(ids)))) for _, ids in table.items()]
+        symbols = [0 if fits[1] > 2 * fits[0] else 1]
+    if not symbols:
+        msg = (
+            f"The mapping has {table.shape[1]} columns, and none is headed symbol. Give that "
+            "heading to the genes' new names, or keep only them and your identifiers."
+        )
+        raise InputError(msg)
+    names = pd.Index(sorted(set(identifiers(table.iloc[:, symbols[0]])) - _NO_NAME), dtype=object)
+    found = Finder(names, None, table).match(old).by_row()
+    if not (found >= 0).any():
+        msg = (
+            f"The mapping names none of the genes, which look like {examples(old)}. It needs one "
+            "column of those, and one of their new names."
+        )
+        raise InputError(msg)
+    new = np.where(found >= 0, names[found], old)
+    notes = [Note(f"Renamed {(new != old).sum():,} of {counted(len(old), 'gene')} by the mapping")]
+    if kept := tuple(old[found < 0]):
+        message = f"Kept the identifier of {counted(len(kept), 'gene')} without one new name"
+        notes.append(Note(message, kept))
+    return pd.Index(new, name="gene"), notes

@@ -1,0 +1,104 @@
+"""The rows of a table on their way to labels: each one's gene, and its set."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.errors import InputError
+from genewake.core.labels import Labels
+from genewake.core.record import Note, counted
+from genewake.io.labels.gene_sets import unique_names
+from genewake.io.labels.layouts import Flag, columns_of, layout_of
+from genewake.io.labels.roles import Options, cluster_columns, gene_columns
+from genewake.io.tables.table import Table
+
+
+class Column(NamedTuple):
+    """A label for each row, NaN where there is none, and the evidence for it."""
+
+    name: str
+    values: np.ndarray
+    evidence: np.ndarray | None = None
+
+
+class GeneRows:
+    """A table without the rows that its tool rejects. If `listed`, all other genes are negative."""
+
+    def __init__(self, table: Table, name: str, options: Options) -> None:
+        self.name, self.options, self.notes = name, options, list[Note]()
+        self.layout = layout_of(table.header)
+        if (left_out := _flagged(table, self.layout.left_out)).any():
+            rows = f"{counted(int(left_out.sum()), 'row')} {self.layout.left_out.meaning}"
+            if left_out.all():
+                msg = f"{table.name} holds only {rows}. Check the step that made it."
+                raise InputError(msg)
+            self.notes.append(Note(f"Left out {rows}"))
+            table = table.take(~left_out)
+        self.table, self.untested = table, _flagged(table, self.layout.untested)
+        self.genes, self.listed = gene_columns(table, self.layout, options), False
+        self.clusters, self.set_of, self.sets = list[int](), np.zeros(len(table), np.intp), [""]
+
+    def sort(self, *, listed: bool, tested: bool) -> None:
+        """Settle the background, unless the user has, and then the set of each row."""
+        table, layout, reading = self.table, self.layout, self.options.labels_as
+        self.listed = (listed or layout.only_hits) if reading is None else reading == "list"
+        measured = tested and not self.listed
+        found = cluster_columns(table, layout, self.options, self.genes[0], measured, tested)
+        self.genes = [at for at in self.genes if at not in found] or self.genes
+        self.clusters = [at for at in found if len(table.coded(at)[1]) > 1] or found[:1] * (
+            not tested
+        )
+        if self.clusters:
+            self.set_of, keys = pd.MultiIndex.from_arrays(
+                map(table.text, self.clusters)
+            ).factorize()
+            self.sets = list(map(" ".join, keys))
+
+    def labels(self, columns: Iterable[Column], reading: str, *, seeds: bool = False) -> Labels:
+        """Make a set of each column within each cluster. If all positive, they may be `seeds`."""
+        table, names, values, evidence, labeled = self.table, [], [], [], []
+        in_set = None if self.listed else self.set_of[:, None] == np.arange(len(self.sets))
+
+        def spread(by_row: np.ndarray, known: np.ndarray) -> sparse.csc_array:
+            rows = np.flatnonzero(known & (by_row != 0))
+            places = rows.astype(np.int32), self.set_of[rows].astype(np.int32)
+            return sparse.csc_array((by_row[rows], places), (len(table), len(self.sets)))
+
+        for column in columns:
+            if (bad := np.isinf(column.values)).any():
+                msg = f"{table.where(int(bad.argmax()))}: the label is infinite. Make it finite."
+                raise InputError(msg)
+            known = ~np.isnan(column.values)
+            seeds = seeds and bool((column.values[known] > 0).all())
+            names += [f"{one} {column.name}".strip() or self.name for one in self.sets]
+            values.append(spread(column.values, known))
+            labeled += [] if in_set is None else [(in_set & known[:, None]).T]
+            evidence += [] if column.evidence is None else [spread(column.evidence, known)]
+        sets, renamed = unique_names(names)
+        if len(self.sets) > 1:
+            by = " and ".join(map(table.title, self.clusters))
+            reading += f'; {len(sets):,} sets, by {by} (`cluster_column="none"` pools them)'
+        ids = pd.DataFrame({at: table.text(at) for at in self.genes}, dtype=object)
+        ids = ids.mask(ids == "-", "").rename(columns=lambda at: table.header[at] or "row names")
+        tool = f" ({self.layout.name})" if self.layout.name else ""
+        return Labels(
+            genes=pd.Index(ids.iloc[:, 0]),
+            sets=sets,
+            values=sparse.hstack(values, format="csc"),
+            labeled=np.vstack(labeled).T if labeled else None,
+            other_ids=ids.iloc[:, 1:] if len(self.genes) > 1 else None,
+            notes=(Note(f"Read {table.name}{tool} as {reading}"), *self.notes, *renamed),
+            evidence=sparse.hstack(evidence, format="csc") if evidence else None,
+            may_be_seeds=seeds and not self.listed and self.options.labels_as is None,
+        )
+
+
+def _flagged(table: Table, flag: Flag) -> np.ndarray:
+    marked, marks = np.zeros(len(table), dtype=bool), re.compile(flag.cells, re.IGNORECASE)
+    for codes, names in map(table.coded, columns_of(table.header, flag.columns)):
+        marked |= np.array([bool(marks.fullmatch(name)) for name in names])[codes]
+    return marked

@@ -1,0 +1,201 @@
+"""The tables that tools write: the headings that tell each apart, and the role of its columns."""
+
+import functools
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+
+class Flag(NamedTuple):
+    """Rows that a tool marks: the columns, the cells that mark a row, and what such a row is."""
+
+    columns: str = ""
+    cells: str = ""
+    meaning: str = ""
+
+
+_NO_FLAG = Flag()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """One tool's table. A role that it does not declare is looked for under the `PLAIN` headings.
+
+    Each role lists patterns, the best first, where ``_`` stands for any spaces or marks, or none.
+    The name of a comparison may precede or follow the heading of a statistic.
+
+    Attributes
+    ----------
+    signature
+        Headings that must all be there.
+    p, fdr, effect, ratio
+        The test, its adjustment, and the signed change or else the plain fold change.
+    cluster
+        The columns that name the set of each row.
+    score
+        The labels, where there is no test.
+    place
+        The chromosome, start and end, in that order.
+    ignored
+        Headings that would pass for a role, and have none.
+    only_hits
+        Whether the table lists findings, and not all that was measured.
+    """
+
+    name: str
+    signature: str
+    genes: str = ""
+    p: str = ""
+    fdr: str = ""
+    effect: str = ""
+    ratio: str = ""
+    cluster: str = ""
+    score: str = ""
+    place: str = ""
+    ignored: str = ""
+    left_out: Flag = _NO_FLAG
+    untested: Flag = _NO_FLAG
+    only_hits: bool = False
+
+
+_P = "p_(val(ue)?s?|wert)"
+_RAW = "(raw|nominal|unadjusted|uncorrected)"
+_ADJUSTED = "(adj(ust(ed)?)?|corrected|bh|fdr|benjamini(_hochberg)?|step_up)"
+_FDR = "(fdr|false_discovery_rate|benjamini(_hochberg)?|q_val(ue)?s?)"
+_FOLD = "(fold_changes?|fc|ratio)"
+
+PLAIN = Layout(
+    "",
+    "",
+    p=f"({_RAW}_)?{_P}(_{_RAW})?|{_RAW}_p p",
+    fdr=f"({_ADJUSTED}_)+({_P}|p)(_{_ADJUSTED})*|({_P}|p)(_{_ADJUSTED})+ "
+    f"({_ADJUSTED}_)?{_FDR}(_({_ADJUSTED}|{_FDR}))* q|bh|s_value",
+    effect=f"(avg_)?log_2?_{_FOLD}|l2?fc|{_FOLD}_log_2?",
+    ratio=_FOLD,
+    cluster="(cluster|module|(gene_)?set|gs)(_(id|name))?|cell_type|contrast|comparison group",
+    place="chr(om(osome)?)? start(_pos(ition)?)? (stop|end)(_pos(ition)?)?",
+)
+_MAXQUANT = Layout(
+    "MaxQuant",
+    "(t_)?majority_protein_ids",
+    genes="(t_)?gene_names (t_)?majority_protein_ids",
+    # The q-value is that of the protein's identification, and the ratios come with no test.
+    ignored="(n_)?q_value|ratio.*",
+    left_out=Flag(
+        "(c_)?(reverse|(potential_)?contaminant|only_identified_by_site)",
+        r"\+",
+        "of contaminants, decoys or proteins identified only by a site",
+    ),
+)
+LAYOUTS = (
+    Layout("DESeq2", "baseMean log2FoldChange", p="pvalue", fdr="padj svalue"),
+    Layout("edgeR", "logCPM PValue", p="PValue", fdr="FDR", effect="logFC"),
+    Layout("limma", "AveExpr P_Value", p="P_Value", fdr="adj_P_Val", effect="logFC"),
+    Layout("sleuth", "target_id pval qval", genes="ext_gene ens_gene target_id", effect="b"),
+    Layout(
+        "cuffdiff",
+        "test_id status sample_1 sample_2",
+        genes="gene gene_id test_id",
+        cluster="sample_[12]",
+        untested=Flag("status", "NOTEST|LOWDATA|HIDATA|FAIL"),
+    ),
+    Layout(
+        "muscat",
+        "cluster_id p_adj_loc",
+        genes="gene",
+        fdr="p_adj_loc",
+        cluster="cluster_id|contrast|coef",
+        ignored="p_adj_glb",
+    ),
+    Layout("Seurat", "p_val pct_1 pct_2", genes="gene", effect="avg_log_2?_FC avg_diff"),
+    Layout("scanpy", "names scores|pvals(_adj)?", genes="names", cluster="group", score="scores"),
+    Layout("scanpy", ".+[-._]n(ames)? .+[-._]p(vals(_adj)?)?", genes="names n", p="pvals p"),
+    Layout("MAGeCK", "(neg|pos)_score (neg|pos)_fdr", genes="id", fdr="fdr", effect="lfc"),
+    Layout("MAGeCK", "sgRNA .+beta .+fdr", genes="Gene", effect="beta", ignored=".+wald.+"),
+    Layout("MAGMA", "GENE NSNPS ZSTAT", genes="GENE", p="P_JOINT P_MULTI P", ignored="P_SNPWISE.*"),
+    Layout("FUSION", "ID P0 P1 TWAS_P", genes="ID", p="TWAS_P", effect="TWAS_Z", place="CHR P0 P1"),
+    replace(
+        _MAXQUANT,
+        name="Perseus",
+        signature=".*(log|t_test|anova)_p_value.* .*(test_difference|anova_sig).*|(n_)?difference",
+        p=".*?(log|t_test|anova)_p_value",
+        fdr=".*?(t_test|anova)_q_value",
+        effect=".*?difference",
+    ),
+    _MAXQUANT,
+    # Its p-values are adjusted, and its fold changes are logarithms.
+    Layout(
+        "Expression Atlas",
+        r".+\.foldChange|g\d+_g\d+\.log2foldchange .+\.p_value",
+        fdr="p_value",
+        effect="log2foldchange foldChange",
+    ),
+    Layout(
+        "MAF",
+        "Hugo_Symbol Variant_Classification",
+        genes="Hugo_Symbol Entrez_Gene_Id",
+        left_out=Flag(
+            "Variant_Classification",
+            "Silent|Intron|IGR|RNA|lincRNA|[35]'?(UTR|Flank)|Splice_Region",
+            "of variants that are silent, or outside what codes for a protein",
+        ),
+        only_hits=True,
+    ),
+    Layout(
+        "Open Targets",
+        "symbol globalScore|overallAssociationScore",
+        genes="symbol",
+        score="globalScore|overallAssociationScore",
+        only_hits=True,
+    ),
+    Layout(
+        "GWAS Catalog",
+        "MAPPED_GENES? SNPS|riskAllele",
+        genes="MAPPED_GENES?",
+        cluster="MAPPED_TRAIT|efoTraits DISEASE_TRAIT",
+        place="CHR_ID CHR_POS CHR_POS",
+        ignored=".*stream_gene.*|snp_gene_ids|reported_gene.*",
+        only_hits=True,
+    ),
+    Layout("OmniPath", "genesymbol entity_type", cluster="pathway|geneset", only_hits=True),
+    Layout(
+        "decoupler",
+        "source target",
+        genes="target",
+        cluster="source",
+        ignored="p_(adj|value)",
+        only_hits=True,
+    ),
+)
+
+_ALONE = "_(?P<role>{})_(?P<comparison>)"
+FORMS = (_ALONE, "_(?P<role>{})~(?P<comparison>.+)", "(?P<comparison>.+?)~(?P<role>{})_")
+
+
+@functools.cache
+def compiled(pattern: str, form: str = _ALONE) -> re.Pattern[str]:
+    """Turn one pattern of a layout into a regular expression, in one of the `FORMS`."""
+    spelled = re.sub(r"_(?!\])", r"[\\W_]*+", form.format(pattern)).replace("~", r"[\W_]+")
+    return re.compile(spelled, re.IGNORECASE)
+
+
+def columns_of(header: list[str], patterns: str) -> list[int]:
+    """Return the columns that fit the first of `patterns` that any fits.
+
+    Examples
+    --------
+    >>> columns_of(["P.Value", "q", "adj.P.Val"], PLAIN.fdr)
+    [2]
+    """
+    for fits in (compiled(pattern).fullmatch for pattern in patterns.split()):
+        if found := [at for at, name in enumerate(header) if fits(name)]:
+            return found
+    return []
+
+
+def layout_of(header: list[str]) -> Layout:
+    """Return the first layout whose signature is in `header`, or else `PLAIN`."""
+    fitting = (
+        one for one in LAYOUTS if all(columns_of(header, at) for at in one.signature.split())
+    )
+    return next(fitting, PLAIN)

@@ -1,0 +1,232 @@
+"""Find the columns that hold the genes, the tests and the clusters, or ask for them."""
+
+import itertools
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.record import some_of
+from genewake.io.labels.layouts import FORMS, PLAIN, Layout, columns_of, compiled
+from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heads_genes, heads_identifiers
+from genewake.io.tables.table import Table
+
+Comparison = dict[str, int]
+
+TESTS = ("p", "fdr")
+TEST_OPTIONS = ("fdr", "min_lfc", "p_column", "fdr_column", "effect_column")
+_NO_GENE = ("", "NA", "-")
+# After a column of genes that stand once, these may only say what else is known of each.
+_SET = "(pathway|term|signature|condition|tissue|disease|trait)(id|name)?"
+# Beside the heading of a statistic, these words make it another quantity, and name no comparison.
+_QUALIFIER = re.compile(r"(?i).*(log|adj|bonf|rank|thresh).*|se|sd|std\w*|error|ci.*")
+# Entrez ids soon pass the first of these, as scores seldom do, and the second, as rows seldom do.
+_LARGEST_SCORE, _MOST_ROWS = 100, 100_000
+_MOST_GENES, _MOST_CLUSTERS = 10_000, 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What the user says about a table of labels; see :func:`genewake.read_labels`."""
+
+    labels_as: str | None = None
+    gene_column: str | int | None = None
+    p_column: str | int | None = None
+    fdr_column: str | int | None = None
+    effect_column: str | int | None = None
+    cluster_column: str | int | None = None
+    column: str | int | None = None
+    fdr: float | None = None
+    min_lfc: float | None = None
+    direction: str | None = None
+
+    def given(self, *names: str) -> list[str]:
+        """Return those of the options `names` that are not at their default."""
+        return [name for name in names if getattr(self, name) not in (None, 0, "both")]
+
+    def require_none(self, source: str, reading: str, *names: str) -> None:
+        """Refuse options that would have no effect."""
+        if idle := self.given(*TEST_OPTIONS, *names):
+            msg = f"{source} is read as {reading}, so `{idle[0]}` has nothing to act on."
+            raise InputError(msg)
+
+    def position(self, table: Table, name: str) -> int:
+        """Return the column that an option names."""
+        return table.position(getattr(self, name), f"`{name}`")
+
+
+def question(table: Table, doubt: str, ways: str) -> InputError:
+    """Return the error for a table that can be read in two ways, which shows its columns."""
+    shown = [
+        name if table.named and name else f"{at + 1} ({table.text(at)[0][:20]})"
+        for at, name in enumerate(table.header[:30])
+    ]
+    columns = some_of([*shown, *table.header[30:]], limit=30)
+    return InputError(f"In {table.name}, {doubt}. Its columns are: {columns}. {ways}.")
+
+
+def are_flags(table: Table, column: int) -> bool:
+    """Whether a column holds only 0, 1, -1 and blanks, or yes and no."""
+    few = table.kind(column) == WHOLE and len(table.coded(column)[1]) <= 8
+    try:
+        return few and bool(np.isin(np.nan_to_num(table.numbers(column)), (-1, 0, 1)).all())
+    except InputError:
+        return False
+
+
+def are_probabilities(table: Table, column: int) -> bool:
+    """Whether a column holds fractions, all from 0 to 1."""
+    values = table.numbers(column) if table.kind(column) == FRACTION else np.array([-1])
+    return not ((values < 0) | (values > 1)).any()
+
+
+def seldom_repeat(names: Collection[str]) -> bool:
+    """Whether names are mostly distinct, as genes are and classes are not."""
+    given = [name for name in names if name not in _NO_GENE]
+    return len(set(given)) > 0.7 * min(len(given), _MOST_GENES)
+
+
+def are_entrez_ids(numbers: np.ndarray, beyond: float = 0) -> bool:
+    """Whether numbers are whole, seldom repeat, and reach past scores and past `beyond`."""
+    known = numbers[~np.isnan(numbers)]
+    large = max(beyond, _LARGEST_SCORE) < known.max(initial=0) < np.inf
+    return large and not (known % 1).any() and known.min() >= 0 and seldom_repeat(known)
+
+
+def gene_columns(table: Table, layout: Layout, options: Options) -> list[int]:
+    """Return the columns that may name the genes, the likeliest first; the network decides."""
+    if options.gene_column is not None:
+        return [options.position(table, "gene_column")]
+    own = [at for pattern in layout.genes.split() for at in columns_of(table.header, pattern)]
+    skipped = {*own, *columns_of(table.header, layout.ignored)}
+    # Beside a layout's own column, row names are R's, which numbers those that repeat.
+    others = [
+        at
+        for at, name in enumerate(table.header)
+        if at not in skipped and (heads_identifiers(name) or not own) and _may_be_genes(table, at)
+    ]
+    if found := [*own, *sorted(others, key=lambda at: not heads_genes(table.header[at]))]:
+        return found
+    if not table.header[0] and table.kind(0) == WHOLE and len(table.header) > 1:
+        # The first column may only number the rows.
+        named = heads_identifiers(table.header[1]) or table.kind(1) == TEXT
+        beyond = table.numbers(0).max() if len(table.header) == 2 else np.inf
+        if not are_flags(table, 1) and (named or are_entrez_ids(table.numbers(1), beyond)):
+            return [1]
+    if table.kind(0) not in (TEXT, WHOLE):
+        raise question(table, "no column is known to hold genes", "Name it with `gene_column`")
+    return [0]
+
+
+def _may_be_genes(table: Table, column: int) -> bool:
+    name, kind = table.header[column], table.kind(column)
+    if kind == TEXT:
+        names = table.coded(column)[1]
+        if heads_genes(name) or 2 * sum(" " in one for one in names) > len(names):
+            return heads_genes(name)
+        return heads_identifiers(name) or seldom_repeat(table.text(column))
+    if kind != WHOLE or (column and not heads_identifiers(name)):
+        return False
+    largest = max((int(one) for one in table.coded(column)[1] if one.isdecimal()), default=0)
+    return largest > (_LARGEST_SCORE * bool(column) if heads_genes(name) else _MOST_ROWS)
+
+
+def comparisons(table: Table, layout: Layout, options: Options) -> dict[str, Comparison]:
+    """Return the column of each role, for each comparison that has a test."""
+    found, declared = _by_heading(table, layout)
+    named = {
+        role: options.position(table, f"{role}_column")
+        for role in (*TESTS, "effect")
+        if getattr(options, f"{role}_column") is not None
+    }
+    if named.keys() & TESTS:
+        # The rest of the named column's comparison comes along, or else the table's effect.
+        changes = {role: at for role, at in found.get("", {}).items() if role not in TESTS}
+        own = (roles for roles in found.values() if roles.items() & named.items())
+        return {"": next(own, changes) | named}
+    for at in (at for role, at in found.get("", {}).items() if role in TESTS):
+        if table.header.count(table.header[at]) > 1:
+            doubt = f"more than one column is headed {table.header[at]!r}"
+            raise question(table, doubt, "Give `p_column` or `fdr_column` the number of one")
+    # Beside other words, a test may be of anything. With an effect or genes, it is a comparison's.
+    trusted = {"", *declared}
+    if options.labels_as == "results" and not found.get("", {}).keys() & TESTS:
+        likely = [at for at in range(len(table.header)) if are_probabilities(table, at)]
+        found = found or ({"": {"p": likely[0]}} if len(likely) == 1 else {})
+        trusted = set(found)
+    return {
+        name: roles | named
+        for name, roles in found.items()
+        if roles.keys() & TESTS and (name in trusted or roles.keys() - TESTS)
+    }
+
+
+def _by_heading(table: Table, layout: Layout) -> tuple[dict[str, Comparison], set[str]]:
+    """Sort the columns by comparison and role, and say whose test the layout itself declares."""
+    ignored = columns_of(table.header, layout.ignored)
+    free = {at: name for at, name in enumerate(table.header) if at not in ignored}
+    patterns = [
+        (owner is not PLAIN, role, pattern)
+        for owner in dict.fromkeys([layout, PLAIN])
+        for role in ("fdr", "p", "effect", "ratio", "genes")
+        for pattern in getattr(owner, role).split()
+    ]
+    found, declared = dict[str, Comparison](), set[str]()
+    for form, (own, role, pattern) in itertools.product(FORMS, patterns):
+        fits = compiled(pattern, form).fullmatch
+        for at, fit in [(at, fit) for at, name in free.items() if (fit := fits(name))]:
+            if _QUALIFIER.fullmatch(name := fit["comparison"].strip(" ._-")):
+                continue
+            # P and BH may as well be the names of sets.
+            certain = len(fit["role"]) > 2 and (own or not name)
+            if role in TESTS and not _is_test(table, at, certain=certain):
+                continue
+            if role != "genes" or table.kind(at) == TEXT:
+                found.setdefault(name, {}).setdefault(role, at)
+                declared |= {name} if certain and role in TESTS else set()
+                del free[at]
+    return found, declared
+
+
+def _is_test(table: Table, column: int, *, certain: bool) -> bool:
+    """Tell a test from a mask, whatever its heading: pandas calls ``padj < 0.05`` ``padj`` too."""
+    if are_flags(table, column):
+        return certain and FRACTION in map(table.kind, range(len(table.header)))
+    return certain or are_probabilities(table, column)
+
+
+def cluster_columns(
+    table: Table, layout: Layout, options: Options, genes: int, measured: bool, tested: bool
+) -> list[int]:
+    """Return the columns that sort the rows into sets.
+
+    Comparisons that have `measured` every gene repeat the genes. Where each stands once, such a
+    column only describes them, as up, down or unchanged.
+    """
+    if options.cluster_column is not None:
+        none = str(options.cluster_column).lower() == "none"
+        return [] if none else [options.position(table, "cluster_column")]
+    own = columns_of(table.header, layout.cluster) if layout is not PLAIN else []
+    if own or layout.only_hits:
+        return own
+    codes, names = table.coded(genes)
+    named = ~np.isin(names, _NO_GENE)[codes]
+
+    def repeats(within: np.ndarray | int) -> int:
+        return int(pd.Index((codes + len(names) * np.int64(within))[named]).duplicated().sum())
+
+    again = (total := repeats(0)) > named.sum() / 10
+    others = [at for at in range(len(table.header)) if at != genes and table.kind(at) != FRACTION]
+    known = columns_of(table.header, PLAIN.cluster)
+    known = known or [at for at in table.find(_SET) if again or at < genes]
+    if known := [at for at in known if at in others and (again or not measured)]:
+        return known
+    for at in others if again and tested else ():
+        set_of, sets = table.coded(at)
+        if len(sets) <= min(_MOST_CLUSTERS, named.sum() / 2) and repeats(set_of) < total / 10:
+            ways = 'Name it with `cluster_column` for a set each, or give `cluster_column="none"`'
+            raise question(table, f"the genes repeat for each value of {table.title(at)}", ways)
+    return []

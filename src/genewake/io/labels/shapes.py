@@ -1,0 +1,217 @@
+"""Read a table of genes as results, sets or a list, where it cannot be mistaken."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.labels import Labels
+from genewake.core.record import counted
+from genewake.io.labels import results
+from genewake.io.labels.gene_rows import Column, GeneRows
+from genewake.io.labels.gene_sets import names_alone
+from genewake.io.labels.layouts import PLAIN, columns_of
+from genewake.io.labels.roles import (
+    TEST_OPTIONS,
+    Comparison,
+    Options,
+    are_entrez_ids,
+    are_flags,
+    are_probabilities,
+    comparisons,
+    question,
+    seldom_repeat,
+)
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT, heading
+from genewake.io.tables.headers import names_identifiers
+from genewake.io.tables.table import Table, table_of
+
+# What describes a gene or a row, and is neither a label nor a set.
+_FACT = (
+    "(gene)?(chr|chrom|chromosome(name)?|start|end|stop|strand|position|length|(bio)?type)"
+    "(position)?|rank(ing)?|order|number|no|nr|id|index|year|pmid|pubmed(id)?|omim(id)?"
+    "|tax(on)?(id)?|species|organism|description"
+)
+_STATISTIC = f"{PLAIN.effect}|{PLAIN.ratio}|[tzbfn]|z?stat|(lfc_)?se|baseMean|AveExpr|logCPM"
+_HOW_TO_SAY = (
+    "Name a test with `p_column` or `fdr_column`, continuous labels with `column`, or the sets "
+    'with `cluster_column`; or give `labels_as="list"` for every gene, or `labels_as="sets"` for '
+    "a set in each column"
+)
+
+
+def is_header(cells: list[str]) -> bool:
+    """Whether a row is the header of a table of genes."""
+    # The last are what R and pandas write above a vector without a name.
+    if names_identifiers(cells) or cells in (["x"], ["", "x"], ["", "0"]):
+        return True
+    # P and BH may as well be genes.
+    words = [cell for cell in cells[:200] if len(cell) > 2]
+    statistics = f"{PLAIN.p} {PLAIN.fdr} {PLAIN.effect} {PLAIN.ratio}"
+    return bool(columns_of(words, statistics)) or {"source", "target"} <= set(map(heading, words))
+
+
+def labels_from_table(table: Table, name: str, options: Options) -> Labels:
+    """Read a table as the user says, or else as its layout or its shape does."""
+    if (labels := names_alone(table, name, options)) is not None:
+        return labels
+    rows, reading = GeneRows(table, name, options), options.labels_as
+    table, layout = rows.table, rows.layout
+    if options.column is not None:
+        return _scores(rows, options.position(table, "column"))
+    if reading == "list" and not options.given("direction", *TEST_OPTIONS):
+        return _members(rows, sort=options.cluster_column is not None)
+    tests = {} if reading == "sets" else comparisons(table, layout, options)
+    if len(tests) > 1 and all("genes" in roles for roles in tests.values()):
+        return labels_from_table(_stacked(table, tests), name, options)
+    if tests:
+        return _results(rows, tests)
+    if (
+        reading is None
+        and layout is not PLAIN
+        and (scores := columns_of(table.header, layout.score))
+    ):
+        return _scores(rows, scores[0])
+    if reading == "results" or not (reading or layout is PLAIN or layout.only_hits):
+        raise question(table, "no column is known to hold a test of the genes", _HOW_TO_SAY)
+    return _members(rows) if layout.only_hits else _plain(rows)
+
+
+def _results(rows: GeneRows, tests: dict[str, Comparison]) -> Labels:
+    """Read the genes that pass a test as the positives."""
+    small = results.only_hits(rows.table, map(results.main_test, tests.values()))
+    rows.sort(listed=small, tested=True)
+    columns, rule = results.positives(rows, tests)
+    positives = counted(sum(int((one.values == 1).sum()) for one in columns), "positive")
+    words = f"a list of {positives}" + (f" that pass {rule}" if rule else "")
+    if not rows.listed:
+        tested = np.any([~np.isnan(one.values) for one in columns], axis=0)
+        words = f"results: {positives} at {rule}, among {counted(tested.sum(), 'measured gene')}"
+        words += "" if tested.all() else f"; {(~tested).sum():,} others are unlabeled"
+    elif small and not (rows.options.labels_as or rows.layout.only_hits):
+        words += ', as all its p-values are small (`labels_as="results"` makes it the background)'
+    if len(columns) > 1:
+        words += f"; a set for each of {len(columns):,} comparisons"
+    return results.carrying(rows.labels(columns, words), rows, tests)
+
+
+def _scores(rows: GeneRows, column: int) -> Labels:
+    """Read one column as continuous labels."""
+    table, options = rows.table, rows.options
+    options.require_none(table.name, "continuous labels")
+    # A test that is not what it is called may be the reason for naming a column.
+    try:
+        tests = comparisons(table, rows.layout, options)
+        small = results.only_hits(table, map(results.main_test, tests.values()))
+    except InputError:
+        tests, small = {}, False
+    rows.sort(listed=small, tested=True)
+    values, words = results.continuous(rows, column)
+    named = table.named and options.column is not None and len(rows.sets) == 1
+    seeds = not tests and not (table.numbers(column) < 0).any()
+    scores = Column(table.header[column] * named, values)
+    kind = "a weighted list" if rows.listed else "continuous labels"
+    labels = rows.labels([scores], f"{kind}: {words}", seeds=seeds)
+    return results.carrying(labels, rows, tests)
+
+
+def _members(rows: GeneRows, *, sort: bool = True) -> Labels:
+    """Read a row for each member of a list, or of several, which may have a weight."""
+    table = rows.table
+    if sort:
+        rows.sort(listed=True, tested=False)
+    rows.listed = True
+    values, words = np.ones(len(table)), f"a list of {counted(len(table), 'row')}"
+    if rows.clusters and (weights := table.find("weight|mor")):
+        values, weighted = results.continuous(rows, weights[0])
+        words += f", weighted by {weighted}"
+    else:
+        rows.options.require_none(table.name, "a list", "direction")
+        codes, genes = table.coded(rows.genes[0])
+        pairs = np.unique(codes + len(genes) * rows.set_of)
+        if len(rows.sets) > 1 and len(pairs) == len(genes) * len(rows.sets):
+            ways = "Name the labels with `column`, or keep only the rows of the hits"
+            raise question(table, "every set holds the same genes", ways)
+    return rows.labels([Column("", values)], words)
+
+
+def _plain(rows: GeneRows) -> Labels:
+    """Read a table without a known test, unless a column may be a test, a label or a cluster."""
+    table, options = rows.table, rows.options
+    others = [at for at in range(len(table.header)) if at not in rows.genes]
+    others = [at for at in others if not _is_fact(table, at)]
+    words = [at for at in others if table.kind(at) == TEXT]
+    numbers = [at for at in others if at not in words]
+    unsure = [at for at in numbers if not options.labels_as and not are_flags(table, at)]
+    if suspects := [at for at in unsure if results.may_be_test(table, at)]:
+        # Whichever of them is the test, every row has passed it.
+        if all(are_probabilities(table, at) for at in suspects) and results.only_hits(
+            table, suspects
+        ):
+            return _members(rows)
+        raise question(table, f"{table.title(suspects[0])} may hold a test", _HOW_TO_SAY)
+    if options.labels_as == "sets" and words and not numbers:
+        rows.options = replace(options, cluster_column=options.cluster_column or words[0] + 1)
+    rows.sort(listed=True, tested=False)
+    for at in words if not (rows.clusters or options.given("labels_as", "cluster_column")) else ():
+        if len(table.coded(at)[1]) > 1 and not seldom_repeat(table.text(at)):
+            raise question(table, f"{table.title(at)} may name sets", _HOW_TO_SAY)
+    if rows.clusters or not numbers:
+        return _members(rows, sort=False)
+    if len(numbers) == 1 and heading(table.header[numbers[0]]) in ("rank", "metric"):
+        return _scores(rows, numbers[0])
+    for at in (at for at in unsure if words or _in_doubt(table, at, alone=len(numbers) == 1)):
+        raise question(table, f"{table.title(at)} may or may not hold labels", _HOW_TO_SAY)
+
+    options.require_none(table.name, "genes by sets")
+    named, direction = table.named or len(numbers) > 1, options.direction
+    columns = (
+        Column(table.header[at] * named, results.directed(table.numbers(at), direction or "up"))
+        for at in numbers
+    )
+    reading = f"{counted(len(numbers), 'set')} over {counted(len(table), 'gene')}"
+    if direction:
+        reading += f", in the direction {direction}"
+    elif any((table.numbers(at) < 0).any() for at in unsure[:10]):
+        reading += ', with signs kept (`direction="both"` takes absolute values)'
+    rows.listed = False
+    return rows.labels(columns, reading, seeds=direction is None)
+
+
+def _is_fact(table: Table, column: int) -> bool:
+    name, kind = table.header[column], table.kind(column)
+    if kind in (BLANK, FRACTION):
+        # In a DataFrame, a column of NaN is a set with no labels, to be skipped by name.
+        return kind == BLANK and not isinstance(table.lines, pd.Index)
+    numbers_rows = not column and (not name or (not table.named and kind != TEXT))
+    described = re.fullmatch(_FACT, heading(name))
+    return numbers_rows or bool(described and set(table.coded(column)[1]) - {""} != {"0", "1"})
+
+
+def _in_doubt(table: Table, column: int, *, alone: bool) -> bool:
+    """Whether numbers beside the genes may be p-values, Entrez ids, or one statistic of several."""
+    name = table.header[column]
+    told = isinstance(table.lines, pd.Index) or re.search("(?i)score|weight|label|heat", name)
+    if not told and are_probabilities(table, column):
+        return True
+    if alone:
+        return not table.named and are_entrez_ids(table.numbers(column))
+    return not table.named or bool(columns_of([name], _STATISTIC))
+
+
+def _stacked(table: Table, tests: dict[str, Comparison]) -> Table:
+    """Put comparisons that each have their own column of genes under one another."""
+    headings = {"genes": "gene", "p": "pvalue", "fdr": "fdr", "effect": "logFC", "ratio": "FC"}
+    parts = [
+        pd.DataFrame(
+            {
+                headings[role]: table.text(at) if role == "genes" else table.numbers(at)
+                for role, at in columns.items()
+            },
+            index=table.lines,
+        ).assign(cluster=name)
+        for name, columns in tests.items()
+    ]
+    return table_of(pd.concat(parts), table.name)

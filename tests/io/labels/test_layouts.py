@@ -1,0 +1,213 @@
+"""Each tool's table, in a few rows of our own."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import genewake as gw
+from genewake.io import match_labels
+from genewake.io.labels.layouts import LAYOUTS
+from tests.io.plain import only_set, said, sets_of
+
+# A goes up, B goes down, and C does not change.
+STATISTICS = {
+    "gene": ["A", "B", "C"],
+    "effect": [2.5, -1.5, 0.25],
+    "p": [1e-6, 1e-4, 0.04],
+    "wide_p": [1e-6, 1e-4, 0.7],
+    "logp": [6.0, 4.0, 0.2],
+    "fdr": [1e-3, 0.01, 0.8],
+    "decoy": [0.9, 0.001, 0.002],
+    "n": [12, 30, 7],
+    "one": ["x", "x", "x"],
+    "ok": ["OK"] * 3,
+    "id": ["ID_1", "ID_2", "ID_3"],
+}
+TOOLS = {
+    "DESeq2": "=gene,baseMean=n,log2FoldChange=effect,lfcSE=decoy,pvalue=wide_p,padj=fdr",
+    "edgeR": "=gene,logFC=effect,logCPM=decoy,F=n,PValue=wide_p,FDR=fdr",
+    "limma": "ID=gene,logFC=effect,AveExpr=n,t=n,P.Value=wide_p,adj.P.Val=fdr,B=decoy",
+    "sleuth": "target_id=id,ext_gene=gene,pval=wide_p,qval=fdr,b=effect,se_b=decoy",
+    "cuffdiff": "test_id=id,gene=gene,sample_1=one,sample_2=one,status=ok,"
+    "log2(fold_change)=effect,p_value=wide_p,q_value=fdr",
+    "muscat": "gene=gene,cluster_id=one,logFC=effect,p_val=wide_p,p_adj.glb=decoy,p_adj.loc=fdr",
+    "Seurat": "=id,p_val=wide_p,avg_diff=effect,pct.1=decoy,pct.2=decoy,p_val_adj=fdr,gene=gene",
+    "scanpy": "names=gene,scores=n,logfoldchanges=effect,pvals=wide_p,pvals_adj=fdr",
+    "MAGeCK": "Gene=gene,sgRNA=n,t|beta=effect,t|wald-fdr=decoy,t|p-value=wide_p,t|fdr=fdr",
+    "FUSION": "ID=gene,CHR=n,P0=n,P1=n,TWAS.Z=effect,MODELCV.PV=decoy,TWAS.P=wide_p",
+    "Perseus": "N: Q-value=decoy,N: -Log Student's T-test p-value a_b=logp,"
+    "N: Student's T-test Difference a_b=effect,T: Gene names=gene",
+    "Expression Atlas": "Gene Name=gene,'a' vs 'b' .foldChange=effect,'a' vs 'b'.pValue=fdr",
+}
+
+
+def table(columns):
+    pairs = (column.rsplit("=", 1) for column in columns.split(","))
+    return pd.DataFrame({heading: STATISTICS[values] for heading, values in pairs})
+
+
+def read(file, content, **options):
+    content = content if isinstance(content, str) else content.to_csv(index=False)
+    return gw.read_labels(file(content), **options)
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("spelled", [str, str.upper, lambda name: name.replace("_", " ")])
+def test_the_roles_of_each_tools_columns(file, tool, spelled):
+    results = table(TOOLS[tool]).rename(columns=spelled)
+    labels = read(file, results)
+    assert f"({tool})" in said(labels.notes)
+    assert only_set(labels) == {"A": 1, "B": 1, "C": 0}
+    assert only_set(read(file, results, direction="down")) == {"A": 0, "B": 1, "C": 0}
+    assert only_set(gw.read_labels(results, min_lfc=2)) == {"A": 1, "B": 0, "C": 0}
+
+
+def test_every_layout_is_tested():
+    below = {"MAGMA", "MaxQuant", "MAF", "Open Targets", "GWAS Catalog", "OmniPath", "decoupler"}
+    assert {layout.name for layout in LAYOUTS} == {*TOOLS, *below}
+
+
+MARKERS = """,p_val,avg_log2FC,pct.1,pct.2,p_val_adj,cluster,gene
+TUBB,1e-9,1.5,0.9,0.1,1e-5,0,TUBB
+CD4,0.005,0.5,0.9,0.1,1,0,CD4
+TUBB1,1e-8,2.5,0.9,0.1,1e-4,1,TUBB
+CD41,1e-7,0.5,0.9,0.1,1e-3,1,CD4
+"""
+
+
+@pytest.mark.parametrize("dropped", [[], ["pct.1", "pct.2"]])
+def test_seurats_genes_are_not_its_row_names_and_its_fdr_applies(dropped):
+    markers = pd.read_csv(io.StringIO(MARKERS), index_col=0).drop(columns=dropped)
+    matched = match_labels(gw.as_network([("TUBB", "TUBB1"), ("TUBB1", "CD4")]), markers)
+    assert matched.genes.tolist() == ["CD4", "TUBB", "TUBB1"]
+    assert matched.values.toarray().T.tolist() == [[0, 1, 0], [1, 1, 0]]
+
+
+STACKED = """group,names,scores,logfoldchanges,pvals,pvals_adj
+T,A,9.5,,0,0
+T,B,3.5,1.5,0.001,0.01
+T,C,0.5,,0.5,0.9
+NK,A,-1.5,-0.5,0.4,0.8
+NK,B,-4.5,-2.5,0.001,0.01
+NK,C,5.5,2.5,0.001,0.01
+"""
+
+
+def test_scanpys_groups_are_sets_under_every_reading(file):
+    scores = {"T": {"A": 9.5, "B": 3.5, "C": 0.5}, "NK": {"A": 1.5, "B": 4.5, "C": 5.5}}
+    assert sets_of(read(file, STACKED, column="scores")) == scores
+    untested = pd.read_csv(io.StringIO(STACKED)).iloc[:, :3]
+    assert sets_of(gw.read_labels(untested)) == scores
+    assert len(read(file, STACKED, cluster_column="none").sets) == 1
+
+
+def test_a_hit_without_a_fold_change_has_no_direction(file):
+    labels = read(file, STACKED, direction="up")
+    assert sets_of(labels)["T"] == {"B": 1, "C": 0}
+    assert "Left unlabeled 1 significant gene without a fold change" in said(labels.notes)
+
+
+@pytest.mark.parametrize("header", [",0_n,0_p,1_n,1_p", ",0_names,0_pvals_adj,1_names,1_pvals_adj"])
+def test_each_column_of_names_goes_with_its_own_p_values(file, header):
+    labels = read(file, f"{header}\n0,A,1e-9,C,1e-8\n1,B,0.5,A,0.75\n")
+    assert sets_of(labels) == {"0": {"A": 1, "B": 0}, "1": {"C": 1, "A": 0}}
+
+
+def test_whole_rankings_side_by_side_are_no_sets(file):
+    with pytest.raises(gw.InputError, match=r"sets are identical.*first rows"):
+        read(file, "0,1\nA,C\nB,A\nC,B\n")
+    assert sets_of(read(file, "0,1\nA,C\nB,A\n")) == {"0": {"A": 1, "B": 1}, "1": {"A": 1, "C": 1}}
+
+
+def test_cuffdiff_has_a_set_for_each_pair_of_samples_without_the_untested(file):
+    rows = "1,A,x,y,OK,0.01\n2,B,x,y,NOTEST,1\n3,-,x,y,OK,0.9\n1,A,x,z,OK,0.5\n2,B,x,z,OK,0.01"
+    labels = read(file, f"test_id,gene,sample_1,sample_2,status,q_value\n{rows}")
+    assert sets_of(labels) == {"y": {"A": 1}, "z": {"A": 0, "B": 1}}
+
+
+def test_muscat_has_a_set_for_each_cluster_and_contrast(file):
+    rows = "A,T,u,0.01\nA,T,v,0.5\nA,B,u,0.5\nA,B,v,0.01"
+    labels = read(file, f"gene,cluster_id,contrast,p_adj.loc\n{rows}")
+    assert sets_of(labels) == {"T u": {"A": 1}, "T v": {"A": 0}, "B u": {"A": 0}, "B v": {"A": 1}}
+
+
+def test_mageck_has_a_set_for_each_kind_of_selection(file):
+    screen = table("id=gene,num=n,neg|score=p,neg|fdr=fdr,neg|rank=n,pos|score=p,pos|fdr=decoy")
+    expected = {"neg": {"A": 1, "B": 1, "C": 0}, "pos": {"A": 0, "B": 1, "C": 1}}
+    assert sets_of(read(file, screen)) == expected
+
+
+@pytest.mark.parametrize("test", ["P", "P_MULTI", "P_JOINT"])
+def test_magma_carries_positions_and_evidence(file, test):
+    content = f"""GENE CHR START STOP NSNPS ZSTAT P_SNPWISE_MEAN {test}
+A 6 100 200 5 5.5 0.9 1e-8
+B X 300 400 7 -1.5 0.001 0.1
+C 2 500 600 9 0.5 0.001 1
+"""
+    network = gw.as_network([("B", "A"), ("A", "Z")])
+    matched = match_labels(network, file(content))
+    np.testing.assert_array_equal(matched.column(0), [1, 0, np.nan])
+    assert matched.positions.iloc[:2].to_numpy().tolist() == [["6", 100, 200], ["X", 300, 400]]
+    assert matched.positions.loc["Z"].isna().all()
+    assert matched.evidence.toarray().ravel().tolist() == [8, 1, 0]
+    assert only_set(read(file, content, column=test)) == {"A": 8, "B": 1, "C": 0}
+    assert only_set(read(file, content, column="ZSTAT"))["B"] == -1.5
+
+
+def test_differential_expression_has_no_loci(file):
+    assert read(file, table("gene=gene,chr=n,start=n,end=n,logFC=effect,FDR=fdr")).positions is None
+
+
+GROUPS = """Majority protein IDs,Gene names,Q-value,Ratio H/L,Reverse,Potential contaminant
+P1;P2,CDC2;CDK1,0,2.5,,
+P3,KRT23,0,9.5,,+
+REV__P4,,0.001,1.5,+,
+P5,ATM,0.001,0.5,,
+"""
+
+
+def test_maxquant_holds_no_test_and_its_flagged_rows_are_no_genes(file):
+    with pytest.raises(
+        gw.InputError, match=r"no column is known to hold a test.*Ratio H/L.*`column`"
+    ):
+        read(file, GROUPS)
+    labels = read(file, GROUPS, column="Ratio H/L")
+    matched = match_labels(gw.as_network([("ATM", "CDK1"), ("CDK1", "KRT23")]), labels)
+    np.testing.assert_array_equal(matched.column(0), [0.5, 2.5, np.nan])
+    assert "Left out 2 rows of contaminants" in said(labels.notes)
+
+
+def test_silent_variants_are_left_out_and_counted(file):
+    rows = (
+        "A,1,Missense_Mutation,s1\nA,1,Silent,s2\nB,2,Silent,s1\nC,3,Intron,s2\nA,1,Splice_Site,s3"
+    )
+    labels = read(
+        file, f"Hugo_Symbol,Chromosome,Variant_Classification,Tumor_Sample_Barcode\n{rows}"
+    )
+    assert (only_set(labels), labels.labeled) == ({"A": 1}, None)
+    assert "Left out 3 rows of variants that are silent" in said(labels.notes)
+
+
+def test_open_targets_gives_weighted_seeds(file):
+    labels = read(file, "symbol,globalScore,eva,chembl\nA,0.75,No data,0.5\nB,0.5,0.25,No data")
+    assert (only_set(labels), labels.labeled) == ({"A": 0.75, "B": 0.5}, None)
+
+
+def test_the_gwas_catalog_gives_the_mapped_genes_of_each_trait(file):
+    cells = [("t", "A - B", 1e-9), ("t", "C, D", 1e-8), ("t", "E; E", 1e-8), ("u", "A x F", 1e-20)]
+    catalog = pd.DataFrame(cells, columns=["DISEASE/TRAIT", "MAPPED_GENE", "P-VALUE"]).assign(
+        **{"REPORTED GENE(S)": "G", "SNPS": "rs1", "CHR_ID": 1, "CHR_POS": ["5", "6", "7;8", "9"]}
+    )
+    matched = match_labels(gw.as_network(list(zip("ABCDEF", "BCDEFG", strict=True))), catalog)
+    assert matched.values.toarray().T.tolist() == [[1, 1, 1, 1, 1, 0, 0], [1, 0, 0, 0, 0, 1, 0]]
+    np.testing.assert_array_equal(matched.positions["start"], [9, 5, 6, 6, np.nan, 9, np.nan])
+
+
+def test_an_omnipath_resource_is_matched_by_either_column(file):
+    rows = "P1,A,protein,one,1\nP2,B,protein,one,-1\nP3,C,protein,two,1"
+    labels = read(file, f"uniprot,genesymbol,entity_type,pathway,mor\n{rows}")
+    for genes in ("ABC", ["P1", "P2", "P3"]):
+        matched = match_labels(gw.as_network([tuple(genes[:2]), tuple(genes[1:])]), labels)
+        assert matched.values.toarray().T.tolist() == [[1, 1, 0], [0, 0, 1]]

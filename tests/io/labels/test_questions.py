@@ -1,0 +1,112 @@
+"""A table that can be read in two ways is not read until an option says which."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import genewake as gw
+from genewake.io import as_labels, match_labels, network_from_edges
+from tests.io.plain import only_set, said, sets_of
+
+CALLED = {"input": {"A": 1, "B": 0, "C": 0}}
+LISTED = {"input": {"A": 1, "B": 1, "C": 1}}
+TWO = {"x": {"A": 1, "B": 1}, "y": {"C": 1}}
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("A 1e-9\nB 0.5\nC 1", {"fdr_column": 2}, CALLED),
+        ("A 1e-9\nB 0.04\nC 1", {"p_column": 2}, CALLED),
+        ("A 0.25\nB 0.5\nC 1", {"column": 2}, {"input": {"A": 0.25, "B": 0.5, "C": 1}}),
+        ("A 2.5 1e-9\nB 0.5 0.5\nC 1 0.9", {"p_column": 3}, CALLED),
+        ("A 7157\nB 472\nC 4609", {"labels_as": "list"}, LISTED),
+        ("gene,sig\nA,1e-9\nB,0.5\nC,0.9", {"p_column": "sig"}, CALLED),
+        ("gene,t,P_wald\nA,9,1e-9\nB,1,0.5\nC,2,0.9", {"p_column": "P_wald"}, CALLED),
+        ("gene,-log10(p)\nA,9.5\nB,0.5\nC,0.1", {"p_column": 2}, CALLED),
+        ("gene,PG.Qvalue\nA,0.001\nB,0.2\nC,0.3", {"labels_as": "list"}, LISTED),
+        ("gene,padj,padj\nA,0.9,0.001\nB,0.01,0.2\nC,0.3,0.3", {"fdr_column": 3}, CALLED),
+        ("gene,logFC,t\nA,-2.5,9\nB,1.5,2", {"column": "t"}, {"t": {"A": 9, "B": 2}}),
+        ("gene,about,n\nA,a kinase,9\nB,a lyase,4\nC,a pump,2", {"labels_as": "list"}, LISTED),
+        ("gene,kind\nA,x\nB,x\nC,y", {"cluster_column": "kind"}, TWO),
+        ("gene,kind\nA,x\nB,x\nC,y", {"labels_as": "list"}, LISTED),
+        ("x,A\nx,B\ny,C", {"cluster_column": 1}, TWO),
+        ("A,B\nC,", {"labels_as": "list"}, LISTED),
+        ("x,y\nA,C\nB,", {"labels_as": "sets"}, TWO),
+        (
+            "gene,day,FDR\nA,3,0.01\nB,3,0.5\nA,7,0.5\nB,7,0.01",
+            {"cluster_column": "day"},
+            {"3": {"A": 1, "B": 0}, "7": {"A": 0, "B": 1}},
+        ),
+    ],
+)
+def test_the_option_that_a_question_names_settles_it(file, content, options, expected):
+    with pytest.raises(gw.InputError, match=rf"Its columns are: .*`{next(iter(options))}[`=]"):
+        gw.read_labels(file(content))
+    assert sets_of(gw.read_labels(file(content), **options)) == expected
+
+
+def test_a_lone_column_of_fractions_is_the_test_of_results(file):
+    assert sets_of(gw.read_labels(file("A 1e-9\nB 0.5\nC 1"), labels_as="results")) == CALLED
+
+
+def test_the_effect_can_be_named(file):
+    path = file("GENE,CHANGE,P_VALUE\nA,3.5,1e-9\nB,-3.5,1e-9\nC,0.5,0.9")
+    with pytest.raises(gw.InputError, match="`effect_column`"):
+        gw.read_labels(path, direction="up")
+    assert sets_of(gw.read_labels(path, direction="up", effect_column="change")) == CALLED
+
+
+def test_columns_of_different_genes_are_not_chosen_between():
+    pairs = pd.DataFrame({"gene": [*"ABC"], "partner": [*"BCD"], "padj": [0.01, 0.5, 0.9]})
+    network = network_from_edges("ABCD", [0, 1, 2], [1, 2, 3])
+    with pytest.raises(gw.InputError, match="'gene' and 'partner' name different genes"):
+        match_labels(network, pairs)
+    matched = match_labels(network, gw.read_labels(pairs, gene_column="partner"))
+    np.testing.assert_array_equal(matched.column(0), [np.nan, 1, 0, 0])
+
+
+def test_hits_under_unknown_headings_are_a_list_whichever_is_the_test(file):
+    content = "gene,pLI,qval_ptv,kind\nA,0.9,0.001,x\nB,0.5,0.02,x\nC,1,0.09,y"
+    assert sets_of(gw.read_labels(file(content))) == LISTED
+
+
+def test_a_metric_headed_rank_is_read_as_a_ranked_list(file):
+    labels = gw.read_labels(file("gene_name,Rank\nA,42.5\nB,0.5\nC,-30.5"))
+    assert only_set(labels) == {"A": 42.5, "B": 0.5, "C": 30.5}
+
+
+@pytest.mark.parametrize("options", [{}, {"labels_as": "sets"}])
+def test_a_set_in_each_line(file, options):
+    labels = gw.read_labels(file("Breast cancer\tA\tB\nGout\tB\tC\tD\tE\nAcne\tE\n"), **options)
+    sizes = {name: len(genes) for name, genes in sets_of(labels).items()}
+    assert sizes == {"Breast cancer": 2, "Gout": 4, "Acne": 1}
+
+
+RESULTS = pd.DataFrame({"padj": [0.001, 0.5, np.nan, 1], "stat": 1.5}, index=[*"ABCD"])
+
+
+@pytest.mark.parametrize("name", ["padj", "pvalue", "FDR", "gene", "cluster", "rank", "x", None])
+@pytest.mark.parametrize("dtype", [bool, "boolean", int, float, object])
+def test_a_mask_is_a_mask_whatever_its_name(name, dtype):
+    mask = (RESULTS.padj < 0.05).astype(dtype).rename(name)
+    assert only_set(as_labels(mask)) == {"A": 1, "B": 0, "C": 0, "D": 0}
+
+
+def test_a_mask_stays_one_in_a_table_and_p_values_stay_p_values(file):
+    mask = RESULTS[["padj"]] < 0.05
+    for labels in (mask, file(mask.to_csv()), {"set": mask.padj}):
+        assert only_set(as_labels(labels)) == {"A": 1, "B": 0, "C": 0, "D": 0}
+    assert only_set(as_labels(RESULTS.padj)) == {"A": 1, "B": 0, "D": 0}
+
+
+def test_a_few_positive_weights_are_seeds(file):
+    network = network_from_edges("ABCDEF", range(5), range(1, 6))
+    path = file("gene,weight\nA,0.8\nB,1.2")
+    for seeds in (path, {"A": 0.8, "B": 1.2}, file("A 0.8\nB 1.2", "seeds.rnk")):
+        matched = match_labels(network, seeds)
+        assert matched.column(0).tolist() == [0.8, 1.2, 0, 0, 0, 0]
+        assert "as seeds" in said(matched.notes)
+    measured = [gw.read_labels(path, labels_as="sets"), {"A": 0, "B": 1.2}, {"A": -1, "B": 1.2}]
+    for labels in [*measured, dict(zip("ABCD", [1, 2, 3, 4], strict=True))]:
+        assert np.isnan(match_labels(network, labels).column(0)[-1])
