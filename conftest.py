@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from genewake.io import downloads
 from genewake.io.networks import string_db
 
 
@@ -16,5 +17,6 @@ def no_way_out(monkeypatch, tmp_path):
         monkeypatch.setattr(string_db, "DEFAULT_URL", url)
         monkeypatch.setenv(string_db.URL_VARIABLE, url)
         monkeypatch.setenv(string_db.CACHE_VARIABLE, str(tmp_path / "cache"))
+        monkeypatch.setattr(downloads, "SECONDS_OF_BACKOFF", 0)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield

@@ -68,6 +68,14 @@ def test_edges_merge_as_a_dict_would(rows):
         ("source,target\n1.0,2\n2.0,3", {("1", "2"): 1, ("2", "3"): 1}),
         ("source,target\n1e+05,2\n100000,3", {("100000", "2"): 1, ("100000", "3"): 1}),
         ("A B {'weight': 0.5}\nB C {'kind': 'x', 'weight': np.float64(0.9)}", WEIGHTED),
+        ("source,target,weight,PMID\nA,B,1,10022617\nB,C,-1,10022869;12374795", PATH),
+        ("A B 1\nB C -1", PATH),
+        ("A\tB\t2\t22909821\nB\tC\t0\t17157788\nC\tB\t1\t23146908", PATH),
+        ("A B 22909821\nB C 17157788", PATH),
+        (",A,B,C\nA,0,-1,0\nB,-1,0,1\nC,0,1,0", PATH),
+        ("TF,Gene\nA,B\nB,C", PATH),
+        ("source_id,target_id,source,target\n1,2,A,B\n2,3,B,C", PATH),
+        ("gene1,gene2,cor,pvalue\nA,B,0.5,0.01\nB,C,0.9,0.001", WEIGHTED),
         ("A B {}\nB C {}", PATH),
         ("1,A,B\n2,B,C", PATH),
         ("Protein interactions\n\nA B\nB C\nC B", PATH),
@@ -101,7 +109,13 @@ def test_na_among_accessions_is_a_failed_lookup_and_no_hub(file):
         ("A,B,0.5\nB,C,\nC,D,0.1", "line 2: the weight in column 3 is missing"),
         ("A,B,NA\nB,C,0.3\nC,D,0.1", "line 1: the weight in column 3 is missing"),
         ("A,B,1\nB,C,inf", "line 2: the weight in column 3 is inf"),
-        ("A B 1\nB C -1", "--weight-column none"),
+        ("A B 2\nB C -1", r"line 2: .* is -1.*`absolute_weights=True`.*`weight_column=\"none\"`"),
+        ("A B 0.5 0.1\nB C 0.9 0.2", r"may or may not be weights: column 3 \(0.5\), column 4"),
+        ("from to kind x y\nA B k 0.5 0.1\nB C k 0.9 0.2", "may or may not be weights"),
+        ("A B 1e-12\nB C 0.003", "may or may not be weights"),
+        ("A 1 B 2\nB 2 C 3", "starts with two columns of genes"),
+        ("".join(f"{at + 1} {at % 3} {at % 5}\n" for at in range(12)), "does not settle"),
+        ("".join(f"A{at % 4} id{at % 4} B{at}\n" for at in range(12)), "does not settle"),
         ("A\tB\nB\tC\nD\nC\tD", "line 3: an edge needs two genes"),
         ("A B C D\nB C\nD A B", "genes in more than two columns"),
         ("from,to\nA,B\nB,C\n\nMade on a Monday", "line 5: an edge needs two genes"),
@@ -122,14 +136,15 @@ def test_columns_and_header_can_be_named(file):
     path = file("kind,x,y,u,v\nk,A,B,0.5,3\nk,B,C,0.9,4")
     chosen = {"source_column": "X", "target_column": 3}
     assert edges_of(gw.read_network(path, **chosen, weight_column="u")) == WEIGHTED
-    assert "--weight-column picks" in said(gw.read_network(path, **chosen).notes)
+    with pytest.raises(gw.InputError, match=r"column 'u' \(0.5\), column 'v' \(3\)"):
+        gw.read_network(path, **chosen)
     with pytest.raises(gw.InputError, match=r"no column 'w'.*kind, x, y, u, v"):
-        gw.read_network(path, weight_column="w")
-    assert edges_of(gw.read_network(file("A B 1\nB C -1"), weight_column="none")) == PATH
+        gw.read_network(path, **chosen, weight_column="w")
+    assert edges_of(gw.read_network(file("A B 2\nB C -1"), weight_column="none")) == PATH
     assert edges_of(gw.read_network(file("this that\nA B\nB C"), header=True)) == PATH
     assert len(gw.read_network(file("from to\nA B"), header=False).edges) == 2
-    with pytest.raises(gw.InputError, match="Leave out --taxon"):
-        gw.read_network(path, taxon=9606)
+    with pytest.raises(gw.InputError, match="Leave out `taxon`"):
+        gw.read_network(file("A B"), taxon=9606)
 
 
 LINKS = "protein1 protein2 fusion combined_score\n" + "".join(
@@ -296,10 +311,13 @@ def test_numbers_as_names_become_text_and_isolated_nodes_stay():
 @pytest.mark.parametrize(
     ("network", "message"),
     [
-        (FRAME.assign(weight=[1, -1]), "row 1: the weight in column 'weight' is -1"),
+        (FRAME.assign(weight=[2, -1]), "row 1: the weight in column 'weight' is -1"),
         (FRAME.assign(target=["A", None]), "row 1: an edge needs two genes"),
         (FRAME.iloc[:0], "empty"),
-        (nx.Graph([("A", "B", {"weight": 1}), ("B", "C")]), "B – C has the weight nan"),
+        (
+            nx.Graph([("A", "B", {"weight": 1}), ("B", "C")]),
+            "B – C: the weight in 'weight' is missing",
+        ),
         (nx.Graph(), "no edge"),
         (sparse.csr_array(MATRIX), "a name for each row"),
         ((MATRIX, list("AAB")), "these repeat: A"),
@@ -372,3 +390,105 @@ def test_a_small_matrix_of_numbered_nodes():
 
 def test_dates_among_a_networks_genes_are_named(file):
     assert "dates; restore the names: 1-Mar" in said(gw.read_network(file("A,1-Mar\nA,B")).notes)
+
+
+def test_negative_weights_can_count_by_their_size(file):
+    rows = [("A", "B", -0.5), ("B", "C", 0.9)]
+    graph = nx.Graph([(*pair, {"weight": weight}) for *pair, weight in rows])
+    for form in (rows, graph, nx.to_pandas_adjacency(graph), file("A B -0.5\nB C 0.9")):
+        with pytest.raises(gw.InputError, match=r"is -0\.5.*`absolute_weights=True`"):
+            gw.as_network(form)
+        network = gw.as_network(form, absolute_weights=True)
+        assert edges_of(network) == WEIGHTED
+        assert "absolute value of 1 negative weight" in said(network.notes)
+
+
+def test_signs_and_codes_are_said_to_be_no_weights_unless_they_are_named(file):
+    assert "as signs, not as weights" in said(gw.read_network(file("A B 1\nB C -1")).notes)
+    coded = file("A B 2\nB C 0")
+    assert "as codes, not as weights" in said(gw.read_network(coded).notes)
+    assert edges_of(gw.read_network(coded, weight_column=3)) == {("A", "B"): 2}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"1"\t"A"\t"pp"\t"B"\n"2"\t"C"\t"pp"\t"B"\n',
+        '"V1" "V2" "V3"\n"1" "A" "pp" "B"\n"2" "C" "pp" "B"\n',
+        "7 A cites B\n9 B cites C\n11 C cites B\n",
+        "A B pp\nC B pp\n",
+        "A B 1\nB C 1\n",
+        "source interaction target\nA pp B\nC pp B\n",
+    ],
+)
+def test_a_sif_file_that_is_another_table(file, content):
+    network = gw.read_network(file(content, "network.sif"))
+    assert (list(network.genes), edges_of(network)) == (["A", "B", "C"], PATH)
+
+
+@pytest.mark.parametrize("last", ["pInt", "pNI_pvalue"])
+def test_other_identifiers_of_the_ends_are_aliases(file, last):
+    header = f"GeneA GeneB UniprotA UniprotB SymbolA SymbolB {last}\n"
+    path = file(header + "11 12 P1 P2 A B 0.99\n13 12 P3;P4 P2 C B 0.8")
+    network = gw.read_network(path)
+    assert edges_of(network) == {("11", "12"): 1, ("12", "13"): 1}
+    assert match_genes(network, ["C", "P2", "11", "P4"])[0].tolist() == [2, 1, 0, 2]
+    turned = gw.read_network(path, source_column="SymbolB", target_column="SymbolA")
+    assert edges_of(turned) == PATH
+    assert match_genes(turned, ["13", "P2", "11"])[0].tolist() == [2, 1, 0]
+
+
+def test_biogrids_mitab_matches_symbols_and_not_its_own_numbers(file):
+    def partner(number, symbol):
+        entrez = "entrez gene/locuslink"
+        others = f"biogrid:{number + 1}|{entrez}:{symbol}|uniprot/swiss-prot:P{number}"
+        return f"{entrez}:{number}", others, f"{entrez}:OLD{number}(gene name synonym)"
+
+    cells = [cell for pair in zip(partner(10, "A"), partner(20, "B"), strict=True) for cell in pair]
+    network = gw.read_network(file("\t".join([*cells, *"---", *["taxid:9606"] * 2, *"----"])))
+    found, _ = match_genes(network, ["A", "20", "P20", "biogrid:11", "11", "OLD10"])
+    assert (found.tolist(), network.taxon) == ([0, 1, 1, 0, -1, -1], 9606)
+
+
+def test_yed_keeps_names_in_its_drawing(file):
+    nodes = "".join(
+        f'<node id="n{at}"><data key="d6"><y:ShapeNode><y:NodeLabel>{name}<y:LabelModel/>'
+        "</y:NodeLabel></y:ShapeNode></data></node>"
+        for at, name in enumerate("ABC")
+    )
+    content = (
+        '<graphml xmlns:y="http://www.yworks.com/xml/graphml"><key for="node" id="d6"/>'
+        f'<graph>{nodes}<edge source="n0" target="n1"/><edge source="n2" target="n1"/></graph>'
+        "</graphml>"
+    )
+    assert edges_of(gw.read_network(file(content))) == PATH
+
+
+def test_gene_sets_are_a_network_without_their_cliques(file):
+    path = file("one\tna\tC\tA\tB\ntwo\tna\tB\tD\nfar\tna\tE\tF\n", "sets.gmt")
+    for network in (gw.read_network(path, min_weight=0.5), gw.as_network(gw.read_labels(path))):
+        assert (repr(network), network.adjacency.nnz) == ("Network of 6 genes in 3 sets", 0)
+        members = pd.DataFrame(network.sets.toarray(), network.genes, network.set_names)
+        assert ["".join(members.index[members[name] == 1]) for name in members] == [
+            "ABC",
+            "BD",
+            "EF",
+        ]
+    assert gw.largest_component(network).sets.shape == (4, 3)
+    with pytest.raises(gw.InputError, match="not of gene sets"):
+        gw.write(network)
+
+
+def test_string_links_take_aliases_from_beside_them_and_give_credit(file):
+    file(INFO, "9606.protein.info.v12.0.txt")
+    aliases = "#string_protein_id\talias\tsource\n9606.ENSP00000002\t7157\tUniProt_DR_GeneID\n"
+    file(gzip.compress(aliases.encode()), "9606.protein.aliases.v12.0.txt.gz")
+    network = gw.read_network(file(LINKS, "9606.protein.links.v12.0.txt"))
+    assert (match_genes(network, ["7157"])[0].tolist(), network.taxon) == ([1], 9606)
+    assert said(network.notes).count("CC BY 4.0") == 1
+
+
+def test_an_isoform_belongs_to_its_protein(file):
+    network = gw.read_network(file("Q9BXW9-2 P04637\nQ9BXW9 NKX2-1\nP04637-PRO_0001 NKX2-1"))
+    assert network.degrees.to_dict() == {"NKX2-1": 2, "P04637": 2, "Q9BXW9": 2}
+    assert "2 isoforms for the whole protein" in said(network.notes)

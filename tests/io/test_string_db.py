@@ -1,7 +1,11 @@
 """STRING's download and cache, against a server on the loopback interface."""
 
+import contextlib
 import gzip
 import http.server
+import shutil
+import ssl
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,6 +29,7 @@ ALIASES = [
     (2, "2B6H", "Ensembl_PDB"),
     (2, "472", "Ensembl_MGI_entrez_id"),
     (2, "545", "Ensembl_EntrezGene_Paralog"),
+    (2, "AT1G08910", "KEGG_KEGGID_SHORT"),
     (9, "999", "UniProt_DR_GeneID"),
 ]
 
@@ -61,34 +66,55 @@ LINKS = "/protein.links.v12.0/9606.protein.links.v12.0.txt.gz"
 
 class Mirror(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.asked.append(self.path)
-        content = self.server.files.get(self.path, 404)
+        server = self.server
+        server.asked.append(self.path)
+        content = server.errors.pop() if server.errors else server.files.get(self.path, 404)
         if isinstance(content, int):
             self.send_error(content)
             return
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(content) + self.server.withheld))
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if server.resumes else 0
+        self.send_response(416 if start >= len(content) else 206 if start else 200)
+        self.send_header("Content-Length", str(len(content[start:])))
         self.end_headers()
-        self.wfile.write(content)
+        server.sent += self.wfile.write(content[start : server.end(self.path, start)])
+
+    def do_CONNECT(self):
+        self.send_error(403)
 
     def log_message(self, *_):
         pass
 
 
+@contextlib.contextmanager
+def serving(certificate=None):
+    with http.server.HTTPServer(("127.0.0.1", 0), Mirror) as server:
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.files, server.asked, server.errors = files_of(9606) | files_of(10090), [], []
+        server.resumes, server.sent, server.end = True, 0, lambda *_: None
+        server.url = f"{'https' if certificate else 'http'}://127.0.0.1:{server.server_port}/"
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
 @pytest.fixture
 def mirror(no_way_out, monkeypatch):
-    with http.server.HTTPServer(("127.0.0.1", 0), Mirror) as server:
-        server.files, server.asked, server.withheld = files_of(9606) | files_of(10090), [], 0
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        monkeypatch.setenv(string_db.URL_VARIABLE, f"http://127.0.0.1:{server.server_port}/")
+    with serving() as server:
+        monkeypatch.setenv(string_db.URL_VARIABLE, server.url)
         yield server
-        server.shutdown()
 
 
 def test_human_at_high_confidence_is_the_default_and_is_said(mirror):
     network = gw.as_network("string")
     assert edges_of(network) == {("MDM2", "TP53"): 0.999, ("ATM", "TP53"): 0.7}
     assert "human, taxon 9606; functional; confidence 0.7" in said(network.notes)
+    assert "Szklarczyk et al. 2023), under the licence CC BY 4.0" in said(network.notes)
+    assert network.taxon == 9606
 
 
 def test_one_download_serves_every_threshold_offline(mirror):
@@ -97,7 +123,7 @@ def test_one_download_serves_every_threshold_offline(mirror):
     for least, edges in [(0.4, 3), (400, 3), (0.701, 1), (0, 3)]:
         assert len(gw.read_network("STRING:human", min_weight=least).edges) == edges
     assert len(mirror.asked) == 3
-    with pytest.raises(gw.InputError, match="Lower --min-weight"):
+    with pytest.raises(gw.InputError, match="Lower `min_weight`"):
         gw.read_network("string", min_weight=1)
 
 
@@ -126,28 +152,89 @@ def test_entrez_ids_match_under_any_species_source_but_paralogs_do_not(mirror):
     assert matched.not_found == ("545",)
 
 
+def test_arabidopsis_loci_match(mirror):
+    matched = match_labels(gw.read_network("string"), ["AT1G08910"])
+    assert matched.annotations["input_id"].dropna().to_dict() == {"ATM": "AT1G08910"}
+
+
+def size_of_one_download():
+    return sum(len(content) for path, content in files_of(9606).items() if "physical" not in path)
+
+
+def test_a_busy_server_and_a_line_that_keeps_breaking_cost_no_byte_twice(mirror):
+    mirror.errors, mirror.end = [503, 429], lambda _, start: start + 25
+    assert len(gw.read_network("string").edges) == 2
+    assert mirror.sent == size_of_one_download()
+
+
+@pytest.mark.parametrize("resumes", [True, False])
+def test_the_next_run_goes_on_where_the_last_stopped(mirror, resumes):
+    mirror.end = lambda path, _: 30 if path == LINKS else None
+    with pytest.raises(gw.InputError, match="broke off"):
+        gw.read_network("string")
+    mirror.end, mirror.resumes = lambda *_: None, resumes
+    assert len(gw.read_network("string").edges) == 2
+    assert mirror.sent == size_of_one_download() + 30 * (not resumes)
+
+
 @pytest.mark.parametrize(
-    ("spoil", "message"),
+    ("content", "message"),
     [
-        (lambda server: setattr(server, "withheld", 10), "broke off"),
-        (lambda server: server.files.update({LINKS: server.files[LINKS][:-9]}), "truncated"),
-        (lambda server: server.files.update({LINKS: b"<html>Sign in</html>"}), "a web page"),
-        (lambda server: server.files.update({LINKS: 503}), "503"),
+        (files_of(9606)[LINKS][:-9], "truncated"),
+        (b"<html>Sign in</html>", "a web page"),
+        (gzip.compress(b"no links"), "cannot be used"),
+        (503, "answered 503"),
+        (407, r"the proxy refused it \(407\)"),
     ],
+    ids=range(5),
 )
-def test_a_broken_transfer_leaves_no_cache(mirror, tmp_path, spoil, message):
-    spoil(mirror)
+def test_a_bad_file_is_not_kept_but_the_good_ones_are(mirror, content, message):
+    mirror.files[LINKS] = content
     with pytest.raises(gw.InputError, match=message):
         gw.read_network("string")
-    assert not list((tmp_path / "cache").iterdir())
-    mirror.files, mirror.withheld = files_of(9606), 0
+    mirror.files, mirror.asked = files_of(9606), []
     assert len(gw.read_network("string").edges) == 2
+    assert mirror.asked == [LINKS]
+
+
+def test_a_proxy_that_refuses(mirror, monkeypatch):
+    monkeypatch.setenv(string_db.URL_VARIABLE, string_db.DEFAULT_URL.replace("http:", "https:"))
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("https_proxy", mirror.url)
+    with pytest.raises(gw.InputError, match=r"the proxy refused it \(403 Forbidden\)"):
+        gw.read_network("string")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="The certificate is made by openssl")
+def test_a_certificate_that_is_not_trusted(tmp_path, monkeypatch):
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1"
+    command += " -subj /CN=mirror -addext subjectAltName=IP:127.0.0.1 -keyout - -out -"
+    made = subprocess.run(command.split(), capture_output=True, check=True)
+    (certificate := tmp_path / "own.pem").write_bytes(made.stdout)
+    with serving(certificate) as server:
+        monkeypatch.setenv(string_db.URL_VARIABLE, server.url)
+        with pytest.raises(gw.InputError, match=r"not trusted \(self.signed.*REQUESTS_CA_BUNDLE"):
+            gw.read_network("string")
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+        assert len(gw.read_network("string").edges) == 2
+
+
+def test_any_other_file_of_a_species_is_fetched_once(mirror):
+    terms = "protein.enrichment.terms"
+    mirror.files[f"/{terms}.v12.0/9606.{terms}.v12.0.txt.gz"] = gzip.compress(b"terms")
+    for _ in range(2):
+        assert gzip.decompress(string_db.string_file(9606, terms).read_bytes()) == b"terms"
+    assert len(mirror.asked) == 1
 
 
 def test_a_damaged_cache_is_fetched_again(mirror, tmp_path):
     gw.read_network("string")
-    [cache] = (tmp_path / "cache").iterdir()
-    cache.write_bytes(cache.read_bytes()[:-40])
+    [cache], [links] = map((tmp_path / "cache").glob, ["*.npz", "*links*.gz"])
+    for damaged in (cache, links):
+        damaged.write_bytes(damaged.read_bytes()[:-40])
+    with pytest.raises(gw.InputError, match="cannot be used"):
+        gw.read_network("string")
     assert len(gw.read_network("string").edges) == 2
 
 
@@ -155,7 +242,7 @@ def test_two_runs_can_fill_one_cache(mirror, tmp_path):
     with ThreadPoolExecutor(2) as threads:
         one, other = threads.map(gw.read_network, ["string"] * 2)
     assert edges_of(one) == edges_of(other)
-    assert len(list((tmp_path / "cache").iterdir())) == 1
+    assert len(list((tmp_path / "cache").iterdir())) == 4
 
 
 def test_unknown_species(mirror):

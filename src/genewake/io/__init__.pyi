@@ -10,10 +10,10 @@ from .labels.reading import combine_labels as combine_labels
 from .labels.reading import names_file as names_file
 from .labels.reading import read_genes as read_genes
 from .labels.reading import read_labels as read_labels
-from .networks.edges import largest_component as largest_component
+from .networks.conversion import as_network as as_network
+from .networks.conversion import largest_component as largest_component
+from .networks.conversion import threshold as threshold
 from .networks.edges import network_from_edges as network_from_edges
-from .networks.edges import threshold as threshold
-from .networks.reading import as_network as as_network
 from .networks.reading import holds_posterior as holds_posterior
 from .networks.reading import read_network as read_network
 from .saving.atomic import atomic_write as atomic_write

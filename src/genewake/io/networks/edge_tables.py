@@ -6,22 +6,36 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
-from genewake.io.networks.edges import network_from_edges
-from genewake.io.networks.layouts import EdgeOptions, Pair, Plan
+from genewake.io.networks.edges import alias_series, network_from_edges
+from genewake.io.networks.ends import JOINED_ENDS, Pair
+from genewake.io.networks.layouts import EDGE_LIST, EdgeColumns
+from genewake.io.networks.options import EdgeOptions
+from genewake.io.networks.weights import checked_weights
 from genewake.io.tables.cells import encode_identifiers
 from genewake.io.tables.table import Table
 
 _FAILED_LOOKUP = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL"]
+_ISOFORM = r"^([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})-(?:\d+|PRO_\d+)$"
+_SEVERAL_NAMES = re.compile("[|;]")
 
 
-def network_from_table(table: Table, plan: Plan, options: EdgeOptions) -> Network:
-    """Build the network that `plan` describes. The first note says how the table was read."""
-    (first, second), genes = _code_pair(table, plan.ends, plan)
-    notes = list(plan.notes)
+def network_from_table(table: Table, columns: EdgeColumns, options: EdgeOptions) -> Network:
+    """Build the network that `columns` describe. The first note says how the table was read."""
+    (first, second), genes = _code_pair(table, columns.ends, columns)
+    notes = list(columns.notes)
+    whole = pc.replace_substring_regex(pa.array(genes, pa.string()), _ISOFORM, r"\1")
+    codes, proteins = pd.factorize(whole.to_numpy(zero_copy_only=False))
+    if isoforms := tuple(sorted(genes[proteins[codes] != genes])):
+        notes.append(
+            Note(f"Took {counted(len(isoforms), 'isoform')} for the whole protein", isoforms)
+        )
+        first, second, genes = codes[first], codes[second], proteins
     kept = np.ones(len(table), dtype=bool)
 
     def drop(rows: np.ndarray, reason: str) -> None:
@@ -30,7 +44,7 @@ def network_from_table(table: Table, plan: Plan, options: EdgeOptions) -> Networ
             kept[rows] = False
 
     nameless = np.isin(genes, ["", "-"])
-    if plan.name == "edge list" and (blank := (genes == "")[first] | (genes == "")[second]).any():
+    if columns.name == EDGE_LIST and (blank := (genes == "")[first] | (genes == "")[second]).any():
         msg = (
             f"{table.where(int(blank.argmax()))}: an edge needs two genes, and one is missing. "
             "Complete or remove the row, and use one separator throughout."
@@ -45,47 +59,56 @@ def network_from_table(table: Table, plan: Plan, options: EdgeOptions) -> Networ
             message = "Took these as names of genes; if they mark a missing one, remove their rows"
             notes.append(Note(message, tuple(sorted(genes[failed]))))
     drop(nameless[first] | nameless[second], "without a partner")
-    if plan.negative is not None:
-        drop(_rows_saying(table, plan.negative, "true"), "that report no interaction")
-    own_species = _choose_species(table, plan, options, drop)
-    _choose_interactions(table, plan, options, drop, notes)
-    weights, weight_notes = _weights(table, plan, kept)
+    if columns.negative is not None:
+        drop(_rows_saying(table, columns.negative, "true"), "that report no interaction")
+    taxon, own_species = _choose_species(table, columns, options, drop)
+    _choose_interactions(table, columns, options, drop, notes)
+    reading = f"genes from {' and '.join(map(table.title, dict.fromkeys(columns.ends)))}"
+    weights, rows = None, slice(None) if kept.all() else kept
+    if columns.weight is not None:
+        title, values = table.title(columns.weight.position), table.numbers(columns.weight.position)
+        weights, weight_notes = checked_weights(
+            values[rows],
+            columns.weight,
+            options,
+            title,
+            lambda at: table.where(np.flatnonzero(kept)[at]),
+        )
+        notes += weight_notes
+        reading += "" if weights is None else f", weights from {title}"
 
+    aliases = _aliases(table, columns, (first, second), genes, own_species & kept)
+    first, second = first[rows], second[rows]
     used = np.zeros(len(genes), dtype=bool)
-    used[first[kept]] = used[second[kept]] = True
-    aliases = _aliases(table, plan, (first, second), genes, own_species & kept)
-    if not used.all() or not kept.all():
+    used[first] = used[second] = True
+    if not used.all():
         renumbered = (np.cumsum(used) - 1).astype(np.int32)
-        first, second = renumbered[first[kept]], renumbered[second[kept]]
-        weights = None if weights is None else weights[kept]
+        first, second = renumbered[first], renumbered[second]
     network = network_from_edges(genes[used], first, second, weights)
-    reading = f"genes from {' and '.join(map(table.title, dict.fromkeys(plan.ends)))}"
-    if weights is not None and plan.weight is not None:
-        reading += f", weights from {table.title(plan.weight)}"
-    layout = (
-        plan.name
-        if table.named or plan.parse
-        else f"{plan.name} with no header, unless --network-header"
-    )
+    if not table.named and not columns.parse:
+        reading += "; no header, unless `read_network(header=True)`"
     return dataclasses.replace(
         network,
         aliases=aliases,
-        from_string=plan.from_string and weights is not None,
-        notes=(Note(f"{layout}; {reading}"), *notes, *weight_notes, *network.notes),
+        from_string=columns.weight is not None and columns.weight.from_string,
+        taxon=taxon,
+        notes=(Note(f"{columns.name}; {reading}"), *notes, *network.notes),
     )
 
 
-def _code_pair(table: Table, pair: Pair, plan: Plan) -> tuple[list[np.ndarray], np.ndarray]:
+def _code_pair(
+    table: Table, pair: Pair, columns: EdgeColumns
+) -> tuple[list[np.ndarray], np.ndarray]:
     """Code two columns by one list of names."""
     (first, first_names), (second, second_names) = map(table.coded, pair)
     names = np.concatenate([first_names, second_names])
-    if plan.both_ends is not None:
-        edges = list(map(plan.both_ends.fullmatch, first_names))
+    if pair[0] == pair[1]:
+        edges = list(map(JOINED_ENDS.fullmatch, first_names))
         names = np.array(
             [edge[end] if edge else "" for end in (1, 2) for edge in edges], dtype=object
         )
-    if plan.parse is not None:
-        names = np.array([(plan.parse(name) or [""])[0] for name in names], dtype=object)
+    if columns.parse is not None:
+        names = np.array([(columns.parse(name) or [""])[0] for name in names], dtype=object)
     merged, distinct = encode_identifiers(names)
     return [merged[first], merged[len(first_names) :][second]], distinct
 
@@ -96,73 +119,58 @@ def _rows_saying(table: Table, column: int, word: str) -> np.ndarray:
 
 
 def _choose_species(
-    table: Table, plan: Plan, options: EdgeOptions, drop: Callable[[np.ndarray, str], None]
-) -> np.ndarray:
-    """Return the rows within the main species, and drop the rest where names would collide."""
-    if plan.taxa is None:
-        return np.ones(len(table), dtype=bool)
-    ends, taxa = _code_pair(table, plan.taxa, plan)
+    table: Table,
+    columns: EdgeColumns,
+    options: EdgeOptions,
+    drop: Callable[[np.ndarray, str], None],
+) -> tuple[int | None, np.ndarray]:
+    """Return the main species and its rows, and drop the rest where names would collide."""
+    if columns.taxa is None:
+        return None, np.ones(len(table), dtype=bool)
+    ends, taxa = _code_pair(table, columns.taxa, columns)
     main = str(options.taxon or min(taxa[pd.Series(np.concatenate(ends)).mode()]))
     if main not in taxa:
         msg = f"{table.name} has nothing of taxon {main}. Choose from: {some_of(sorted(taxa))}."
         raise InputError(msg)
     own = (taxa == main)[ends[0]] & (taxa == main)[ends[1]]
     # PSI-MITAB's accessions are unique across species, and BioGRID's symbols are not.
-    if options.taxon or plan.parse is None:
-        drop(~own, f"with a species other than taxon {main} (--taxon picks another)")
-    return own
+    if options.taxon or columns.parse is None:
+        drop(~own, f"with a species other than taxon {main} (`taxon` picks another)")
+    return int(main) if main.isdecimal() else None, own
 
 
 def _choose_interactions(
     table: Table,
-    plan: Plan,
+    columns: EdgeColumns,
     options: EdgeOptions,
     drop: Callable[[np.ndarray, str], None],
     notes: list[Note],
 ) -> None:
-    if plan.interaction_type is None:
+    if columns.interaction_type is None:
         return
     wanted = options.interactions
     if wanted != "all":
-        drop(~_rows_saying(table, plan.interaction_type, wanted), f"that are not {wanted}")
-    elif genetic := int(_rows_saying(table, plan.interaction_type, "genetic").sum()):
+        drop(~_rows_saying(table, columns.interaction_type, wanted), f"that are not {wanted}")
+    elif genetic := int(_rows_saying(table, columns.interaction_type, "genetic").sum()):
         rows = counted(genetic, "row")
-        notes.append(Note(f"Kept genetic evidence ({rows}); --interactions physical drops it"))
-
-
-def _weights(table: Table, plan: Plan, kept: np.ndarray) -> tuple[np.ndarray | None, list[Note]]:
-    if plan.weight is None:
-        return None, []
-    weights, title = table.numbers(plan.weight), table.title(plan.weight)
-    if plan.weight_is_guess and ((weights == 0) | (weights == 1)).all():
-        message = f"Took {title} as a flag, since it holds only 0 and 1, and kept every row"
-        return None, [Note(f"{message}; --weight-column makes it the weight")]
-    if (bad := kept & ~(np.isfinite(weights) & (weights >= 0))).any():
-        row = int(bad.argmax())
-        value = "missing" if np.isnan(weights[row]) else f"{weights[row]:g}"
-        msg = (
-            f"{table.where(row)}: the weight in {title} is {value}, and weights cannot be "
-            f"negative, infinite or missing ({counted(int(bad.sum()), 'such row')}). Correct "
-            "them, or give --weight-column none to ignore the column."
-        )
-        raise InputError(msg)
-    if plan.from_string and weights.max(where=kept, initial=0) > 1:
-        return weights / 1000, [Note("Divided STRING's scores by 1,000")]
-    return weights, []
+        notes.append(Note(f'Kept genetic evidence ({rows}); `interactions="physical"` drops it'))
 
 
 def _aliases(
-    table: Table, plan: Plan, ends: tuple[np.ndarray, ...], genes: np.ndarray, rows: np.ndarray
+    table: Table,
+    columns: EdgeColumns,
+    ends: tuple[np.ndarray, ...],
+    genes: np.ndarray,
+    rows: np.ndarray,
 ) -> pd.Series | None:
     pairs = set()
-    for columns in plan.aliases:
-        for column, end in zip(columns, ends, strict=True):
+    split = columns.parse or _SEVERAL_NAMES.split
+    for pair in columns.aliases:
+        for column, end in zip(pair, ends, strict=True):
             codes, names = table.coded(column)
-            distinct = np.unique(codes[rows].astype(np.int64) * len(genes) + end[rows])
-            for code, gene in zip(*np.divmod(distinct, len(genes)), strict=True):
-                values = [names[code]] if plan.parse is None else plan.parse(names[code])
-                pairs |= {(value, genes[gene]) for value in values if value not in ("", "-")}
-    if not pairs:
-        return None
-    others, owners = zip(*sorted(pairs), strict=True)
-    return pd.Series(owners, index=others)
+            distinct = pd.unique(codes[rows].astype(np.int64) * len(genes) + end[rows])
+            for cell, gene in zip(
+                names[distinct // len(genes)], genes[distinct % len(genes)], strict=True
+            ):
+                pairs.update((name, gene) for name in split(cell))
+    return alias_series(pairs)

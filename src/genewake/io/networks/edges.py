@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from genewake.core.errors import InputError, require_between
+from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
+from genewake.io.networks.weights import as_confidence
 from genewake.io.tables.cells import identifiers
 
 _LEAST_STRING_SCORE = 150
@@ -91,37 +93,38 @@ def _positions(ends: ArrayLike) -> np.ndarray:
     return array if array.size else array.astype(int)
 
 
-def _converted(network: Any) -> Network:
-    # Every reader ends in this module, so it can import them only once they are needed.
-    from genewake.io.networks.reading import as_network
+def network_from_sets(sets: Labels) -> Network:
+    """Build a network in which genes are linked by the sets that they share."""
+    genes = network_from_edges(sets.genes, [], [])
+    members = sparse.csr_array(sets.values != 0, dtype=float)[sets.genes.get_indexer(genes.genes)]
+    members.sort_indices()
+    notes = (Note("gene sets"), *sets.notes[1:])
+    return dataclasses.replace(genes, sets=members, set_names=sets.sets, notes=notes)
 
-    return as_network(network)
+
+def alias_series(pairs: Iterable[tuple[str, str]]) -> pd.Series | None:
+    """Return the gene of each other name, from pairs of the two."""
+    useful = sorted({pair for pair in pairs if pair[0] not in ("", "-", "NA", pair[1])})
+    return pd.Series([gene for _, gene in useful], [name for name, _ in useful]) if useful else None
 
 
-def threshold(network: Any, min_weight: float) -> Network:
-    """Keep the edges that weigh at least `min_weight`, and every gene.
-
-    On STRING's scores, 0.7 and 700 mean the same.
-
-    Examples
-    --------
-    >>> threshold(network_from_edges("ABC", [0, 1], [1, 2], [0.4, 0.9]), 0.7)
-    Network of 3 genes and 1 edge
-    """
-    network = _converted(network)
+def at_least(network: Network, min_weight: float) -> Network:
+    """Keep the edges that weigh at least `min_weight`, and every gene."""
     least = require_between("The minimum weight", min_weight, 0, np.inf, closed=True)
+    if network.sets is not None:
+        return network
     weights = network.adjacency.data
     # An edge list made from STRING has lost its header, but not its scale.
     like_string = least >= _LEAST_STRING_SCORE and (weights <= 1).all() and (weights < 1).any()
-    if least > 1 and (network.from_string or like_string):
-        least /= 1000
+    if network.from_string or like_string:
+        least = float(as_confidence(least))
     adjacency = network.adjacency.copy()
     adjacency.data[adjacency.data < least] = 0
     adjacency.eliminate_zeros()
     if network.adjacency.nnz and not adjacency.nnz:
         msg = (
             f"No edge has a weight of {least:g} or more; the largest is "
-            f"{weights.max():g}. Lower --min-weight."
+            f"{weights.max():g}. Lower `min_weight`."
         )
         raise InputError(msg)
     dropped = counted((network.adjacency.nnz - adjacency.nnz) // 2, "edge")
@@ -131,23 +134,3 @@ def threshold(network: Any, min_weight: float) -> Network:
         note += f" and isolates {counted(int(isolated.sum()), 'gene')}"
     notes = (*network.notes, Note(note, tuple(network.genes[isolated])))
     return dataclasses.replace(network, adjacency=adjacency, notes=notes)
-
-
-def largest_component(network: Any) -> Network:
-    """Keep only the largest connected part; of equals, the one with the first gene.
-
-    Examples
-    --------
-    >>> largest_component(network_from_edges("ABCDE", [0, 2, 3], [1, 3, 4])).genes.tolist()
-    ['C', 'D', 'E']
-    """
-    from scipy.sparse.csgraph import connected_components
-
-    network = _converted(network)
-    _, component = connected_components(network.adjacency, directed=False)
-    kept = component == np.bincount(component).argmax()
-    if kept.all():
-        return network
-    left_out = tuple(network.genes[~kept])
-    note = Note(f"Dropped {counted(len(left_out), 'gene')} outside the largest component", left_out)
-    return dataclasses.replace(network.among(kept), notes=(*network.notes, note))

@@ -1,11 +1,8 @@
-"""Networks from graphs: SIF, GraphML and CX2 files, networkx and igraph objects, matrices."""
+"""Networks from graphs whose nodes and edges have attributes, and from matrices."""
 
 import dataclasses
-import json
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -14,22 +11,27 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.networks.edges import network_from_edges
-from genewake.io.networks.layouts import STRING_SCORE, WEIGHT_HEADINGS, EdgeOptions
+from genewake.io.networks.edges import alias_series, network_from_edges
+from genewake.io.networks.options import EdgeOptions
+from genewake.io.networks.weights import WeightColumn, checked_weights, headed_weights, says_none
 from genewake.io.tables.cells import (
-    BLANK,
-    TEXT,
     encode_identifiers,
     heading,
+    heads_genes,
     identifier,
     identifiers,
-    matches,
 )
-from genewake.io.tables.rows import find_separator, read_uncommented
-from genewake.io.tables.sources import Source
 from genewake.io.tables.table import table_of
 
-_NAME_ATTRIBUTES = ("display name", "name", "shared name", "symbol", "label")
+_NAME_ATTRIBUTES = (
+    "displayname",
+    "name",
+    "sharedname",
+    "symbol",
+    "genesymbol",
+    "label",
+    "nodelabel",
+)
 
 
 class Graph(NamedTuple):
@@ -52,149 +54,50 @@ def network_from_graph(graph: Graph, name: str, options: EdgeOptions) -> Network
         raise InputError(msg) from None
     named = [identifier(node.get(attribute or "")) for node in graph.nodes.values()]
     codes, genes = encode_identifiers(own or key for own, key in zip(named, place, strict=True))
-    weight, weights = _graph_weights(graph, name, options)
     first, second = codes[ends.reshape(-1, 2).T]
-    network = network_from_edges(genes, first, second, weights)
-
     reading = graph.kind + (f"; genes from {attribute!r}" if attribute else "")
-    notes = [Note(reading + (f"; weights from {weight!r}" if weight else ""))]
+    edges = table_of(
+        pd.DataFrame([dict(data) for _, _, data in graph.edges]), f"The edges of {name}"
+    )
+    weights, notes = None, list[Note]()
+    if column := headed_weights(edges, list(range(len(edges.header))), options):
+        title = repr(edges.header[column.position])
+        weights, notes = checked_weights(
+            edges.numbers(column.position),
+            column,
+            options,
+            title,
+            lambda at: f"{name}, edge {genes[first[at]]} – {genes[second[at]]}",
+        )
+        reading += "" if weights is None else f"; weights from {title}"
+    network = network_from_edges(genes, first, second, weights)
     if merged := tuple(genes[np.bincount(codes, minlength=len(genes)) > 1]):
         notes.append(Note(f"Merged the nodes that share {counted(len(merged), 'name')}", merged))
-    from_string = bool(re.fullmatch(STRING_SCORE, heading(weight)))
-    if from_string and network.adjacency.nnz and network.adjacency.data.max() > 1:
-        network.adjacency.data /= 1000
-    return dataclasses.replace(network, notes=(*notes, *network.notes), from_string=from_string)
+    others = [key for key in _attributes(graph) if heads_genes(key) or heading(key) == "name"]
+    return dataclasses.replace(
+        network,
+        aliases=alias_series(
+            (identifier(node.get(key)), gene)
+            for node, gene in zip(graph.nodes.values(), genes[codes], strict=True)
+            for key in others
+        ),
+        from_string=column is not None and column.from_string,
+        notes=(Note(reading), *notes, *network.notes),
+    )
+
+
+def _attributes(graph: Graph) -> list[str]:
+    return list({key: None for node in graph.nodes.values() for key in node})
 
 
 def _name_attribute(graph: Graph) -> str | None:
-    for attribute in _NAME_ATTRIBUTES:
+    present = {heading(key): key for key in reversed(_attributes(graph))}
+    for attribute in filter(None, map(present.get, _NAME_ATTRIBUTES)):
         values = [node.get(attribute) for node in graph.nodes.values()]
         # A label may be a class, such as 0 or 1, which many nodes share.
         if len({identifier(value) for value in values} - {""}) > len(values) / 2:
             return attribute
     return None
-
-
-def _graph_weights(
-    graph: Graph, name: str, options: EdgeOptions
-) -> tuple[str | None, np.ndarray | None]:
-    if options.unweighted:
-        return None, None
-    present = sorted({str(key) for _, _, attributes in graph.edges for key in attributes})
-    patterns: tuple[str, ...] = WEIGHT_HEADINGS
-    if options.weight_column is not None:
-        patterns = (re.escape(heading(options.weight_column)),)
-    for pattern in patterns:
-        for key in (key for key in present if re.fullmatch(pattern, heading(key))):
-            values = pd.DataFrame({key: [attributes.get(key) for _, _, attributes in graph.edges]})
-            table = table_of(values, f"The edges of {name}")
-            if pattern != WEIGHT_HEADINGS[-1] or table.kind(0) not in (TEXT, BLANK):
-                return key, table.numbers(0)
-    if options.weight_column is not None:
-        msg = f"The edges of {name} have no {options.weight_column!r}. They have: {present}."
-        raise InputError(msg)
-    return None, None
-
-
-def read_graphml(source: Source) -> Graph:
-    """Parse GraphML. Cytoscape and igraph number their nodes, and keep the name in an attribute."""
-    keys: dict[str | None, str] = {}
-    defaults: dict[str, Any] = {}
-    nodes: dict[Hashable, dict[str, Any]] = {}
-    edges: list[tuple[Hashable, Hashable, Mapping[str, Any]]] = []
-    parser: Any = ElementTree.XMLPullParser()
-    text = source.text().lstrip()
-    if "<!ENTITY" in text:
-        msg = f"{source.name} declares XML entities, which GraphML never needs. Export it again."
-        raise InputError(msg)
-    try:
-        for start in range(0, len(text), 2**16):
-            parser.feed(text[start : start + 2**16])
-            for _, element in parser.read_events():
-                tag = element.tag.rpartition("}")[2]
-                if tag == "key":
-                    key = keys[element.get("id")] = element.get("attr.name", element.get("id"))
-                    if element.get("for") != "node" and (value := element.findtext("{*}default")):
-                        defaults[key] = value
-                elif tag in ("node", "edge"):
-                    data = {keys.get(cell.get("key"), ""): cell.text for cell in element}
-                    if tag == "node":
-                        nodes[element.get("id")] = data
-                    else:
-                        edges.append(
-                            (element.get("source"), element.get("target"), defaults | data)
-                        )
-                    element.clear()
-        parser.close()
-    except ElementTree.ParseError as error:
-        msg = f"{source.name} is truncated or is not GraphML ({error}). Export it again."
-        raise InputError(msg) from error
-    numbered = all(re.fullmatch(r"n?\d+", str(key)) for key in nodes)
-    return Graph("GraphML", nodes, edges, keys_are_names=not numbered)
-
-
-def read_cx2(source: Source) -> Graph:
-    """Parse CX2, whose attributes may be stored under a short alias or left to a default."""
-    text = source.text()
-    try:
-        aspects: dict[str, list[Any]] = {"attributeDeclarations": [], "nodes": [], "edges": []}
-        fragments = json.loads(text)
-        if isinstance(fragments, dict) or not str(fragments[0].get("CXVersion")).startswith("2"):
-            msg = f"{source.name} is JSON but not CX2. Export the network as CX2 or GraphML."
-            raise InputError(msg)
-        for fragment in fragments:
-            for aspect, elements in aspects.items():
-                elements += fragment.get(aspect, [])
-
-        def attributes(aspect: str) -> Iterable[tuple[Any, dict[str, Any]]]:
-            declared: dict[str, Any] = {}
-            for declaration in aspects["attributeDeclarations"]:
-                declared |= declaration.get(aspect, {})
-            full = {about.get("a", key): key for key, about in declared.items()}
-            defaults = {key: about["v"] for key, about in declared.items() if "v" in about}
-            for element in aspects[aspect]:
-                own = {full.get(key, key): value for key, value in element.get("v", {}).items()}
-                yield element, defaults | own
-
-        nodes: dict[Hashable, Any] = {int(node["id"]): data for node, data in attributes("nodes")}
-        edges: list[Any] = [(int(at["s"]), int(at["t"]), data) for at, data in attributes("edges")]
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
-        msg = f"{source.name} is truncated or is not CX2 ({error}). Export it again, as CX2."
-        raise InputError(msg) from error
-    return Graph("CX2", nodes, edges, keys_are_names=False)
-
-
-def read_sif(source: Source) -> Network:
-    """Parse ``source relation target [target ...]``. With tabs, names may hold spaces."""
-    separator = find_separator(source)
-    if "\t" not in source.head and separator == "\t":
-        separator = " "
-    elif "\t" in source.head.replace("\t\n", ""):
-        separator = "\t"
-    names, edges, count = [], [], 0
-    for rows in read_uncommented(source, separator):
-        if not count and len(rows) and re.fullmatch(r"(?i)source|node ?1", rows.row(0)[0]):
-            rows = rows[1:]
-        row_of, targets = rows.tails(2)
-        if separator == " ":  # Cytoscape's own relation, "interacts with", is two words.
-            named = ~matches(targets, "^with$")
-            row_of, targets = row_of[named], targets.filter(named)
-        own = rows.grid([0]).to_numpy(zero_copy_only=False)
-        if (bad := (rows.widths == 2) | (own == "")).any():
-            msg = (
-                f"{source.name}, line {rows.lines[bad.argmax()]}: SIF needs a source, a relation "
-                "and a target, or one name alone. If this is an edge list, name it .tsv."
-            )
-            raise InputError(msg)
-        edges.append(count + np.stack([row_of, len(own) + np.arange(len(targets))]))
-        names += [own, targets.to_numpy(zero_copy_only=False)]
-        count += len(own) + len(targets)
-    codes, genes = encode_identifiers(np.concatenate(names))
-    first, second = codes[np.hstack(edges)]
-    network = network_from_edges(genes, first, second)
-    return dataclasses.replace(network, notes=(Note("SIF"), *network.notes))
 
 
 def graph_of(graph: Any) -> Graph | None:
@@ -210,7 +113,7 @@ def graph_of(graph: Any) -> Graph | None:
     return None
 
 
-def network_from_matrix(matrix: Any, genes: Iterable[Any] | None) -> Network:
+def network_from_matrix(matrix: Any, genes: Iterable[Any] | None, options: EdgeOptions) -> Network:
     """Build a network from a square matrix of weights, dense or sparse."""
     names = identifiers([] if genes is None else genes)
     if matrix.shape != (len(names), len(names)) or matrix.dtype.kind not in "biuf":
@@ -219,7 +122,28 @@ def network_from_matrix(matrix: Any, genes: Iterable[Any] | None) -> Network:
             f"as_network(matrix, genes=names). This is {matrix.shape}, with {len(names):,} names."
         )
         raise InputError(msg)
-    weights = sparse.csr_array(matrix, dtype=float)
-    entries = (weights if (weights != weights.T).nnz else sparse.triu(weights)).tocoo()
-    network = network_from_edges(names, entries.row, entries.col, entries.data)
-    return dataclasses.replace(network, notes=(Note("adjacency matrix"), *network.notes))
+    whole = sparse.csr_array(matrix, dtype=float)
+    entries = (whole if (whole != whole.T).nnz else sparse.triu(whole)).tocoo()
+    entries.eliminate_zeros()
+    weights, notes = None, list[Note]()
+    if not says_none(options):
+        weights, notes = checked_weights(
+            entries.data,
+            WeightColumn(0, sure=True, from_string=False),
+            options,
+            "the matrix",
+            lambda at: f"The edge {names[entries.row[at]]} – {names[entries.col[at]]}",
+        )
+    network = network_from_edges(names, entries.row, entries.col, weights)
+    return dataclasses.replace(network, notes=(Note("adjacency matrix"), *notes, *network.notes))
+
+
+def network_from_square_frame(frame: pd.DataFrame, options: EdgeOptions) -> Network:
+    """Build a network from a table of weights whose rows and columns are the same genes."""
+    rows, columns = identifiers(frame.index), identifiers(frame.columns)
+    if sorted(rows) != sorted(columns):
+        msg = "An adjacency matrix needs the same genes in its rows and its columns."
+        raise InputError(msg)
+    weights = frame.to_numpy(dtype=float, na_value=np.nan)
+    ordered = weights[np.argsort(rows)][:, np.argsort(columns)]
+    return network_from_matrix(ordered, np.sort(rows), options)

@@ -4,121 +4,107 @@ import dataclasses
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note
-from genewake.io.tables.cells import BLANK, FRACTION, TEXT, WHOLE, heading
+from genewake.io.networks import weights
+from genewake.io.networks.ends import JOINED_ENDS, Pair, headed_pairs, heads_end, unheaded_ends
+from genewake.io.networks.options import EdgeOptions
+from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heading
 from genewake.io.tables.table import Table
 
-Pair: TypeAlias = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class EdgeOptions:
-    """What the user says about a table of edges; see :func:`genewake.read_network`."""
-
-    source_column: str | int | None = None
-    target_column: str | int | None = None
-    weight_column: str | int | None = None
-    taxon: int | None = None
-    interactions: str = "all"
-
-    @property
-    def unweighted(self) -> bool:
-        """Whether the user wants no weights."""
-        return isinstance(self.weight_column, str) and self.weight_column.lower() == "none"
+EDGE_LIST = "edge list"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A kind of table, by patterns of its headings. `ends`, `aliases` and `taxa` come in pairs."""
+    """A kind of table, by patterns of its headings. `ends`, `aliases` and `taxa` come in pairs.
+
+    It is known by its `ends`, and by its `weight` if it has one.
+    """
 
     name: str
     ends: str
-    weight: str = "(?!)"
+    weight: str | None = None
     aliases: tuple[str, ...] = ()
     taxa: str = "(?!)"
     interaction_type: str = "(?!)"
+    signature: str = ".*"
 
 
+_STRING = "STRING table"
 LAYOUTS = (
     Layout(
         "BioGRID table",
         "officialsymbol(interactor|for)[ab]",
-        aliases=("entrezgeneinteractor[ab]", "systematicnameinteractor[ab]"),
+        aliases=("entrezgeneinteractor[ab]", "(systematicname)?interactor[ab]", "swissprot.*[ab]"),
         taxa="organism(id)?interactor[ab]|organism[ab]id",
         interaction_type="experimentalsystemtype",
     ),
     Layout("OmniPath table", "(source|target)genesymbol", aliases=("source|target",)),
-    Layout("STRING table", "preferredname[ab]", weight="score", aliases=("stringid[ab]",)),
-    Layout("STRING table", "(node|protein)[12]", "combinedscore", aliases=("node[12]stringid",)),
+    Layout(_STRING, "preferredname[ab]", weight="score", aliases=("stringid[ab]",)),
+    Layout(_STRING, "(node|protein)[12]", "combinedscore", aliases=("node[12]stringid",)),
     Layout("HuRI table", "ensemblgeneid[ab]"),
+    Layout("BioPlex table", "gene[ab]", aliases=("symbol[ab]", "uniprot[ab]"), signature="pint"),
 )
 
-_NODE = (
-    "(?:gene|protein|prot|node|interactor|symbol|id|name|uniprot|entrez|ensembl|vertex|partner"
-    "|participant)"
-)
-_ENDS = (
-    "source|target",
-    rf"(source|target|from|to|src|dst){_NODE}*",
-    rf"(bait|prey|tf|regulator|regulated|target|ligand|receptor|head|tail|parent|child){_NODE}*",
-    rf"{_NODE}+[12ab]{_NODE}*|(v|var|col|column)[12]",
-)
-STRING_SCORE = "combinedscore|stringdbscore"
-WEIGHT_HEADINGS = (
-    "(edge)?weights?",
-    f"probability|{STRING_SCORE}",
-    "(confidence|interaction|edge)?score|confidence(value)?|strength|importance",
-)
-_NO_WEIGHT = (
-    r".*(pval|pvalue|padj|fdr|qval|qvalue|pmid|pubmed.*|id|year|distance|cost|rank|index)"
-    r"|p|sign|mor|effect|direction|interaction|type"
-)
-_RELATION = r"pp|pd|[-<].*[>|]|interacts.*|activates|inhibits|binds|controls-.*|in-complex-with"
-_MITAB_CELL = re.compile(r'[^:|]+:(?:"([^"]*)"|([^(|]*))(?:\(([^|]*)\))?')
-# Cytoscape's table of edges has both genes in one cell.
-_CYTOSCAPE_EDGE = re.compile(r"(.+?) \(.*\) (.+)")
-_MITAB_COLUMNS = 11
-_MITAB_NEGATIVE = 35
+_MITAB_COLUMNS, _MITAB_TAXON, _MITAB_NEGATIVE = 11, 9, 35
+_MITAB_ENTRY = re.compile(r'([^:|]+):(?:"([^"]*)"|([^(|]*))(?:\(([^|]*)\))?')
+# What may follow a name that stands for one gene. Synonyms often name another.
+_MITAB_NAMES = ("", "gene name", "display_short", "locus name", "orf name")
+_NUMBERS_GENES = re.compile("(?i).*(entrez|ncbi|geneid|taxid).*")
 
 
 @dataclass(frozen=True)
-class Plan:
-    """A layout as found in one table, with columns by position."""
+class EdgeColumns:
+    """A layout as found in one table, by position. `parse` finds the names in a cell."""
 
     name: str
     ends: Pair
-    weight: int | None = None
-    weight_is_guess: bool = False
-    from_string: bool = False
+    weight: weights.WeightColumn | None = None
     aliases: tuple[Pair, ...] = ()
     taxa: Pair | None = None
     interaction_type: int | None = None
     negative: int | None = None
     parse: Callable[[str], list[str]] | None = None
-    both_ends: re.Pattern[str] | None = None
     notes: tuple[Note, ...] = ()
 
     @property
-    def columns(self) -> list[int]:
+    def used(self) -> list[int]:
         """The columns that must be read."""
         aliases = [column for pair in self.aliases for column in pair]
-        single = (self.weight, self.interaction_type, self.negative)
+        single = (self.weight and self.weight.position, self.interaction_type, self.negative)
         return [*self.ends, *aliases, *(self.taxa or ()), *(at for at in single if at is not None)]
 
 
 def names_ends(cells: list[str]) -> bool:
     """Whether a row is the header of a table of edges."""
-    headings = [heading(cell) for cell in cells]
-    patterns = (
-        *(layout.ends for layout in LAYOUTS),
-        *_ENDS,
-        "(uniqueidentifier|idsinteractor)[ab]",
-        "shared(name|interaction)",
-    )
-    return any(sum(bool(re.fullmatch(ends, name)) for name in headings) >= 2 for ends in patterns)
+    others = "(uniqueidentifier|ids?interactor)[ab]|shared(name|interaction)|(v|var|col|column)[12]"
+    known = re.compile("|".join([others, *(layout.ends for layout in LAYOUTS)]))
+    return sum(heads_end(cell) or bool(known.fullmatch(heading(cell))) for cell in cells) >= 2
+
+
+def find_columns(sample: Table, options: EdgeOptions) -> EdgeColumns:
+    """Decide from a table's first rows what its columns mean."""
+    if (options.source_column is None) != (options.target_column is None):
+        msg = "Give both `source_column` and `target_column`, or neither."
+        raise InputError(msg)
+    chosen = None
+    if options.source_column is not None and options.target_column is not None:
+        source = sample.position(options.source_column, "`source_column`")
+        chosen = source, sample.position(options.target_column, "`target_column`")
+    found = _mitab(sample) or _database(sample) or _edge_list(sample, chosen, options)
+    if chosen is not None:
+        pairs = (found.ends, *found.aliases)
+        # Other names are known only for columns that are a pair of the table's own.
+        step = 1 if chosen in pairs else -1
+        aliases = tuple(
+            pair[::step] for pair in pairs if chosen[::step] in pairs and {*pair} != {*chosen}
+        )
+        found = dataclasses.replace(found, ends=chosen, aliases=aliases)  # type: ignore[arg-type]
+    if options.weight_column is not None:
+        found = dataclasses.replace(found, weight=weights.headed_weights(sample, [], options))
+    return found
 
 
 def _pair(table: Table, pattern: str) -> Pair | None:
@@ -126,51 +112,44 @@ def _pair(table: Table, pattern: str) -> Pair | None:
     return (found[0], found[1]) if len(found) >= 2 else None
 
 
-def _mitab_values(cell: str) -> list[str]:
-    """Return the first value of a cell of ``db:value(text)`` entries, then its gene names."""
-    entries = _MITAB_CELL.findall(cell)
-    named = [entry for entry in entries[1:] if entry[2] in ("gene name", "display_short")]
-    return [quoted or plain for quoted, plain, _ in entries[:1] + named]
-
-
-def plan_edges(sample: Table, options: EdgeOptions) -> Plan:
-    """Decide from a table's first rows what its columns mean."""
-    if (options.source_column is None) != (options.target_column is None):
-        msg = "Give both --source-column and --target-column, or neither."
-        raise InputError(msg)
-    chosen = None
-    if options.source_column is not None and options.target_column is not None:
-        source = sample.position(options.source_column, "--source-column")
-        chosen = source, sample.position(options.target_column, "--target-column")
-    plan = _known_plan(sample) or _plain_plan(sample, chosen)
-    plan = dataclasses.replace(plan, ends=chosen or plan.ends)
-    if options.weight_column is not None:
-        named = options.weight_column
-        weight = None if options.unweighted else sample.position(named, "--weight-column")
-        plan = dataclasses.replace(plan, weight=weight, weight_is_guess=False, notes=())
-    return plan
-
-
-def _known_plan(table: Table) -> Plan | None:
+def _mitab(table: Table) -> EdgeColumns | None:
     width = len(table.header)
-    if width >= _MITAB_COLUMNS and any(re.match("(?i)taxid:", cell) for cell in table.text(9)):
-        return Plan(
-            "PSI-MITAB table",
-            (0, 1),
-            aliases=((2, 3), (4, 5)),
-            taxa=(9, 10),
-            negative=_MITAB_NEGATIVE if width > _MITAB_NEGATIVE else None,
-            parse=_mitab_values,
-        )
+    if width < _MITAB_COLUMNS or not any(
+        re.match("(?i)taxid:", cell) for cell in table.text(_MITAB_TAXON)
+    ):
+        return None
+    return EdgeColumns(
+        "PSI-MITAB table",
+        (0, 1),
+        aliases=((0, 1), (2, 3), (4, 5)),
+        taxa=(_MITAB_TAXON, _MITAB_TAXON + 1),
+        negative=_MITAB_NEGATIVE if width > _MITAB_NEGATIVE else None,
+        parse=_mitab_names,
+    )
+
+
+def _mitab_names(cell: str) -> list[str]:
+    """Return the names in a cell of ``db:value(text)`` entries; the first even if it has a text.
+
+    A database's own number keeps its prefix, or it would pass for an Entrez id.
+    """
+    names = []
+    for database, quoted, plain, text in _MITAB_ENTRY.findall(cell):
+        value = quoted or plain
+        if text in _MITAB_NAMES or not (names or "synonym" in text):
+            own_number = value.isdecimal() and not _NUMBERS_GENES.fullmatch(database)
+            names.append(f"{database}:{value}" if own_number else value)
+    return names
+
+
+def _database(table: Table) -> EdgeColumns | None:
     for layout in LAYOUTS:
-        ends, weight = _pair(table, layout.ends), next(iter(table.find(layout.weight)), None)
-        is_string = layout.name.startswith("STRING")
-        if ends and (weight is not None or not is_string):
-            return Plan(
+        ends, weight = _pair(table, layout.ends), table.find(layout.weight or "(edge)?weights?")
+        if ends and table.find(layout.signature) and (weight or not layout.weight):
+            return EdgeColumns(
                 layout.name,
                 ends,
-                weight if weight is not None else next(iter(table.find(WEIGHT_HEADINGS[0])), None),
-                from_string=is_string,
+                weights.WeightColumn(weight[0], True, layout.name == _STRING) if weight else None,
                 aliases=tuple(filter(None, (_pair(table, alias) for alias in layout.aliases))),
                 taxa=_pair(table, layout.taxa),
                 interaction_type=next(iter(table.find(layout.interaction_type)), None),
@@ -178,87 +157,28 @@ def _known_plan(table: Table) -> Plan | None:
     return None
 
 
-def _plain_plan(table: Table, ends: Pair | None) -> Plan:
-    kinds = [table.kind(column) for column in range(len(table.header))]
+def _edge_list(table: Table, chosen: Pair | None, options: EdgeOptions) -> EdgeColumns:
     # Row numbers, as R and pandas write them, have no heading.
     used = [
-        column
-        for column, name in enumerate(table.header)
-        if (name or kinds[column] == TEXT) and (table.named or any(table.text(column)))
+        at
+        for at, name in enumerate(table.header)
+        if (name or table.kind(at) == TEXT) and (table.named or any(table.text(at)))
     ]
-    joined = (
+    pairs = headed_pairs(table) or [
         (at, at)
-        for at in table.find("(shared)?name")
-        if all(map(_CYTOSCAPE_EDGE.fullmatch, table.coded(at)[1]))
-    )
-    chosen = ends or next(filter(None, (_pair(table, pattern) for pattern in _ENDS)), None)
-    chosen = chosen or next(joined, None)
-    ends = chosen or _guess_ends(table, used, kinds)
-    plan = Plan("edge list", ends, both_ends=_CYTOSCAPE_EDGE if ends[0] == ends[1] else None)
-    others = [column for column in used if column not in ends]
-    if others and not (chosen or table.named) and kinds[others[0]] in (TEXT, BLANK):
-        _refuse_adjacency_list(table, ends, others[0])
-    for pattern in WEIGHT_HEADINGS:
-        firm = pattern != WEIGHT_HEADINGS[-1]
-        for column in table.find(pattern):
-            if column in others and (firm or kinds[column] in (WHOLE, FRACTION)):
-                from_string = column in table.find(STRING_SCORE)
-                return dataclasses.replace(
-                    plan, weight=column, weight_is_guess=not firm, from_string=from_string
-                )
-    numeric = [column for column in others if kinds[column] in (WHOLE, FRACTION)]
-    # Whole numbers before or between the genes count the rows, or give a sign.
-    excluded = {*table.find(_NO_WEIGHT), *(at for at in range(max(ends)) if kinds[at] == WHOLE)}
-    plausible = [at for at in numeric if at not in excluded]
-    if plausible and plausible[0] == others[0] and (len(numeric) == 1 or not table.named):
-        return dataclasses.replace(plan, weight=plausible[0], weight_is_guess=True)
-    unused = tuple(map(table.title, numeric))
-    note = Note("Took no weights; --weight-column picks them from a column of numbers", unused)
-    return dataclasses.replace(plan, notes=(note,) if unused else ())
-
-
-def _holds_relations(table: Table, column: int) -> bool:
-    return all(re.fullmatch(_RELATION, name) for name in table.coded(column)[1])
-
-
-def _refuse_adjacency_list(table: Table, ends: Pair, further: int) -> None:
-    names = set(table.text(further)) - {"", "NA"}
-    if 2 * len(names & {*table.text(ends[0]), *table.text(ends[1])}) > len(names):
-        msg = (
-            f"{table.name} has genes in more than two columns. Write one edge on each line, or "
-            "name the two columns with --source-column and --target-column."
-        )
-        raise InputError(msg)
-
-
-def _guess_ends(table: Table, used: list[int], kinds: list[int]) -> Pair:
-    """Take the first two columns that hold identifiers of one kind."""
-    values = {name for column in used[:2] for name in table.coded(column)[1]}
-    if len(used) > 3 and TEXT not in kinds and values <= {"0", "1"}:
-        msg = (
-            f"{table.name} looks like an adjacency matrix without names. Put the genes' names "
-            "above its columns and before its rows."
-        )
-        raise InputError(msg)
-    kind_of = {at: TEXT if kinds[at] == BLANK else kinds[at] for at in used}
-    if len(used) >= 3 and kind_of[used[0]] == kind_of[used[2]] != FRACTION:
-        first, middle, last = (set(table.text(column)) for column in used[:3])
-        few = len(middle) < min(len(last), 20) and first & last and not middle & (first | last)
-        if few or _holds_relations(table, used[1]):
-            return used[0], used[2]
-    named = [at for at in used[:50] if not _holds_relations(table, at)]
-    pairs = [[at for at in named if kind_of[at] == kind][:2] for kind in (TEXT, WHOLE)]
-    if found := [pair for pair in pairs if len(pair) == 2]:
-        pair = min(found)
-        # One column of names before whole numbers is a table of counts.
-        if kind_of[pair[0]] == TEXT or kind_of[used[0]] != TEXT:
-            return pair[0], pair[1]
-    leading = [set(table.text(at)) for at in used[:2] if kind_of[at] != FRACTION]
-    if len(leading) == 2 and leading[0] & leading[1]:
-        return used[0], used[1]
-    row = [table.text(column)[0] for column in range(min(len(table.header), 6))]
-    msg = (
-        f"{table.name} is no list of edges: it needs two columns of genes, and its first row is "
-        f"{row}. If it has them, name them with --source-column and --target-column."
-    )
-    raise InputError(msg)
+        for at in table.find("(shared)?name")[:1]
+        if all(map(JOINED_ENDS.fullmatch, table.coded(at)[1]))
+    ]
+    ends, *aliases = pairs or [chosen or unheaded_ends(table, used)]
+    genes = {*(chosen or ends), *(at for pair in pairs for at in pair)}
+    others = [at for at in used if at not in genes]
+    weight = weights.headed_weights(table, others, options)
+    notes: tuple[Note, ...] = ()
+    if weight is None and not weights.says_none(options):
+        # Whole numbers before or between the genes count the rows, or give a sign.
+        later = [at for at in others if at > max(chosen or ends) or table.kind(at) != WHOLE]
+        weight = weights.unheaded_weights(table, later, min(later, default=-1))
+        numeric = tuple(table.title(at) for at in others if table.kind(at) in (WHOLE, FRACTION))
+        if numeric and weight is None:
+            notes = (Note("Took no weights from these numbers (`weight_column` can)", numeric),)
+    return EdgeColumns(EDGE_LIST, ends, weight, tuple(aliases), notes=notes)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.summary import GraphTables, Result
-from genewake.io.networks.reading import as_network
+from genewake.io.networks.conversion import as_network
 
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 

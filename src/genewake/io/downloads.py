@@ -1,0 +1,135 @@
+"""Fetch a gzip file over a connection that may break, and say what went wrong."""
+
+import contextlib
+import gzip
+import re
+import secrets
+import zlib
+from pathlib import Path
+from typing import Any
+
+from genewake.core.progress import progress
+
+RETRIES = 3
+SECONDS_OF_BACKOFF = 0.5
+_SECONDS_OF_SILENCE = 60
+_CHUNK = 2**18
+_TRY_LATER = (429, 500, 502, 503, 504)
+_RESUMED, _NOT_FOUND, _PROXY_LOGIN, _BAD_RANGE = 206, 404, 407, 416
+
+
+class DownloadError(Exception):
+    """A download that failed. `not_found` if the server says that it has no such file."""
+
+    def __init__(self, url: str, fault: str, *, not_found: bool = False) -> None:
+        without_password = re.sub(r"//[^/]*@", "//", url)
+        super().__init__(f"The download of {without_password} {fault}")
+        self.not_found = not_found
+
+
+def download_gzip(url: str, path: Path) -> None:
+    """Make `path` appear once it is whole. What arrived before a failure is kept, and resumed."""
+    unfinished = path.with_name(f"{path.name}.part")
+    # Renaming claims the part, so two runs never append to one file.
+    own = path.with_name(f"{path.name}.{secrets.token_hex(6)}.part")
+    with contextlib.suppress(FileNotFoundError):
+        unfinished.replace(own)
+    try:
+        _transfer(url, own, f"Downloading {path.name}")
+        _require_sound(url, own)
+        own.replace(path)
+    finally:
+        if own.exists() and own.stat().st_size:
+            own.replace(unfinished)
+        own.unlink(missing_ok=True)
+
+
+def _transfer(url: str, file: Path, title: str) -> None:
+    """Leave the retries to the library until an answer begins, and resume it if it breaks."""
+    import requests
+    import urllib3
+
+    retry = urllib3.Retry(
+        RETRIES,
+        other=0,
+        status_forcelist=_TRY_LATER,
+        backoff_factor=SECONDS_OF_BACKOFF,
+        raise_on_status=False,
+    )
+    with requests.Session() as session, file.open("ab") as output:
+        session.mount(url, requests.adapters.HTTPAdapter(max_retries=retry))
+        furthest, stalls = output.tell(), 0
+        while stalls <= RETRIES:
+            try:
+                if _append(session, url, output, title):
+                    return
+            except requests.RequestException as error:
+                raise _explained(url, error) from error
+            except urllib3.exceptions.HTTPError:
+                pass  # The answer broke off, or fell silent.
+            except OSError as error:
+                raise DownloadError(
+                    url, f"could not be saved: {error.strerror or error}."
+                ) from error
+            stalls = 0 if output.tell() > furthest else stalls + 1
+            furthest = max(furthest, output.tell())
+    raise DownloadError(url, "broke off. Try again, and it goes on from where it stopped.")
+
+
+def _append(session: Any, url: str, output: Any, title: str) -> bool:
+    """Ask for what `output` lacks, and return whether it came."""
+    headers = {"Accept-Encoding": "identity"}
+    if output.tell():
+        headers["Range"] = f"bytes={output.tell()}-"
+    with session.get(url, headers=headers, stream=True, timeout=_SECONDS_OF_SILENCE) as answer:
+        if answer.status_code != _BAD_RANGE:
+            answer.raise_for_status()
+        if answer.status_code != _RESUMED:
+            output.seek(0)
+            output.truncate()
+        if answer.status_code == _BAD_RANGE:
+            return False
+        size = answer.headers.get("content-length", "")
+        total = int(size) if size.isdecimal() else 0
+        with progress(title if total else None, total) as advance:
+            for chunk in answer.raw.stream(_CHUNK, decode_content=False):
+                advance(output.write(chunk))
+    return True
+
+
+def _explained(url: str, error: Any) -> DownloadError:
+    from requests import exceptions
+
+    status = getattr(error.response, "status_code", None)
+    if isinstance(error, exceptions.ProxyError) or status == _PROXY_LOGIN:
+        answer = re.search(r"Tunnel connection failed: ([\w ]+)", str(error))
+        refusal = answer[1] if answer else status
+        what = f"refused it ({refusal})" if refusal else "does not answer"
+        fault = f"could not start: the proxy {what}. Check HTTPS_PROXY, or ask who runs the proxy."
+    elif isinstance(error, exceptions.SSLError):
+        reason = re.search(r"certificate verify failed: ([^(]+) \(", str(error))
+        fault = (
+            f"was stopped: the server's certificate is not trusted ({reason[1]}). If your "
+            "institution inspects connections, set REQUESTS_CA_BUNDLE to its certificate."
+            if reason
+            else "could not start: no secure connection could be agreed on."
+        )
+    elif status is not None:
+        fault = f"failed: the server answered {status} {error.response.reason}."
+    elif isinstance(error, exceptions.ConnectionError | exceptions.Timeout):
+        fault = "could not start: there is no connection."
+    else:
+        fault = f"could not start ({type(error).__name__})."
+    return DownloadError(url, fault, not_found=status == _NOT_FOUND)
+
+
+def _require_sound(url: str, file: Path) -> None:
+    """Check the file's own checksum, which also shows that resumed parts belong together."""
+    try:
+        with gzip.open(file) as unpacked:
+            while unpacked.read(16 * _CHUNK):
+                pass
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        file.unlink()
+        fault = "gave a truncated or damaged file, or a web page such as a login. Try again."
+        raise DownloadError(url, fault) from error

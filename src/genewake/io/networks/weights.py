@@ -1,0 +1,131 @@
+"""Which column holds the weights, and whether its numbers are weights at all."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from genewake.core.errors import InputError
+from genewake.core.record import Note, counted, some_of
+from genewake.io.networks.options import EdgeOptions
+from genewake.io.tables.cells import FRACTION, WHOLE, heading
+from genewake.io.tables.table import Table
+
+_STRING_SCORE = "combinedscore|stringdbscore"
+_SURE_HEADINGS = ("(edge)?weights?", f"probability|{_STRING_SCORE}")
+# These head text too, and flags.
+_LIKELY_HEADINGS = (
+    "(confidence|interaction|edge)?score|confidence(value)?|strength|importance|similarity"
+    "|cor|corr|correlation|pcc"
+)
+_NO_WEIGHT = (
+    r".*(pval|pvalue|padj|fdr|qval|qvalue|pmids?|pubmed.*|id|year|distance|cost|rank|index"
+    r"|betweenness)|p|sign|mor|mode|effect|direction|interaction|type"
+)
+_STRING_SCALE = 1000
+# PubMed's ids pass this, and counts of evidence do not.
+_LEAST_ID = 100_000
+_TINY = 1e-4
+
+
+class WeightColumn(NamedTuple):
+    """A column of weights; `sure` if its heading or the user says so, and not just its place."""
+
+    position: int
+    sure: bool
+    from_string: bool
+
+
+def as_confidence(scores: np.ndarray | float) -> np.ndarray:
+    """Put STRING's scores on the scale from 0 to 1, whether they are on it or run to 1,000."""
+    scores = np.asarray(scores)
+    return scores / _STRING_SCALE if (scores > 1).any() else scores
+
+
+def headed_weights(table: Table, among: list[int], options: EdgeOptions) -> WeightColumn | None:
+    """Return the column that the user names, or else one whose heading says weight."""
+    if says_none(options):
+        return None
+    if options.weight_column is not None:
+        return _column(table, table.position(options.weight_column, "`weight_column`"), sure=True)
+    for pattern in (*_SURE_HEADINGS, _LIKELY_HEADINGS):
+        sure = pattern in _SURE_HEADINGS
+        for at in table.find(pattern):
+            if at in among and (sure or table.kind(at) in (WHOLE, FRACTION)):
+                return _column(table, at, sure=sure)
+    return None
+
+
+def says_none(options: EdgeOptions) -> bool:
+    """Whether the user wants no weights."""
+    return str(options.weight_column or "").lower() == "none"
+
+
+def _column(table: Table, at: int, *, sure: bool) -> WeightColumn:
+    return WeightColumn(at, sure, bool(re.fullmatch(_STRING_SCORE, heading(table.header[at]))))
+
+
+def unheaded_weights(table: Table, others: list[int], third: int) -> WeightColumn | None:
+    """Take the column after the genes, if no other may hold weights. If one may, ask."""
+    excluded = table.find(_NO_WEIGHT)
+    plausible = [at for at in others if at not in excluded and _may_weigh(table, at)]
+    if plausible == [third] and not _spans_like_p_values(table.numbers(third)):
+        return WeightColumn(third, sure=False, from_string=False)
+    if third not in plausible and all(table.kind(at) == WHOLE for at in plausible):
+        return None
+    shown = some_of(f"{table.title(at)} ({table.text(at)[0]})" for at in plausible)
+    msg = (
+        f"{table.name} has numbers that may or may not be weights: {shown}. Head one column "
+        'weight, or name it with `weight_column`, or give `weight_column="none"`.'
+    )
+    raise InputError(msg)
+
+
+def _may_weigh(table: Table, column: int) -> bool:
+    if table.kind(column) != WHOLE:
+        return table.kind(column) == FRACTION
+    try:
+        return bool(np.nanmedian(table.numbers(column)) < _LEAST_ID)
+    except InputError:  # Such as several papers' ids in one cell.
+        return False
+
+
+def _spans_like_p_values(values: np.ndarray) -> bool:
+    return bool(np.mean((values > 0) & (values < _TINY)) > 0.1 and not (values > 1).any())
+
+
+def checked_weights(
+    values: np.ndarray,
+    column: WeightColumn,
+    options: EdgeOptions,
+    title: str,
+    where: Callable[[int], str],
+) -> tuple[np.ndarray | None, list[Note]]:
+    """Return the weights, or None for signs and codes. `where` names an edge for a message."""
+    if np.abs(values).max(initial=0) <= 2 and (kind := _no_weights(values, column, options)):
+        return None, [Note(f"Took {title} as {kind}, not as weights, and kept every edge")]
+    notes = []
+    if options.absolute_weights and (negative := int((values < 0).sum())):
+        values = np.abs(values)
+        notes.append(Note(f"Took the absolute value of {counted(negative, 'negative weight')}"))
+    if (bad := ~(np.isfinite(values) & (values >= 0))).any():
+        value = values[bad.argmax()]
+        way_out = "give `absolute_weights=True` to weigh by size, or " * bool(-np.inf < value < 0)
+        msg = (
+            f"{where(int(bad.argmax()))}: the weight in {title} is "
+            f"{'missing' if np.isnan(value) else f'{value:g}'}, and weights cannot be negative, "
+            f"infinite or missing ({counted(int(bad.sum()), 'such edge')}). Correct them, or "
+            f'{way_out}give `weight_column="none"` to ignore the weights.'
+        )
+        raise InputError(msg)
+    return as_confidence(values) if column.from_string else values, notes
+
+
+def _no_weights(values: np.ndarray, column: WeightColumn, options: EdgeOptions) -> str | None:
+    if options.weight_column is not None or (values % 1 != 0).any():
+        return None
+    present = set(np.unique(values))
+    if -1 in present and present <= {-1, 0, 1}:
+        return "signs"
+    return "codes" if not column.sure and 0 in present and present <= {0, 1, 2} else None
