@@ -1,14 +1,27 @@
-"""The options that say how to read a network. Nothing heavy loads before use."""
+"""The options that say how to read networks. Nothing heavy loads before use."""
 
+import os
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
+
+from genewake.core.errors import InputError
 
 if TYPE_CHECKING:
     from genewake.core.network import Network
     from genewake.core.posterior import Posterior
+
+# The options that each network may have a value of its own for, and their types.
+_FOR_EACH: dict[str, Callable[[str], Any]] = {
+    "min_weight": float,
+    "taxon": int,
+    **dict.fromkeys(("source_column", "target_column", "weight_column"), str),
+    **dict.fromkeys(("network_sheet", "interactions", "protein_info"), str),
+}
 
 
 @Parameter(name="*", group=Group("Network", sort_key=1))
@@ -19,8 +32,10 @@ class NetworkOptions:
     Parameters
     ----------
     network
-        A file of edges, a saved posterior, or string[:TAXON][:physical] for STRING 12 (human by
-        default; downloaded once).
+        A file of edges, a GMT file, a saved posterior, or string[:TAXON][:physical] for STRING 12
+        (human by default; downloaded once). Repeat it to use several, each perhaps as NAME=FILE.
+        An option below that takes a value is then given once for all, once for each in the same
+        order, or as NAME=VALUE for one.
     min_weight
         Drop lighter edges. For --network string the default is 0.7, and 700 means the same.
     largest_component
@@ -31,6 +46,8 @@ class NetworkOptions:
         The column of its second gene.
     weight_column
         The column of weights, or none.
+    absolute_weights
+        Weigh by size where weights are negative, as correlations are.
     network_header
         Whether the table of edges has a header, where its first row does not settle that.
     network_sheet
@@ -38,40 +55,105 @@ class NetworkOptions:
     taxon
         The species to keep from BioGRID or PSI-MITAB, as an NCBI taxon id.
     interactions
-        The evidence to keep from BioGRID or STRING.
+        The evidence to keep from BioGRID or STRING: all (the default), physical or genetic.
     protein_info
         STRING's protein.info file, to name the genes of a protein.links file.
     """
 
-    network: Annotated[str, Parameter(name=["--network", "-n"], allow_leading_hyphen=True)]
-    min_weight: float | None = None
+    network: Annotated[
+        list[str], Parameter(name=["--network", "-n"], allow_leading_hyphen=True, required=True)
+    ]
+    min_weight: list[str] | None = None
     largest_component: Annotated[bool, Parameter(negative="", show_default=False)] = False
-    source_column: str | None = None
-    target_column: str | None = None
-    weight_column: str | None = None
+    source_column: list[str] | None = None
+    target_column: list[str] | None = None
+    weight_column: list[str] | None = None
+    absolute_weights: Annotated[bool, Parameter(negative="", show_default=False)] = False
     network_header: Annotated[bool | None, Parameter(negative="--no-network-header")] = None
-    network_sheet: str | None = None
-    taxon: int | None = None
-    interactions: Literal["all", "physical", "genetic"] = "all"
-    protein_info: Path | None = None
+    network_sheet: list[str] | None = None
+    taxon: list[str] | None = None
+    interactions: list[str] | None = None
+    protein_info: list[str] | None = None
 
-    def read(self) -> "Network | Posterior":
-        """Return the network. A saved posterior stays one, unless it is to be cut down."""
+    def read(self) -> "Network | Posterior | dict[str, Network]":
+        """Return the network, or several by name. A lone posterior stays one, unless cut down."""
         from genewake import io
 
-        whole = self.min_weight is None and not self.largest_component
-        if whole and io.holds_posterior(self.network):
-            return io.read_posterior(self.network)
+        sources = _by_name(self.network)
+        settings = self._settings(list(sources))
+        if len(sources) == 1:
+            [(name, source)] = sources.items()
+            if not (self.min_weight or self.largest_component) and io.holds_posterior(source):
+                return io.read_posterior(source)
+            return self._read_one(source, settings[name])
+        networks = {}
+        for name, source in sources.items():
+            try:
+                networks[name] = self._read_one(source, settings[name])
+            except InputError as error:
+                if settings[name]:
+                    error.add_note(
+                        f"That is the network {name}. To give an option to one network alone, "
+                        f"write its value as NAME=VALUE; the names are {', '.join(sources)}."
+                    )
+                raise
+        return networks
+
+    def _read_one(self, source: str, settings: dict[str, Any]) -> "Network":
+        from genewake import io
+
         network = io.read_network(
-            self.network,
-            min_weight=self.min_weight,
-            source_column=self.source_column,
-            target_column=self.target_column,
-            weight_column=self.weight_column,
-            header=self.network_header,
-            sheet=self.network_sheet,
-            taxon=self.taxon,
-            interactions=self.interactions,
-            protein_info=self.protein_info,
+            source, header=self.network_header, absolute_weights=self.absolute_weights, **settings
         )
         return io.largest_component(network) if self.largest_component else network
+
+    def _settings(self, names: list[str]) -> dict[str, dict[str, Any]]:
+        """Deal the options' values out to the networks, as keywords of ``read_network``."""
+        settings: dict[str, dict[str, Any]] = {name: {} for name in names}
+        for option, convert in _FOR_EACH.items():
+            flag = "--" + option.replace("_", "-")
+            for name, text in _dealt(flag, getattr(self, option) or [], names).items():
+                try:
+                    settings[name][option.removeprefix("network_")] = convert(text)
+                except ValueError:
+                    named = f", or NAME=NUMBER for one of {', '.join(names)}" * ("=" in text)
+                    msg = f"{flag} takes a number{named}, not {text!r}."
+                    raise InputError(msg) from None
+        return settings
+
+
+def _by_name(arguments: list[str]) -> dict[str, str]:
+    """Name each network as the user does, or else after its file."""
+    sources: dict[str, str] = {}
+    for argument in arguments:
+        given = None if os.path.exists(argument) else re.fullmatch(r"([\w.:-]+)=(.+)", argument)  # noqa: PTH110
+        name, source = given.groups() if given else (_stem(argument), argument)
+        if name in sources:
+            msg = (
+                f"Two networks would both be called {name}. Name them, as in --network A={source}."
+            )
+            raise InputError(msg)
+        sources[name] = source
+    return sources
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"(?<=.)(\.[A-Za-z]\w*)?(\.(gz|bgz|bz2|xz|zip))?$", "", PurePath(path).name)
+
+
+def _dealt(flag: str, values: list[str], names: list[str]) -> dict[str, str]:
+    """Return each network's value: its own by name, else by order, else the one for all."""
+    named, plain = {}, []
+    for value in values:
+        name, _, rest = value.partition("=")
+        if rest and name in names:
+            named[name] = rest
+        else:
+            plain.append(value)
+    if len(plain) not in (0, 1, len(names)):
+        msg = (
+            f"{flag} is given {len(plain)} times, and the networks are {', '.join(names)}. Give "
+            f"it once for all, once for each, or for one alone, as in {flag} {names[0]}={plain[0]}."
+        )
+        raise InputError(msg)
+    return dict(zip(names, plain * len(names), strict=False)) | named

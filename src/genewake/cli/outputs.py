@@ -78,7 +78,7 @@ class OutputOptions:
         import genewake as gw
 
         spoken = with_flags_in_notes(result)
-        written, failures = [], []
+        written, failures = list[str](), list[InputError]()
 
         def attempt(paths: list[Path | None], write: Callable[[], None]) -> None:
             try:
