@@ -79,10 +79,9 @@ class SharedNeighbors(Kernel):
         """Use a polynomial in G for H."""
         from genewake.propagation.regression.features import features_of
         from genewake.propagation.regression.left_out import LeftOut
-        from genewake.propagation.regression.series import GramSeries, ridge_series
+        from genewake.propagation.regression.series import hat_matrix
 
-        features = features_of(network)
-        hat = GramSeries(network.adjacency, features, ridge_series(features, self.penalty))
+        hat = hat_matrix(network.adjacency, features_of(network), self.penalty)
         return LeftOut(hat, refit=True, probes=self.probes)
 
 

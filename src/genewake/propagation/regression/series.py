@@ -1,6 +1,7 @@
 """Polynomials in G = C Cᵀ: a ridge regression's hat matrix, and a diffusion."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -9,27 +10,37 @@ from scipy import sparse
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, blocks
 from genewake.propagation.sparse_rows import sparse_rows
 
-# Far less than a change of the penalty by a fifth, which no ranking notices.
+# Like a change of the penalty by a twentieth, which no ranking notices.
 RIDGE_ERROR = 0.05
 FEWEST_TERMS = 4
-POWER_STEPS = 8
 DIFFUSION_DECAY, DIFFUSION_STEPS = 0.6, 4
+LANCZOS_STEPS = 32
+SETTLED = 1e-3
+# The Lanczos method approaches the largest eigenvalue from below.
+MARGIN = 1.05
 
 
 class GramSeries(Operator):
-    """A polynomial in C Cᵀ. Unlike a solver that runs to a tolerance, it is exactly linear."""
+    """A polynomial in C Cᵀ. Unlike a solver that runs to a tolerance, it is exactly linear.
+
+    `apart` has eigenvectors beyond the polynomial's range, their eigenvalues and their gains. They
+    are taken out of C Cᵀ, and multiplied by the gains instead.
+    """
 
     def __init__(
-        self, adjacency: sparse.csr_array, features: sparse.csr_array, series: Chebyshev
+        self,
+        adjacency: sparse.csr_array,
+        features: sparse.csr_array,
+        series: Chebyshev,
+        apart: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None,
     ) -> None:
         super().__init__(adjacency)
         self.features, self._series = features, series
-        # In order of length, the rows' loops are predictable and the hubs stay in the cache.
-        self._order = np.argsort(np.diff(features.indptr), kind="stable")
-        self._places = np.argsort(self._order)
-        by_feature = features[self._order].tocsc()
-        by_feature = by_feature[:, np.argsort(np.diff(by_feature.indptr), kind="stable")]
-        self._by_gene, self._by_feature = sparse_rows(by_feature.tocsr()), sparse_rows(by_feature)
+        vectors, eigenvalues, gains = apart or (np.empty((self.size, 0)), np.empty(0), np.empty(0))
+        self._vectors, self._gains = vectors, gains
+        left = sparse.hstack([features, sparse.csr_array(vectors * -eigenvalues)], format="csr")
+        right = sparse.hstack([features, sparse.csr_array(vectors)], format="csr").tocsc()
+        self._by_gene, self._by_feature = sparse_rows(left), sparse_rows(right)
 
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
         """Return the product with a few dense columns, in this thread."""
@@ -38,45 +49,88 @@ class GramSeries(Operator):
 
     def column_seconds(self) -> float:
         """Estimate the time that :meth:`multiply` takes for each of many columns."""
-        entries = self.features.nnz + 2 * self.size
+        entries = 2 * (len(self._by_gene.values) + self.size)
         return self._series.degree() * entries * TILE_ROW_SECONDS / LANES
 
     def _times(self, columns: np.ndarray) -> np.ndarray:
-        from genewake.propagation._lanes import as_tile, new_tile
+        from genewake.propagation._lanes import new_tile
         from genewake.propagation.regression._series import clenshaw_step
 
+        size, count = columns.shape
+        # One large block gets huge pages, and so far fewer page faults than four small ones.
+        block = new_tile(3 * size + len(self._by_feature.starts) - 1)
+        tile, latest, earlier, between = np.split(block, [size, 2 * size, 3 * size])
         *coefficients, last = self._series.coef.tolist()
-        stretch, tile = 2 / float(self._series.domain[1]), as_tile(columns.take(self._order, 0))
-        latest, earlier = new_tile(self.size), new_tile(self.size)
-        between = new_tile(self.features.shape[1])
+        tile[:, :count], stretch = columns, 2 / float(self._series.domain[1])
         np.multiply(tile, last, out=latest)
         for order, coefficient in reversed(list(enumerate(coefficients))):
             twice = 2.0 if order else 1.0
             factors = twice * stretch, twice, coefficient
             clenshaw_step(self._by_gene, self._by_feature, factors, tile, latest, earlier, between)
             latest, earlier = earlier, latest
-        return latest.take(self._places, 0)[:, : columns.shape[1]]
+        if len(self._gains):
+            along = self._gains[:, None] * (self._vectors.T @ tile)
+            latest += np.matmul(self._vectors, along, out=earlier)
+        return latest[:, :count]
 
 
-def ridge_series(features: sparse.csr_array, penalty: float) -> Chebyshev:
-    """Return g / (g + `penalty`) to a relative `RIDGE_ERROR`, on the eigenvalues g of C Cᵀ."""
-    bound = _largest_eigenvalue(features)
-    terms = math.acosh(1 / RIDGE_ERROR) / math.acosh(1 + 2 * penalty / bound)
-    error = Chebyshev.basis(max(math.ceil(terms), FEWEST_TERMS), domain=[0, bound])
-    return Chebyshev.interpolate(
+def hat_matrix(
+    adjacency: sparse.csr_array, features: sparse.csr_array, penalty: float
+) -> GramSeries:
+    """Return G (G + `penalty` I)⁻¹, with each eigenvalue right to a relative `RIDGE_ERROR`.
+
+    The terms needed grow as the root of G's largest eigenvalue. Hubs and large complexes give it a
+    few far above the rest, so as many of those are treated apart as saves time.
+    """
+    size, transposed = features.shape[0], features.T
+
+    def terms(bound: float) -> int:
+        needed = math.acosh(1 / RIDGE_ERROR) / math.acosh(1 + 2 * penalty / max(bound, 1))
+        return max(math.ceil(needed), FEWEST_TERMS)
+
+    # From equal entries come only vectors that treat alike the genes that lie alike.
+    values, vectors, errors = _lanczos(lambda x: features @ (transposed @ x), np.ones(size))
+    settled = np.cumprod(errors < SETTLED * values).sum()
+    costs = [
+        terms(value) * (features.nnz + (2 + count / 2) * size)
+        for count, value in enumerate(values[: settled + 1])
+    ]
+    values, vectors = values[: np.argmin(costs)], vectors[:, : np.argmin(costs)].copy()
+    rest = _lanczos(
+        lambda x: features @ (transposed @ x) - vectors @ (values * (x @ vectors)),
+        np.random.default_rng(0).random(size) - 0.5,
+    )
+    bound = MARGIN * max(rest[0][0], 1)
+    error = Chebyshev.basis(terms(bound), domain=[0, bound])
+    series = Chebyshev.interpolate(
         lambda g: g / (g + penalty) * (1 - error(g) / error(-penalty)), error.degree(), [0, bound]
     )
+    return GramSeries(adjacency, features, series, (vectors, values, values / (values + penalty)))
 
 
-def diffusion_series() -> Chebyshev:
-    """Return the sum of a few steps of falling weight, for eigenvalues up to 1."""
+def diffusion(adjacency: sparse.csr_array, features: sparse.csr_array) -> GramSeries:
+    """Return the sum of a few powers of falling weight, for a G with no eigenvalue above 1."""
     weights = DIFFUSION_DECAY ** np.arange(1, DIFFUSION_STEPS + 1)
-    return Polynomial([0, *weights]).convert(kind=Chebyshev, domain=[0, 1])
+    series = Polynomial([0, *weights]).convert(kind=Chebyshev, domain=[0, 1])
+    return GramSeries(adjacency, features, series)
 
 
-def _largest_eigenvalue(features: sparse.csr_array) -> float:
-    """Bound it from above by Collatz and Wielandt's ratio, which the power method tightens."""
-    vector = np.ones(features.shape[0])
-    for _ in range(POWER_STEPS):
-        previous, vector = vector, features @ (features.T @ vector)
-    return float(np.divide(vector, previous, out=np.ones_like(vector), where=previous > 0).max())
+def _lanczos(
+    times: Callable[[np.ndarray], np.ndarray], start: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return approximate eigenvalues, largest first, with their vectors and residuals.
+
+    ARPACK would restart at random where a symmetric network leaves it no new direction.
+    """
+    basis, projected = np.empty((LANCZOS_STEPS, len(start))), np.zeros((LANCZOS_STEPS,) * 2)
+    vector, length = start, np.linalg.norm(start)
+    for count in range(1, LANCZOS_STEPS + 1):
+        basis[count - 1] = vector / length
+        vector = times(basis[count - 1])
+        projected[count - 1, :count] = basis[:count] @ vector
+        vector -= projected[count - 1, :count] @ basis[:count]
+        vector -= (basis[:count] @ vector) @ basis[:count]
+        if (length := np.linalg.norm(vector)) < 1e-6:
+            break
+    values, mixes = np.linalg.eigh(projected[:count, :count])
+    return values[::-1], (mixes.T @ basis[:count])[::-1].T, length * np.abs(mixes[-1, ::-1])

@@ -21,7 +21,7 @@ from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import LANES, Operator, blocks
 from genewake.propagation.regression.features import normalized
 from genewake.propagation.regression.left_out import LeftOut, weighted_sum
-from genewake.propagation.regression.series import GramSeries, diffusion_series
+from genewake.propagation.regression.series import diffusion
 from genewake.ranking.default.verdict import cohesion_test, held_out_recovery, leading_genes
 from genewake.ranking.nulls import NULL_DESCRIPTIONS, null_name
 from genewake.ranking.scorer import Assessment, Scorer, Setup, terms_by_rows
@@ -207,7 +207,7 @@ class Kinship(Scorer):
 
 def _layer(kernel: SharedNeighbors, network: Network) -> Layer:
     ridge = kernel.operator(network)
-    steps = GramSeries(network.adjacency, normalized(ridge.whole.features), diffusion_series())
+    steps = diffusion(network.adjacency, normalized(ridge.whole.features))
     layer = Layer(ridge, LeftOut(steps, refit=False, probes=ridge.probes))
     for operator in layer:
         operator.expect_columns(np.inf)
