@@ -56,3 +56,13 @@ def test_what_belongs_to_one_network_is_refused(posterior):
         gw.rank(posterior, genes, method="z", permutations=100)
     with pytest.raises(gw.InputError, match="kernel of one network"):
         gw.rank(posterior, genes, kernel=pd.DataFrame(np.eye(25), posterior.genes, posterior.genes))
+
+
+def test_the_default_ranks_on_the_probabilities_and_takes_its_intervals_from_the_graphs(posterior):
+    genes = list(posterior.genes[:4])
+    ranking = gw.rank(posterior, genes, top_k=5)
+    assert_frame_equal(ranking.scores, gw.rank(posterior.network(), genes).scores)
+    table = ranking.candidates
+    assert table.eval("1 <= rank_low <= rank_high and 0 < p_value <= 1").all()
+    assert 3 < table["top_probability"].sum() <= 5
+    assert table["top_probability"][:5].mean() > 2 * table["top_probability"][5:].mean()

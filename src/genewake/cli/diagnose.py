@@ -56,7 +56,7 @@ def diagnose(
     output: OutputOptions = OutputOptions(),
     run: RunOptions = RunOptions(),
 ) -> None:
-    """Measure the network's bias, and say whether to normalize.
+    """Judge a list, measure the network's bias, and say which score to use.
 
     The table has a row for each set. The advice and its evidence go to standard error.
 
@@ -65,7 +65,8 @@ def diagnose(
     labels
         Files of labels, or the names of genes.
     kernel
-        The kernel, as in rank. By default, regularized_laplacian.
+        The kernel, by default that of rank. Name one, such as regularized_laplacian, for advice
+        between raw and z.
     thresholds
         Edge weights at which to measure the bias again, without the lighter edges. By default,
         the median weight and the 80th percentile.

@@ -12,18 +12,23 @@ _SETS_SHOWN = 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Diagnosis(Result):
-    """Whether to normalize, and why. Get one from :func:`genewake.diagnose`.
+    """Which score to use, and why. Get one from :func:`genewake.diagnose`.
 
     The *genes sought* are those of the truth or, without one, the known positives.
 
     Attributes
     ----------
     method : str
-        The score that is recommended for the sets as a whole: ``"z"`` or ``"raw"``.
+        The score that is recommended for the sets as a whole: the default on its own kernel, and
+        on another ``"z"`` or ``"raw"``.
     kernel_description : str
         The kernel that was examined, in words.
+    verdict : tuple of str
+    sets : pandas.DataFrame or None
+        On the default kernel, the verdict of :func:`genewake.rank` on each list, in words and in
+        figures.
     recommendation : str
-        The same in plain words.
+        The advice in plain words.
     evidence : tuple of str
         The sentences on which it rests.
     bias : str
@@ -44,7 +49,7 @@ class Diagnosis(Result):
         - ``set_bias``: the median reference of the genes sought minus that of the others.
         - ``alignment``: the probability that the bias favors a gene sought over another
           candidate, 0.5 by chance; its two-sided ``p_value`` and ``fdr``; and ``aligned``.
-        - ``auroc_raw`` and ``auroc_z``, for the genes sought.
+        - ``auroc_raw`` and ``auroc_z``, and on its kernel ``auroc_default``, for the genes sought.
         - ``top_overlap``, the share of the best candidates that ``raw`` and ``z`` have in common,
           and the median degrees of those, ``top_degree_raw`` and ``top_degree_z``.
         - ``method``, the recommendation for this set alone.
@@ -74,6 +79,8 @@ class Diagnosis(Result):
 
     method: str
     kernel_description: str
+    verdict: tuple[str, ...]
+    sets: pd.DataFrame | None
     recommendation: str
     evidence: tuple[str, ...]
     bias: str
@@ -92,14 +99,17 @@ class Diagnosis(Result):
     def summary(self) -> Summary:
         """Return the recommendation, its evidence and the first sets."""
         kernel = self.record.settings["kernel"]
-        shown = ["set", "sought", "bias", "alignment", "fdr", "auroc_raw", "auroc_z", "method"]
+        shown = [
+            "set",
+            "sought",
+            "bias",
+            "alignment",
+            "fdr",
+            *self.table.filter(like="auroc"),
+            "method",
+        ]
         return Summary(
             f"Diagnosis of {counted(len(self.table), 'set')}, on the kernel {kernel}",
-            [
-                self.recommendation,
-                *(f"- {sentence}" for sentence in self.evidence),
-                "Another kernel has another bias. The default of rank, auto, chooses its own, and "
-                "normalizes unless the labels speak against it.",
-            ],
+            [*self.verdict, self.recommendation, *(f"- {sentence}" for sentence in self.evidence)],
             self.table[shown].head(_SETS_SHOWN),
         )

@@ -73,7 +73,7 @@ class Evaluation(Result):
             title = (
                 f"Evaluation of {sets} by {repeats} of {settings['folds']}-fold cross-validation"
             )
-            sentences.append("Known genes are better studied than new ones, which can flatter raw.")
+            sentences.append("Known genes have more edges than new ones, which flatters hubs.")
         sentences.append(
             f"Hits are in the top {settings['top']:,}, and the partial AUROC ends at a false "
             f"positive rate of {settings['max_fpr']:g}."

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from genewake.core import verdict
 from genewake.core.candidates import candidate_mask, given_genes, take_sets
 from genewake.core.errors import InputError, require_count
 from genewake.core.labels import MatchedLabels
@@ -19,6 +20,8 @@ from genewake.core.summary import GraphTables, Result, Summary
 
 ROWS_A_CHUNK = 500_000
 ROWS_IN_SUMMARY = 10
+#: How many of each set's best candidates have their contributors listed, and how many each.
+EXPLAINED, CONTRIBUTORS = 100, 5
 CANDIDATES_IN_GRAPH = 50
 
 #: From rows of ``set`` and ``gene``, and a count, to the table of :func:`genewake.explain`.
@@ -50,15 +53,16 @@ class Ranking(Result):
     """Every gene's score for each set of labels.
 
     A *candidate* is a gene that was not given; where all genes are measured, every gene is one.
-    A z-score is no p-value: the null is skewed, so the normal table does not apply to it.
 
     Attributes
     ----------
     scores, raw : pandas.DataFrame
-        Genes by sets: the score, and the raw score K y. An undefined score is NaN and ranks last.
+        Genes by sets: the score, and the raw score K y, which p-values and contributors refer to.
+        An undefined score is NaN and ranks last.
     details : dict of pandas.DataFrame
-        More tables of genes by sets, for the candidates. With permutations, ``p_value`` and
-        ``fdr``. On a posterior, ``rank_low``, ``rank_high`` and ``top_probability``.
+        More tables of genes by sets, for the candidates. By default or with permutations,
+        ``p_value`` and ``fdr``. On a posterior, ``rank_low``, ``rank_high`` and
+        ``top_probability``.
     labels : MatchedLabels
         The labels as they were used.
     network : Network
@@ -68,7 +72,11 @@ class Ranking(Result):
     methods : tuple of str
         How it was computed, as sentences for a paper.
     sets : pandas.DataFrame
-        By set, the numbers of ``genes`` given and of ``candidates``.
+        By set, the numbers of ``genes`` counted as given and of ``candidates``. The default score
+        adds its verdict: the list's ``cohesion``, as a multiple of that of random lists of like
+        degree, and its ``p_value``; the share of its genes that come back among the ``top`` best
+        when left out one at a time, ``held_out_in_top``; their ``held_out_auroc``; and what genes
+        of like degree reach, ``chance_in_top`` and ``chance_auroc``.
     network_weights : pandas.DataFrame
         Sets by networks: each network's share in the score. NaN where networks were merged.
     degrees : pandas.Series
@@ -80,6 +88,8 @@ class Ranking(Result):
     references : pandas.DataFrame or None
         For z-scores on a network, the first set's ``mean_reference`` and ``variance_reference``
         by gene, as from :func:`genewake.null_moments`.
+    contributors : pandas.DataFrame or None
+        For the default score, the table of :func:`genewake.explain` for each set's best 100.
     record : Record
         The version, settings, seed and notes.
     """
@@ -100,10 +110,11 @@ class Ranking(Result):
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
     choice: Choice | None = None
     references: pd.DataFrame | None = None
+    contributors: pd.DataFrame | None = None
 
     @property
     def p_values(self) -> pd.DataFrame | None:
-        """With permutations, each candidate's p-value under the null that holds its own label."""
+        """Each candidate's p-value under the null that holds its own label, if it was tested."""
         return self.details.get("p_value")
 
     @property
@@ -162,7 +173,11 @@ class Ranking(Result):
     def contributions(self, *, top: int = 20, contributors: int = 5) -> pd.DataFrame:
         """Return the table of :func:`genewake.explain`."""
         best = self.table(top=top)[["set", "gene"]]
-        return self.explainer(best, require_count("contributors", contributors))
+        count = require_count("contributors", contributors)
+        if self.contributors is None or top > EXPLAINED or count > CONTRIBUTORS:
+            return self.explainer(best, count)
+        stored = best.merge(self.contributors)
+        return stored.groupby(["set", "gene"], sort=False).head(count).reset_index(drop=True)
 
     def of_set(self, name: str) -> "Ranking":
         """Return the ranking of one set alone."""
@@ -170,7 +185,7 @@ class Ranking(Result):
             msg = f"The ranking has no set {name!r}. Its sets are: {some_of(self.labels.sets)}."
             raise InputError(msg)
         kept = self.labels.sets.get_indexer([name])
-        labels = take_sets(self.labels, kept)
+        labels, terms = take_sets(self.labels, kept), self.contributors
         return dataclasses.replace(
             self,
             scores=self.scores.iloc[:, kept],
@@ -179,22 +194,43 @@ class Ranking(Result):
             sets=self.sets.iloc[kept],
             network_weights=self.network_weights.iloc[kept],
             details={key: frame.iloc[:, kept] for key, frame in self.details.items()},
+            contributors=None if terms is None else terms[terms["set"] == name],
         )
 
+    def verdict(self) -> list[str]:
+        """Return in words what the network has to say about the sets, and about the candidates."""
+        sentences = verdict.verdict(self.sets, self.record.settings["null"])
+        if "fdr" in self.details:
+            sentences.append(verdict.on_discoveries(self.details["fdr"]))
+        return sentences + verdict.on_weights(self.network_weights)
+
     def summary(self) -> Summary:
-        """Return the score's meaning and the best candidates."""
+        """Return the verdict, the score's meaning and the best candidates."""
         size, sets = self.scores.shape
         settings = self.record.settings
         title = (
             f"Ranking of {counted(size, 'gene')} for {counted(sets, 'set')}, "
             f"by {settings['method']} on the kernel {settings['kernel']}"
         )
-        sentences = [f"The score is {self.meaning}."]
+        sentences = [*self.verdict(), f"The score is {self.meaning}."]
         if self.p_values is None:
             sentences.append("It orders the genes, and is no p-value.")
         shown = min(sets, ROWS_IN_SUMMARY)
         table = self._table(range(shown), ROWS_IN_SUMMARY // shown)
-        return Summary(title, sentences, table.drop(columns="set") if sets == 1 else table)
+        hidden = ["set"] * (sets == 1) + ["raw"] * verdict.has_verdict(self.sets)
+        return Summary(title, sentences, table.drop(columns=hidden))
+
+    @cached_property
+    def _contributor_names(self) -> pd.Series:
+        """The contributors as text, by the number of the cell in a table of sets by genes."""
+        terms, labels = self.contributors, self.labels
+        assert terms is not None
+        cells = labels.sets.get_indexer(terms["set"]) * len(labels.genes)
+        cells += labels.genes.get_indexer(terms["gene"])
+        names: dict[int, list[str]] = {}
+        for cell, name in zip(cells.tolist(), terms["positive"].tolist(), strict=True):
+            names.setdefault(cell, []).append(name)
+        return pd.Series(map(", ".join, names.values()), list(names), dtype=labels.genes.dtype)
 
     def _table(self, sets: range, top: int | None) -> pd.DataFrame:
         top = None if top is None else require_count("top", top)
@@ -225,6 +261,8 @@ class Ranking(Result):
         }
         table |= {name: frame.to_numpy()[rows, columns] for name, frame in self.details.items()}
         table["degree"] = self.degrees.to_numpy()[rows]
+        if self.contributors is not None:
+            table["contributors"] = self._contributor_names.reindex(columns * len(raw) + rows).array
         if self.labels.annotations is not None:
             for name, values in self.labels.annotations.items():
                 table[f"input_{name}" if name in table else name] = values.array.take(rows)

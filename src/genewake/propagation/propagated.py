@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
+from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.moments import Moments
 from genewake.propagation.nulls.null_model import NullModel
 from genewake.propagation.nulls.permutations import PValues, permutation_p_values
@@ -64,6 +65,20 @@ class Propagation:
                 executor=self.executor,
             )
         return self._p_values
+
+    def candidate_p_values(self, candidates: np.ndarray) -> np.ndarray:
+        """Return the p-values that hold a gene's own label, with no floor for the `candidates`."""
+        p_values = self.p_values().held.copy(order="F")
+        refine_p_values(
+            p_values,
+            in_tail(p_values, self.permutations) & candidates,
+            self.operator,
+            self.values,
+            list(zip(self.nulls, self._columns_by_null(), strict=True)),
+            seed=self.seed,
+            executor=self.executor,
+        )
+        return p_values
 
     def z(self, *, held: bool) -> np.ndarray:
         """Return the z-scores."""

@@ -7,6 +7,7 @@ from functools import partial, reduce
 import numpy as np
 from scipy import sparse
 
+from genewake.core.candidates import take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.memory import require_memory
@@ -37,6 +38,7 @@ class OverPosterior(Scorer):
         self._method = method
         self.name, self.meaning = method.name, method.meaning
         self.usual_null, self.averages_graphs = method.usual_null, method.averages_graphs
+        self.lists_contributors = method.lists_contributors
         if not self.kernel.follows_edges:
             msg = "A matrix is the kernel of one network, and a posterior has many. Name a kernel."
             raise InputError(msg)
@@ -67,7 +69,10 @@ class OverPosterior(Scorer):
             )
             raise InputError(msg)
         scores, raw, details = self._pool(labels, candidates)
-        found = self._on_probabilities.assess(labels, candidates)
+        # Only for its settings and words.
+        found = self._on_probabilities.assess(
+            take_sets(labels, np.arange(1)), candidates[:, :1] & False
+        )
         averaged = f"Scores were averaged over {graphs}, an undefined score counting as 0."
         return Assessment(
             scores,
@@ -77,6 +82,12 @@ class OverPosterior(Scorer):
             methods=(*found.methods, averaged),
             notes=(Note(f"Averaged the scores over {counted(count, 'sampled graph')}"),),
         )
+
+    def counted(self, labels: MatchedLabels) -> MatchedLabels:
+        return self._on_probabilities.counted(labels)
+
+    def warm_up(self, labels: MatchedLabels) -> None:
+        self._on_probabilities.warm_up(labels)
 
     def terms(
         self, labels: MatchedLabels, genes: np.ndarray, sets: np.ndarray
@@ -104,7 +115,8 @@ class OverPosterior(Scorer):
         )
         positions = labels.genes.get_indexer(self._posterior.genes).astype(np.int32)
         graphs = [positions[graph] for graph in self._posterior.graphs]
-        no_edges = _graph(labels, np.empty((0, 2), np.int32), self.setup.prepared.named_kernel)
+        kernel = self.setup.prepared.named_kernel or self._method.kernel_on_graphs
+        no_edges = _graph(labels, np.empty((0, 2), np.int32), kernel)
         # A task needs no more of the posterior than its own graphs, and starts no other task.
         setup = replace(self.setup, prepared=no_edges, executor=None)
         scores, raw, ranks = zip(

@@ -54,7 +54,7 @@ class PublishedScore(Scorer):
         return Assessment(
             scores,
             raw,
-            details={"p_value": found.p_values().held} if tested else {},
+            details={"p_value": found.candidate_p_values(candidates)} if tested else {},
             references=moments and reference_table(moments, labels.genes),
             settings=settings,
             methods=tuple(self._methods(found, tested=tested)),
@@ -136,7 +136,7 @@ class PublishedScore(Scorer):
         if tested:
             yield (
                 "A candidate's p-value is the share of permutations of the other genes' labels "
-                "that score at least as high."
+                "that score at least as high, found in their tail by importance sampling."
             )
 
 

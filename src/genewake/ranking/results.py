@@ -9,11 +9,11 @@ import pandas as pd
 from genewake.core.candidates import candidate_mask, given_genes
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
-from genewake.core.ranking import Choice, Ranking
+from genewake.core.ranking import CONTRIBUTORS, EXPLAINED, Choice, Ranking
 from genewake.core.record import Note, Record
 from genewake.ranking.methods import AUTO, MethodLike, method_name, scorer_for
 from genewake.ranking.nulls import GeneGroups, null_name
-from genewake.ranking.scorer import Setup
+from genewake.ranking.scorer import Scorer, Setup
 from genewake.stats.fdr import false_discovery_rates
 
 
@@ -26,7 +26,8 @@ def ranking_of(
     if not allowed.all() and not candidates.any():
         msg = "Each gene of `candidates` is one of those given. Name other genes to rank."
         raise InputError(msg)
-    found = scorer.assess(labels, candidates)
+    counted = scorer.counted(labels)
+    found = scorer.assess(counted, candidates)
     genes, names = labels.genes.rename("gene"), labels.sets.rename("set")
     by_gene = partial(pd.DataFrame, index=genes, columns=names, copy=False)
 
@@ -36,10 +37,8 @@ def ranking_of(
         if name == "p_value":
             details["fdr"] = np.array([false_discovery_rates(column) for column in values.T]).T
             methods += ("The FDR is Benjamini and Hochberg's, over each set's candidates.",)
-    counts = {"genes": np.diff(given_genes(labels).indptr), "candidates": candidates.sum(axis=0)}
-    sets = pd.DataFrame(counts, names)
-    if found.sets is not None:
-        sets = sets.join(found.sets.set_axis(names))
+    sets = sets_table(counted, found.sets)
+    sets.insert(1, "candidates", candidates.sum(axis=0))
     weights = found.network_weights
     if weights is None:
         share = 1.0 if len(prepared.layers) == 1 else np.nan
@@ -47,11 +46,11 @@ def ranking_of(
 
     settings = {"method": scorer.name, "kernel": scorer.kernel.name, "null": null_name(scorer.null)}
     null_notes = scorer.null.notes if isinstance(scorer.null, GeneGroups) else ()
-    all_notes = (*prepared.network.notes, *labels.notes, *notes, *null_notes, *found.notes)
-    reason = f"{AUTO} stands for the default score, {scorer.name}."
+    all_notes = (*prepared.network.notes, *counted.notes, *notes, *null_notes, *found.notes)
+    reason = f"On the kernel {scorer.kernel.name}, {AUTO} stands for {scorer.name}."
     choice = Choice(scorer.name, scorer.kernel.name, reason, sets)
     light = replace(setup, prepared=prepared.afresh(), executor=None)
-    return Ranking(
+    ranking = Ranking(
         scores=by_gene(found.scores),
         raw=by_gene(found.raw),
         labels=labels,
@@ -63,19 +62,36 @@ def ranking_of(
         network_weights=weights.set_axis(names).rename_axis(columns="network"),
         degrees=pd.Series(prepared.degrees, genes, name="degree"),
         allowed=allowed,
-        explainer=partial(largest_terms, method, light, labels),
+        explainer=partial(_explain_afresh, method, light, counted),
         record=Record(settings | found.settings, setup.seed, all_notes),
         details={name: by_gene(values) for name, values in details.items()},
         choice=choice if method_name(method) == AUTO else None,
         references=found.references,
     )
+    if not scorer.lists_contributors:
+        return ranking
+    best = ranking.table(top=EXPLAINED)[["set", "gene"]]
+    return replace(ranking, contributors=_largest_terms(scorer, counted, best, CONTRIBUTORS))
 
 
-def largest_terms(
+def sets_table(labels: MatchedLabels, verdict: pd.DataFrame | None) -> pd.DataFrame:
+    """Label a scorer's verdict by set, after the number of genes that each set gives."""
+    sets = pd.DataFrame({"genes": np.diff(given_genes(labels).indptr)}, labels.sets.rename("set"))
+    return sets if verdict is None else sets.join(verdict.set_axis(sets.index))
+
+
+def _explain_afresh(
     method: MethodLike, setup: Setup, labels: MatchedLabels, pairs: pd.DataFrame, count: int
 ) -> pd.DataFrame:
-    """List the `count` labeled genes that add most to the score of each ``gene`` in its ``set``."""
+    """Explain on a scorer of its own, so that a result never holds a factorization."""
     scorer = scorer_for(method, replace(setup, prepared=setup.prepared.afresh()))
+    return _largest_terms(scorer, labels, pairs, count)
+
+
+def _largest_terms(
+    scorer: Scorer, labels: MatchedLabels, pairs: pd.DataFrame, count: int
+) -> pd.DataFrame:
+    """List the `count` labeled genes that add most to the score of each ``gene`` in its ``set``."""
     genes, sets = labels.genes.get_indexer(pairs["gene"]), labels.sets.get_indexer(pairs["set"])
     rows = []
     for pair, sources, amounts in scorer.terms(labels, genes, sets):

@@ -99,6 +99,10 @@ class Scorer(ABC):
     averages_graphs : bool
         Whether, on a posterior, the score is the mean over its graphs. Otherwise it is taken on
         the network of probabilities, and the graphs give only the intervals of the ranks.
+    kernel_on_graphs : Kernel or None
+        A quicker kernel for those graphs, where the user names none.
+    lists_contributors : bool
+        Whether the table names the best candidates' contributors.
     setup : Setup
         ``setup.prepared.network`` is the network.
 
@@ -119,6 +123,8 @@ class Scorer(ABC):
     meaning: str
     usual_null = "uniform"
     averages_graphs = True
+    kernel_on_graphs: Kernel | None = None
+    lists_contributors = False
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -143,6 +149,14 @@ class Scorer(ABC):
         """Return the scores with all that goes into a ranking. `candidates` is genes by sets."""
         scores = self.scores(labels)
         return Assessment(scores, scores, methods=(f"The score was {self.name}: {self.meaning}.",))
+
+    def counted(self, labels: MatchedLabels) -> MatchedLabels:
+        """Return the labels as this score counts them. The other methods are given these."""
+        return labels
+
+    def verdict(self, labels: MatchedLabels) -> pd.DataFrame | None:
+        """Return the table ``sets`` of :meth:`assess` alone, if the score judges its lists."""
+        return None
 
     def raw_scores(self, labels: MatchedLabels) -> np.ndarray:
         """Return the scores before any normalization."""

@@ -188,7 +188,7 @@ def pathway_signals(
     members, notes = _large_pathways(network, pathways, min_size, k)
     measured = np.arange(size)
     if background is not None:
-        positions, background_notes = match_genes(network, background)
+        positions, background_notes = match_genes(network, background, suggest_mapping=False)
         measured, notes = np.unique(positions[positions >= 0]), (*notes, *background_notes)
 
     generator = np.random.default_rng(seed)
@@ -211,7 +211,7 @@ def pathway_signals(
 def _large_pathways(
     network: Network, pathways: Any, min_size: int, needed: int
 ) -> tuple[list[np.ndarray], tuple[Note, ...]]:
-    matched = match_labels(network, pathways, keep_constant=True)
+    matched = match_labels(network, pathways, keep_constant=True, suggest_mapping=False)
     members = np.split(matched.values.sorted_indices().indices, matched.values.indptr[1:-1])
     large = [genes for genes in members if len(genes) >= min_size]
     if len(large) < needed:

@@ -31,17 +31,20 @@ def diagnose(
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Diagnosis:
-    """Measure how the network favors some candidates, and say whether to normalize.
+    """Judge a list, measure how the network favors some candidates, and say which score to use.
 
     This follows Picart-Armada et al. (2020). If the mean reference b varies among the candidates,
-    the bias is in the mean, and otherwise in the variance v, if that varies. The advice is ``z``,
-    unless the genes sought lie where the bias favors them and ``raw`` does rank them better.
+    the bias is in the mean, and otherwise in the variance v, if that varies.
+
+    The kernel is the one that :func:`genewake.rank` would use. On the default's own, the verdict on
+    the list and the score advised are those of ``rank``. On one of the papers' kernels the advice
+    is ``z``, unless the genes sought lie where the bias favors them and ``raw`` ranks them better.
 
     Parameters
     ----------
     network, labels, kernel, background, mapping
-        As in :func:`genewake.rank`. The kernel is by default the regularized Laplacian, and a
-        posterior counts as one network, with its probabilities as weights.
+        As in :func:`genewake.rank`. A posterior counts as one network, with its probabilities as
+        weights, and the bias of several networks is that of their union.
     truth : optional
         Examples of the genes sought, in any form that labels take: a set for each set of `labels`,
         paired by name, or one for all. Without it, the known positives stand in.
@@ -64,7 +67,7 @@ def diagnose(
     >>> from genewake import simulation
     >>> network = simulation.poisson_growth_graph(900, rate=2, a=0, b=0.5)
     >>> signals = simulation.unbiased_signals(network, instances=5, permutations=200)
-    >>> diagnosis = diagnose(network, signals.labels, signals.truth)
+    >>> diagnosis = diagnose(network, signals.labels, signals.truth, kernel="regularized_laplacian")
     >>> diagnosis.bias, diagnosis.aligned, diagnosis.method
     ('mean', False, 'z')
     """
@@ -85,7 +88,9 @@ def diagnose(
 
     notes = [*network.notes, *matched.notes, *notes]
     options = DiagnosisOptions(top, alpha, truth is None, seed_of(rng), executor)
-    return diagnosis_of(prepared, trials, options, thresholds, matched.skipped | skipped, notes)
+    return diagnosis_of(
+        prepared, matched, trials, options, thresholds, matched.skipped | skipped, notes
+    )
 
 
 def _notes_on_proxy(trials: Trials, *, limited: bool) -> list[Note]:

@@ -87,7 +87,9 @@ def null_covariance(
         (strata,) = null_strata(prepared, mask[None], chosen)
         variances = np.ones(strata.count)
     else:
-        matched = match_labels(prepared.network, labels, background=background)
+        matched = match_labels(
+            prepared.network, labels, background=background, suggest_mapping=False
+        )
         if len(matched.sets) > 1:
             msg = f"The covariance is for one set of labels, and these have {len(matched.sets):,}."
             raise InputError(msg)

@@ -49,6 +49,8 @@ class Advice:
     proxy: bool
     alpha: float
     top: int
+    #: The score that the kernel belongs to, if it is the default's own.
+    default: str | None = None
 
     @property
     def bias(self) -> str:
@@ -68,6 +70,8 @@ class Advice:
     @property
     def method(self) -> str:
         """The score to use."""
+        if self.default:
+            return self.default
         lead = (self.table["auroc_raw"] - self.table["auroc_z"]).mean()
         error = np.sqrt((self.lead_errors**2).sum()) / max(self.lead_errors.count(), 1)
         return str(better_method(self.aligned, lead, error, proxy=self.proxy))
@@ -78,6 +82,13 @@ class Advice:
 
     def recommendation(self) -> str:
         """Say what to do, and why."""
+        if self.default:
+            return (
+                f"Keep the default score, {self.default}. It measures each gene against the mean "
+                "of the other labels, and its p-values allow for degree, so it needs no normalizing. "
+                "The figures below show what its kernel does without that (raw), and standardized "
+                "(z). For advice between those two scores, name a `kernel`."
+            )
         if self.method == "raw":
             advice = (
                 f"Do not normalize: use raw. The network's bias favors {self._subject}, and raw "
@@ -146,7 +157,12 @@ class Advice:
             return "No positive could be held out, so raw and z were not compared."
         mean = "mean " if len(self.table) > 1 else ""
         genes = "held-out positives" if self.proxy else self._subject
-        return f"The {mean}AUROC for {genes} is {raw:.3f} with raw and {z:.3f} with z."
+        own = (
+            f"{self.table['auroc_default'].mean():.3f} with {self.default}, "
+            if self.default
+            else ""
+        )
+        return f"The {mean}AUROC for {genes} is {own}{raw:.3f} with raw and {z:.3f} with z."
 
     def _top(self) -> str:
         overlap, raw, z = self.table[["top_overlap", "top_degree_raw", "top_degree_z"]].median()

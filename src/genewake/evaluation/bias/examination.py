@@ -46,14 +46,14 @@ def rank_sought(trials: Trials, ranked: Trials, scores: dict[str, np.ndarray]) -
         genes, columns = entries(some.sought.sorted_indices())
         return pd.DataFrame({"set": some.labels.sets[columns], "position": genes})
 
-    found = np.empty((ranked.sought.nnz, 2, len(COMPARED)))
+    found = np.empty((ranked.sought.nnz, 2, len(scores)))
     for column, among in enumerate(ranked.candidates().T):
         rows = slice(*ranked.sought.indptr[column : column + 2])
         genes = rows_of(ranked.sought, column)
-        for index, method in enumerate(COMPARED):
+        for index, method in enumerate(scores):
             ranks, auroc = measures.places(scores[method][:, column], among, genes)
             found[rows, 0, index], found[rows, 1, index] = ranks, auroc
-    names = [f"{measure}_{method}" for measure in ("rank", "auroc") for method in COMPARED]
+    names = [f"{measure}_{method}" for measure in ("rank", "auroc") for method in scores]
     table = pairs(ranked).join(pd.DataFrame(found.reshape(-1, len(names)), columns=names))
     return pairs(trials).merge(table, "left", ["set", "position"])
 

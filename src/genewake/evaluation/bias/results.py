@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
 from itertools import starmap
 from typing import NamedTuple
@@ -11,8 +12,10 @@ import pandas as pd
 
 from genewake.core.diagnosis import Diagnosis
 from genewake.core.errors import InputError, require_between
+from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, Record
+from genewake.core.verdict import verdict
 from genewake.evaluation.bias import advice, examination
 from genewake.evaluation.bias.examination import COMPARED
 from genewake.evaluation.bias.measures import CombinedTest, References, rank_trends
@@ -25,13 +28,15 @@ from genewake.io import threshold
 from genewake.propagation.nulls.null_model import NULLS_KEPT
 from genewake.propagation.nulls.strata import uniform_strata
 from genewake.propagation.operators import blocks
-from genewake.ranking.methods import scorer_for
+from genewake.ranking.methods import AUTO, scorer_for
 from genewake.ranking.prepared import PreparedNetwork
-from genewake.ranking.scorer import Setup
+from genewake.ranking.results import sets_table
+from genewake.ranking.scorer import Scorer, Setup
 from genewake.stats.fdr import false_discovery_rates
 from genewake.stats.significance import two_sided_p
 
 _FOLDS = 5
+_EXACT_SECONDS = 2
 _CELLS_IN_A_BLOCK = 2**20
 _DEFAULT_WEIGHT_QUANTILES = (0.5, 0.8)
 
@@ -48,20 +53,27 @@ class DiagnosisOptions(NamedTuple):
 
 def diagnosis_of(
     prepared: PreparedNetwork,
+    labels: MatchedLabels,
     trials: Trials,
     options: DiagnosisOptions,
     thresholds: Iterable[float] | None,
     skipped: dict[str, str],
     notes: list[Note],
 ) -> Diagnosis:
-    """Measure the bias of the prepared network's kernel in each trial, and draw the advice."""
-    top, alpha, proxy, seed, executor = options
+    """Measure the bias of the kernel that `rank` would use, in each trial, and draw the advice."""
+    _, alpha, proxy, seed, _ = options
+    default = scorer_for(AUTO, Setup(prepared, seed=seed))
+    sets = default.verdict(labels)
+    prepared = prepared.with_kernel(default.kernel)
+    setup = Setup(prepared, variance=_variance(prepared), seed=seed)
+    scorers = {name: scorer_for(name, setup) for name in COMPARED}
+    if sets is not None:
+        scorers["default"] = default
+        sets = sets_table(labels, sets)
     network, cutoffs = prepared.network, _cutoffs(prepared, thresholds)
     combined = CombinedTest(len(network.genes))
-    examine = partial(_examine, prepared, combined, top, proxy, seed, executor)
-    by_set, by_gene, by_sought = zip(
-        *starmap(examine, _by_background(prepared, trials, seed)), strict=True
-    )
+    examine = partial(_examine, scorers, combined, options)
+    by_set, by_gene, by_sought = zip(*starmap(examine, _by_background(setup, trials)), strict=True)
     genes = pd.concat(by_gene, keys=range(1, len(by_gene) + 1), names=["background"])
     positives = pd.concat(by_sought, ignore_index=True)
     table = _conclude(pd.concat(by_set).sort_index(), alpha=alpha, proxy=proxy)
@@ -69,95 +81,110 @@ def diagnosis_of(
     rows = [_threshold_row(0.0, network, genes, table)]
     for cutoff in cutoffs:
         filtered = PreparedNetwork.of(threshold(network, cutoff), prepared.kernel)
-        rows.append(_measure_filtered(cutoff, filtered, trials, table, proxy, seed))
+        rows.append(
+            _measure_filtered(cutoff, replace(setup, prepared=filtered), trials, table, proxy)
+        )
     top, errors = int(table.pop("top").max()), table.pop("lead_error")
-    verdict = advice.Advice(
-        table, errors, pd.DataFrame(rows), combined.p_value(), proxy, alpha, top
+    own = None if sets is None else default.name
+    found = advice.Advice(
+        table, errors, pd.DataFrame(rows), combined.p_value(), proxy, alpha, top, own
     )
+    if own:
+        table["method"] = own
+    if setup.variance == "estimate":
+        notes = [*notes, Note("Estimated the null variances by random probes")]
     settings = {"kernel": prepared.kernel.name, "top": top, "alpha": alpha, "thresholds": cutoffs}
     return Diagnosis(
-        method=verdict.method,
+        method=found.method,
         kernel_description=prepared.kernel.description,
-        recommendation=verdict.recommendation(),
-        evidence=verdict.evidence(),
-        bias=verdict.bias,
-        aligned=verdict.aligned,
-        alignment=verdict.alignment,
-        p_value=verdict.p_value,
+        verdict=() if sets is None else tuple(verdict(sets, default.usual_null)),
+        sets=sets,
+        recommendation=found.recommendation(),
+        evidence=found.evidence(),
+        bias=found.bias,
+        aligned=found.aligned,
+        alignment=found.alignment,
+        p_value=found.p_value,
         proxy=proxy,
         table=table.reset_index(drop=True),
         references=genes.reset_index("background").reset_index(drop=True),
         positives=positives,
         trends=rank_trends(
-            positives, f"{'mean' if verdict.bias == 'mean' else 'variance'}_reference"
+            positives, f"{'mean' if found.bias == 'mean' else 'variance'}_reference"
         ),
-        thresholds=verdict.thresholds,
+        thresholds=found.thresholds,
         skipped=skipped,
         record=Record(settings, seed, tuple(notes)),
     )
 
 
-def _by_background(
-    prepared: PreparedNetwork, trials: Trials, seed: int
-) -> Iterator[tuple[Trials, References]]:
+def _variance(prepared: PreparedNetwork) -> str:
+    """Estimate the variances of a kernel that has no short cut to them, unless they are cheap."""
+    operator = prepared.null_model().operator
+    is_slow = np.isinf(operator.squares_seconds()) and operator.sweep_seconds() > _EXACT_SECONDS
+    return "estimate" if is_slow else "auto"
+
+
+def _by_background(setup: Setup, trials: Trials) -> Iterator[tuple[Trials, References]]:
     """Yield the trials of each background, while the network still keeps its moments."""
     rows = np.unique(trials.labels.background_of)
     for some in blocks(len(rows), NULLS_KEPT):
         nulls = [uniform_strata(mask) for mask in trials.labels.backgrounds[rows[some]]]
-        found = list(prepared.null_model().moments(nulls, seed=seed))
+        found = list(
+            setup.prepared.null_model().moments(nulls, variance=setup.variance, seed=setup.seed)
+        )
         for row, moments in zip(rows[some], found, strict=True):
             alike = trials.take(np.flatnonzero(trials.labels.background_of == row))
             yield alike, References(moments.sums[:, 0], moments.spreads[:, 0])
 
 
 def _examine(
-    prepared: PreparedNetwork,
+    scorers: dict[str, Scorer],
     combined: CombinedTest,
-    top: int,
-    proxy: bool,
-    seed: int,
-    executor: Executor | None,
+    options: DiagnosisOptions,
     trials: Trials,
     references: References,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """Return a table by set, one by gene and one by gene sought, for the sets of one background."""
-    prepared.null_model().operator.expect_columns(len(trials) * (1 + _FOLDS * proxy))
+    prepared = scorers["raw"].setup.prepared
+    prepared.null_model().operator.expect_columns(len(trials) * (1 + _FOLDS * options.proxy))
     parts = map_blocks(
-        partial(_score_block, prepared, top, proxy, seed),
+        partial(_score_block, scorers, options._replace(executor=None)),
         trials.blocks(_CELLS_IN_A_BLOCK),
-        executor=executor,
+        executor=options.executor,
         description="Diagnosing",
     )
     tops, sought = (pd.concat(tables) for tables in zip(*parts, strict=True))
     below = tops.pop("mostly_below").to_numpy()
-    sets = examination.measure_sets(trials, references, below, combined, proxy=proxy)
-    areas = ["auroc_raw", "auroc_z"]
+    sets = examination.measure_sets(trials, references, below, combined, proxy=options.proxy)
+    areas, ranks = ([f"{measure}_{name}" for name in scorers] for measure in ("auroc", "rank"))
     leads = (sought["rank_z"] - sought["rank_raw"]).groupby(sought["set"].to_numpy())
     ranked = sought.groupby("set")[areas].mean().assign(lead_error=leads.sem())
     sets = sets.join(ranked, on="set").join(tops)
-    degrees = prepared.degrees
-    genes = examination.describe_genes(trials, references, degrees)
+    genes = examination.describe_genes(trials, references, prepared.degrees)
     sought = sought.join(genes.drop(columns=["label", "sought"]), on="position")
     columns = ["set", "gene", "degree", "mean_reference", "variance_reference"]
-    return sets, genes, sought[[*columns, "rank_raw", "rank_z"]]
+    return sets, genes, sought[[*columns, *ranks]]
 
 
 def _score_block(
-    prepared: PreparedNetwork, top: int, proxy: bool, seed: int, block: Trials
+    scorers: dict[str, Scorer], options: DiagnosisOptions, block: Trials
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    scores = _compared_scores(prepared, block, seed)
-    tops = examination.compare_tops(block, scores, prepared.degrees, top=top)
-    ranked = block
-    if proxy:
+    def scores_of(trials: Trials) -> dict[str, np.ndarray]:
+        labels = trials.inputs()
+        nothing = np.empty(labels.values.shape)
+        return {
+            name: each.scores(labels) if len(trials) else nothing for name, each in scorers.items()
+        }
+
+    scores, ranked = scores_of(block), block
+    degrees = scorers["raw"].setup.prepared.degrees
+    tops = examination.compare_tops(block, scores, degrees, top=options.top)
+    if options.proxy:
         everyone = np.ones(len(block.labels.genes), bool)
-        ranked, _ = held_out(block.labels, everyone, folds=_FOLDS, repeats=1, seed=seed)
-        scores = _compared_scores(prepared, ranked, seed) if len(ranked) else {}
+        ranked, _ = held_out(block.labels, everyone, folds=_FOLDS, repeats=1, seed=options.seed)
+        scores = scores_of(ranked)
     return tops, examination.rank_sought(block, ranked, scores)
-
-
-def _compared_scores(prepared: PreparedNetwork, trials: Trials, seed: int) -> dict[str, np.ndarray]:
-    setup, labels = Setup(prepared, seed=seed), trials.inputs()
-    return {method: scorer_for(method, setup).scores(labels) for method in COMPARED}
 
 
 def _conclude(table: pd.DataFrame, *, alpha: float, proxy: bool) -> pd.DataFrame:
@@ -199,18 +226,17 @@ def _cutoffs(prepared: PreparedNetwork, thresholds: Iterable[float] | None) -> l
 
 def _measure_filtered(
     cutoff: float,
-    filtered: PreparedNetwork,
+    setup: Setup,
     trials: Trials,
     before: pd.DataFrame,
     proxy: bool,
-    seed: int,
 ) -> dict[str, float]:
-    degrees = filtered.degrees
+    degrees = setup.prepared.degrees
     genes, sets = [], []
-    for alike, references in _by_background(filtered, trials, seed):
+    for alike, references in _by_background(setup, trials):
         genes.append(examination.describe_genes(alike, references, degrees))
         sets.append(examination.measure_again(alike, references, before, proxy=proxy))
-    return _threshold_row(cutoff, filtered.network, pd.concat(genes), pd.concat(sets))
+    return _threshold_row(cutoff, setup.prepared.network, pd.concat(genes), pd.concat(sets))
 
 
 def _threshold_row(

@@ -97,7 +97,8 @@ def _measure_scores(
     meter: RankingMeter, scorers: dict[Ranker, Scorer], block: Trials
 ) -> list[Measured]:
     labels = block.inputs()
-    return meter.measure(block, {ranker: each.scores(labels) for ranker, each in scorers.items()})
+    scores = {ranker: each.scores(each.counted(labels)) for ranker, each in scorers.items()}
+    return meter.measure(block, scores)
 
 
 def _measure_baseline_block(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from genewake.core.candidates import candidate_mask, take_sets
 from genewake.core.ranking import Ranking
+from genewake.core.verdict import has_verdict
 
 CONTRIBUTORS = 4
 LEAST_SHARE = 0.005
@@ -39,6 +40,12 @@ class Leaders:
         return "graphs" in self.ranking.record.settings
 
     @cached_property
+    def normalized(self) -> bool:
+        """Whether the score corrects the raw one, so that their difference is worth showing."""
+        ranking = self.ranking
+        return not has_verdict(ranking.sets) and not ranking.scores.equals(ranking.raw)
+
+    @cached_property
     def degrees(self) -> np.ndarray:
         """Each gene's number of neighbors; on a posterior, the number expected, rounded."""
         return self.ranking.degrees.to_numpy()
@@ -56,7 +63,9 @@ class Leaders:
     @cached_property
     def best_by_raw(self) -> list[np.ndarray]:
         """For each set, the candidates that the raw score would put first."""
-        by_raw = dataclasses.replace(self.ranking, scores=self.ranking.raw, details={})
+        by_raw = dataclasses.replace(
+            self.ranking, scores=self.ranking.raw, details={}, contributors=None
+        )
         return self._by_set(by_raw.table(top=self.top))
 
     @cached_property

@@ -89,10 +89,10 @@ def rank_intervals(
 
 
 def top_degrees(ranking: Ranking, *, top: int = 50, ax: Axes | None = None) -> Axes:
-    """Draw the degrees of the best candidates, by the score and by raw, beside those of all genes.
+    """Draw the degrees of the best candidates, beside those of all genes.
 
     Each curve is the share of genes with at least a given degree, so hubs push it to the right.
-    The `top` candidates of all sets are pooled.
+    The `top` candidates of all sets are pooled. A normalized score is shown beside the raw one.
     """
     require_result(ranking, Ranking)
     return draw_top_degrees(Leaders(ranking, require_count("top", top)), top, ax=ax)
@@ -101,9 +101,10 @@ def top_degrees(ranking: Ranking, *, top: int = 50, ax: Axes | None = None) -> A
 def draw_top_degrees(leaders: Leaders, top: int, *, ax: Axes | None = None) -> Axes:
     """Do what :func:`top_degrees` does, with candidates that are already picked."""
     method = leaders.ranking.record.settings["method"]
+    by_raw = {"raw": leaders.best_by_raw} if leaders.normalized else {}
     groups = {"all genes": leaders.degrees} | {
         name: leaders.degrees[np.concatenate([genes[: int(top)] for genes in best])]
-        for name, best in {"raw": leaders.best_by_raw, method: leaders.best}.items()
+        for name, best in (by_raw | {method: leaders.best}).items()
     }
     curves = []
     for name, degrees in groups.items():

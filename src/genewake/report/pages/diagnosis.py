@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from genewake.core.diagnosis import Diagnosis
+from genewake.core.verdict import says_nothing
 from genewake.report.figures import bias
 from genewake.report.page import Block, Chart, Page, Points, Section, Table, columns_of
 from genewake.report.pages.ranking_methods import diagnosis_methods
@@ -18,7 +19,7 @@ _LEAST_SETS_IN_A_CHART = 5
 def diagnosis_page(diagnosis: Diagnosis) -> Page:
     """Lay out the advice, its evidence, and the bias gene by gene."""
     advice, _, grounds = diagnosis.recommendation.partition(". ")
-    areas = diagnosis.table[["auroc_raw", "auroc_z"]].mean().dropna()
+    areas = diagnosis.table.filter(like="auroc").mean().dropna()
     facts = [
         (diagnosis.bias, "bias"),
         (f"{diagnosis.alignment:.0%}", "alignment (50% by chance)"),
@@ -28,10 +29,16 @@ def diagnosis_page(diagnosis: Diagnosis) -> Page:
         facts.append(
             (f"{diagnosis.table['aligned'].sum():,} of {len(diagnosis.table):,}", "sets aligned")
         )
+    answer = [" ".join(diagnosis.verdict), grounds]
+    if diagnosis.sets is not None and says_nothing(diagnosis.sets):
+        advice, answer[1] = (
+            "The network has nothing to say about these genes",
+            diagnosis.recommendation,
+        )
     return Page(
         "Diagnosis of bias",
         advice.removesuffix("."),
-        [grounds] if grounds else [],
+        list(filter(None, answer)),
         facts,
         [
             Section("The evidence", [Points(diagnosis.evidence), *_consequences(diagnosis)]),
@@ -88,6 +95,7 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
         fdr="FDR",
         auroc_raw="AUROC, raw",
         auroc_z="AUROC, z",
+        auroc_default="AUROC, default",
         top_overlap="Top shared",
         method="Advice",
     )

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from genewake.core.candidates import given_genes
 from genewake.core.ranking import Ranking
 from genewake.core.record import counted
+from genewake.core.verdict import RANDOM_GENES, has_verdict, says_nothing
 from genewake.report.drawing import charts
 from genewake.report.figures import bias
 from genewake.report.figures.leaders import Leaders
@@ -49,15 +51,19 @@ def ranking_page(ranking: Ranking) -> Page:
     leaders = Leaders(ranking, top)
     sections = [
         Section("Best candidates", views=list(_views(leaders))),
-        Section("The bias, and the choice made", list(_bias(leaders))),
+        Section("What the network's shape does", list(_bias(leaders))),
     ]
-    if sets > 1:
-        sections.insert(0, Section("All sets", [_overview(leaders)]))
+    if overview := [*([_overview(leaders)] if sets > 1 else []), *_weights(ranking)]:
+        sections.insert(0, Section("All sets" if sets > 1 else "The networks", overview))
     headline, lead = _one_set(leaders) if sets == 1 else _many_sets(leaders)
+    if says_nothing(ranking.sets):
+        headline = f"The network has nothing to say about these {'sets' if sets > 1 else 'genes'}"
+        lead = ""
+    answer = [" ".join(ranking.verdict()), lead, _on_the_score(ranking)]
     return Page(
         "Ranking" if sets > 1 else f"Ranking · {ranking.labels.sets[0]}",
         headline,
-        [lead, _on_the_score(ranking)],
+        list(filter(None, answer)),
         _facts(leaders),
         sections,
         ranking.record,
@@ -85,8 +91,8 @@ def _one_set(leaders: Leaders) -> tuple[str, str]:
         f"{'its own label' if gene == best[0] else names[gene]} ({share:.0%})"
         for gene, share in terms
     ]
-    labels = leaders.ranking.labels
-    given = f"your {counted(labels.values.nnz, 'gene')}" if labels.binary[0] else "high labels"
+    count = leaders.ranking.sets["genes"].iloc[0]
+    given = f"your {counted(count, 'gene')}" if count else "high labels"
     return (
         f"{in_words([names[gene] for gene in best])} {verb}",
         f"The ranking orders {counted(int(leaders.candidates(0).sum()), 'candidate')} by how close "
@@ -111,9 +117,7 @@ def _on_the_score(ranking: Ranking) -> str:
     settings = ranking.record.settings
     text = f"The score, {settings['method']}, is {ranking.meaning}."
     if "fdr" in ranking.details:
-        passing = int((ranking.details["fdr"].to_numpy() <= 0.05).sum())
-        over = " over all sets" if len(ranking.labels.sets) > 1 else ""
-        return f"{text} Candidates that pass 5% FDR{over}: {passing or 'none'}."
+        return text
     if "graphs" in settings:
         return f"{text} It is averaged over {counted(settings['graphs'], 'plausible network')}."
     return f"{text} It orders the genes, and is no p-value."
@@ -122,32 +126,49 @@ def _on_the_score(ranking: Ranking) -> str:
 def _facts(leaders: Leaders) -> list[tuple[str, str]]:
     ranking, labels = leaders.ranking, leaders.ranking.labels
     facts = {"sets": len(labels.sets)} if len(labels.sets) > 1 else {}
-    if labels.binary.all():
-        facts["given as positive"] = len(np.unique(labels.values.indices))
+    if given := len(np.unique(given_genes(labels).indices)):
+        facts["given as positive"] = given
     if not labels.backgrounds.all():
         facts["labeled genes"] = int(labels.backgrounds.any(axis=0).sum())
     facts["not in the network"] = len(ranking.not_found)
     if ranking.skipped:
         facts["sets skipped"] = len(ranking.skipped)
     facts["genes ranked"] = len(labels.genes)
-    if not leaders.on_posterior:
+    if not leaders.on_posterior and ranking.network.adjacency.nnz:
         facts["edges"] = ranking.network.adjacency.nnz // 2
     return [(f"{count:,}", meaning) for meaning, count in facts.items()]
 
 
 def _overview(leaders: Leaders) -> Table:
-    labels, scores = leaders.ranking.labels, leaders.ranking.scores.to_numpy()
-    positions = range(len(labels.sets))
-    sizes = zip(np.diff(labels.values.indptr).tolist(), labels.binary, strict=True)
+    ranking = leaders.ranking
+    positions = range(len(ranking.sets))
     columns: dict[str, Any] = {
-        "Set": [Jump(str(name), position) for position, name in enumerate(labels.sets)],
-        "Positives": [size if binary else None for size, binary in sizes],
-        "Best score": [scores[leaders.best[at][0], at] for at in positions],
-        "Best candidates": [
-            [leaders.names[gene] for gene in _reached(leaders, at)[:5]] for at in positions
-        ],
+        "Set": [Jump(str(name), position) for position, name in enumerate(ranking.sets.index)],
+        "Genes": [count or None for count in ranking.sets["genes"].tolist()],
     }
-    return Table("Overview", "Click a set to open it, or a heading to sort.", columns)
+    columns |= columns_of(
+        ranking.sets,
+        cohesion="Cohesion",
+        p_value="p-value",
+        held_out_auroc="AUROC, left out",
+        chance_auroc="AUROC by chance",
+    )
+    columns["Best candidates"] = [
+        [leaders.names[gene] for gene in _reached(leaders, at)[:5]] for at in positions
+    ]
+    caption = "Click a set to open it, or a heading to sort."
+    if has_verdict(ranking.sets):
+        caption += " Cohesion is how many times as tightly as by chance its genes hang together."
+    return Table("Overview", caption, columns)
+
+
+def _weights(ranking: Ranking) -> Iterator[Table]:
+    weights = ranking.network_weights.dropna(axis=1)
+    if len(weights.columns) > 1:
+        columns = {"Set": weights.index.tolist()}
+        columns |= {f"Weight of {name}": shares.tolist() for name, shares in weights.items()}
+        caption = "A network counts for more the better it finds a set's genes from the rest."
+        yield Table("Network weights", caption, columns)
 
 
 def _views(leaders: Leaders) -> Iterator[View]:
@@ -214,7 +235,7 @@ def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
             "link, the larger the share. Links that would tangle the picture are left out."
         )
         yield Picture("neighborhood", "Why they came first", caption, network)
-    if method != "raw":
+    if leaders.normalized:
         caption = (
             f"The best candidates by the raw score and by {method}, in order. Each line leads to "
             "the gene's rank by the other score, logarithmic below the list."
@@ -226,13 +247,19 @@ def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
 def _bias(leaders: Leaders) -> Iterator[Block]:
     ranking = leaders.ranking
     settings, many = ranking.record.settings, len(ranking.labels.sets) > 1
-    given = f"The score {settings['method']} was taken on the kernel {settings['kernel']}."
-    yield (
-        "A network's shape favors some genes whatever the labels. The scores z, z_held and mc "
-        "correct for that, ber_p does in part, and the others do not. "
-        f"{given} "
-        "To test whether the bias helps or hurts these genes, run genewake diagnose."
-    )
+    if has_verdict(ranking.sets):
+        where = RANDOM_GENES[settings["null"]]
+        yield (
+            "Well-studied genes have more edges, and lie close to any list. The p-values compare "
+            f"your genes with {where}, so trust a hub's place only as far as its FDR."
+        )
+    else:
+        yield (
+            "A network's shape favors some genes whatever the labels. The scores z, z_held and mc "
+            "correct for that, ber_p does in part, and the others do not. The score "
+            f"{settings['method']} was taken on the kernel {settings['kernel']}. To test whether "
+            "the bias helps or hurts these genes, run genewake diagnose with that kernel."
+        )
     top = min(leaders.top, max(len(leaders.names) // 10, 3), max(map(len, leaders.best)))
     best = f"{'each set’s' if many else 'the'} best {top}"
     caption = f"The degrees of {best} candidates. The further right a curve, the more hubs."
