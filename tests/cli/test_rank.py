@@ -36,7 +36,9 @@ def assert_same_rows(text, expected):
 def test_the_table_goes_to_standard_output_and_the_account_to_standard_error(capfd):
     assert main(RANK) == 0
     out, err = capfd.readouterr()
-    assert out.startswith("set\tgene\tlabel\tscore\trank\traw\tdegree\n")
+    assert out.startswith(
+        "set\tgene\tlabel\tscore\trank\traw\tp_value\tfdr\tdegree\tcontributors\n"
+    )
     assert_same_rows(out, gw.rank(NETWORK, GENES).table())
     assert "absent" in err
     assert "no p-value" in err
@@ -115,7 +117,7 @@ def test_help_loads_nothing_heavy():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert "--min-weight" in done.stdout
-    assert done.stdout.count("Measure the network's bias") == 2
+    assert done.stdout.count("Judge a list") == 2
 
 
 def test_a_closed_pipe_ends_quietly():

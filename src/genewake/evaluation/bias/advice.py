@@ -83,13 +83,13 @@ class Advice:
     def recommendation(self) -> str:
         """Say what to do, and why."""
         if self.default:
-            return (
-                f"Keep the default score, {self.default}. It measures each gene against the mean "
-                "of the other labels, and its p-values allow for degree, so it needs no normalizing. "
-                "The figures below show what its kernel does without that (raw), and standardized "
-                "(z). For advice between those two scores, name a `kernel`."
+            advice = (
+                f"Keep the default score, {self.default}. It measures each gene from the mean of "
+                "the other labels, and its p-values allow for degree. Below, raw is its kernel on "
+                "the labels as they are, and z is that standardized. For advice between those two "
+                "scores, name a `kernel`."
             )
-        if self.method == "raw":
+        elif self.method == "raw":
             advice = (
                 f"Do not normalize: use raw. The network's bias favors {self._subject}, and raw "
                 "ranks them better than z does."
