@@ -20,7 +20,7 @@ TESTS = ("p", "fdr")
 TEST_OPTIONS = ("fdr", "min_lfc", "p_column", "fdr_column", "effect_column")
 _NO_GENE = ("", "NA", "-")
 # After a column of genes that stand once, these may only say what else is known of each.
-_SET = "(pathway|term|signature|condition|tissue|disease|trait)(id|name)?"
+_SET = "(pathway|term|signature|cell|condition|tissue|disease|trait)(id|name)?"
 # Beside the heading of a statistic, these words make it another quantity, and name no comparison.
 _QUALIFIER = re.compile(r"(?i).*(log|adj|bonf|rank|thresh).*|se|sd|std\w*|error|ci.*")
 # Entrez ids soon pass the first of these, as scores seldom do, and the second, as rows seldom do.
@@ -128,7 +128,8 @@ def _may_be_genes(table: Table, column: int) -> bool:
         if heads_genes(name) or 2 * sum(" " in one for one in names) > len(names):
             return heads_genes(name)
         return heads_identifiers(name) or seldom_repeat(table.text(column))
-    if kind != WHOLE or (column and not heads_identifiers(name)):
+    # The numbers of these registries would pass for Entrez ids.
+    if kind != WHOLE or (column and not heads_identifiers(name)) or re.search("(?i)hgnc|mgi", name):
         return False
     largest = max((int(one) for one in table.coded(column)[1] if one.isdecimal()), default=0)
     return largest > (_LARGEST_SCORE * bool(column) if heads_genes(name) else _MOST_ROWS)
@@ -178,7 +179,7 @@ def _by_heading(table: Table, layout: Layout) -> tuple[dict[str, Comparison], se
     for form, (own, role, pattern) in itertools.product(FORMS, patterns):
         fits = compiled(pattern, form).fullmatch
         for at, fit in [(at, fit) for at, name in free.items() if (fit := fits(name))]:
-            if _QUALIFIER.fullmatch(name := fit["comparison"].strip(" ._-")):
+            if _QUALIFIER.fullmatch(name := fit["comparison"].strip(" ._-()")):
                 continue
             # P and BH may as well be the names of sets.
             certain = len(fit["role"]) > 2 and (own or not name)
