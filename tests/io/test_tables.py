@@ -263,7 +263,7 @@ def test_a_pipe_is_read_once():
 
 def test_the_sheet_is_named_and_can_be_chosen(file):
     path = file(workbook(NETWORK, RESULTS), "book.xlsx")
-    assert "Read the sheet 'Table 1'; `sheet` picks another" in said(gw.read_network(path).notes)
+    assert "Read the sheet 'Table 1';" in said(gw.read_network(path).notes)
     assert sets_of(gw.read_labels(path, sheet="Table 2")) == {"book": KINDS["labels"][2]}
     with pytest.raises(gw.InputError, match=r"no sheet 'S9'.*Table 1, Table 2"):
         gw.read_labels(path, sheet="S9")

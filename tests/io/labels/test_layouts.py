@@ -66,7 +66,7 @@ def test_the_roles_of_each_tools_columns(file, tool, spelled):
 
 def test_every_layout_is_tested():
     below = {"MAGMA", "MaxQuant", "MAF", "Open Targets", "GWAS Catalog", "OmniPath", "decoupler"}
-    assert {layout.name for layout in LAYOUTS} == {*TOOLS, *below}
+    assert {layout.name for layout in LAYOUTS} == {*TOOLS, *below, "msigdbr"}
 
 
 MARKERS = """,p_val,avg_log2FC,pct.1,pct.2,p_val_adj,cluster,gene
@@ -203,6 +203,14 @@ def test_the_gwas_catalog_gives_the_mapped_genes_of_each_trait(file):
     matched = match_labels(gw.as_network(list(zip("ABCDEF", "BCDEFG", strict=True))), catalog)
     assert matched.values.toarray().T.tolist() == [[1, 1, 1, 1, 1, 0, 0], [1, 0, 0, 0, 0, 1, 0]]
     np.testing.assert_array_equal(matched.positions["start"], [9, 5, 6, 6, np.nan, 9, np.nan])
+
+
+@pytest.mark.parametrize(
+    "header", ["myAUC,pct.1,pct.2,cluster,gene", "gs_id,gs_pmid,num_sources,gs_name,gene_symbol"]
+)
+def test_seurats_classifier_and_msigdbr_list_the_members_of_sets(file, header):
+    labels = read(file, f"{header}\n0.9,0.5,0.1,x,A\n0.8,0.5,0.2,x,B\n0.7,0.5,0.1,y,A")
+    assert sets_of(labels) == {"x": {"A": 1, "B": 1}, "y": {"A": 1}}
 
 
 def test_an_omnipath_resource_is_matched_by_either_column(file):

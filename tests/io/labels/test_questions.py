@@ -30,6 +30,7 @@ TWO = {"x": {"A": 1, "B": 1}, "y": {"C": 1}}
         ("gene,about,n\nA,a kinase,9\nB,a lyase,4\nC,a pump,2", {"labels_as": "list"}, LISTED),
         ("gene,kind\nA,x\nB,x\nC,y", {"cluster_column": "kind"}, TWO),
         ("gene,kind\nA,x\nB,x\nC,y", {"labels_as": "list"}, LISTED),
+        ("gene,cluster,bayes\nA,x,8.5\nB,x,3.5\nC,y,4.5", {"cluster_column": "cluster"}, TWO),
         ("x,A\nx,B\ny,C", {"cluster_column": 1}, TWO),
         ("A,B\nC,", {"labels_as": "list"}, LISTED),
         ("x,y\nA,C\nB,", {"labels_as": "sets"}, TWO),
@@ -69,6 +70,22 @@ def test_columns_of_different_genes_are_not_chosen_between():
 def test_hits_under_unknown_headings_are_a_list_whichever_is_the_test(file):
     content = "gene,pLI,qval_ptv,kind\nA,0.9,0.001,x\nB,0.5,0.02,x\nC,1,0.09,y"
     assert sets_of(gw.read_labels(file(content))) == LISTED
+
+
+def test_a_score_beside_a_set_is_a_weight(file):
+    labels = gw.read_labels(file("Disease,Gene,Score\nx,A,4.5\nx,B,2\ny,A,3"))
+    assert (sets_of(labels), labels.labeled) == ({"x": {"A": 4.5, "B": 2}, "y": {"A": 3}}, None)
+
+
+def test_a_set_that_is_spelled_in_two_ways_is_one(file):
+    labels = gw.read_labels(file("set,gene\nT cell,A\nt\xa0cell.,B\nNK,C"))
+    assert sets_of(labels) == {"T cell": {"A": 1, "B": 1}, "NK": {"C": 1}}
+    assert "Merged" in said(labels.notes)
+
+
+def test_row_names_stand_before_a_column_that_r_named(file):
+    labels = gw.read_labels(file('"V1"\n"4495" 61.5\n"771" 8.5'))
+    assert only_set(labels) == {"4495": 61.5, "771": 8.5}
 
 
 def test_a_metric_headed_rank_is_read_as_a_ranked_list(file):

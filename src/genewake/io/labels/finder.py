@@ -27,7 +27,7 @@ _DECORATED = re.compile(
     re.IGNORECASE,
 )
 # PIP1;2 is one gene.
-_BETWEEN_GENES = re.compile(r"\s*(?:[,;](?!\d\d?\b)|///?|\|)\s*| [-x] ")
+_BETWEEN_GENES = re.compile(r"\s*(?:[,;](?!\d\d?\b)|///?|\|)\s*|\s[-–—x]\s")
 _NO_NAME = {"", "NA", "N/A", "nan", "NaN", "None", "-", "---"}
 _SYMBOLS = re.compile(r"(gene|approved|hgnc|mgi|hugo)?symbol|(external)?genename")
 

@@ -49,14 +49,16 @@ class GeneRows:
         measured = tested and not self.listed
         found = cluster_columns(table, layout, self.options, self.genes[0], measured, tested)
         self.genes = [at for at in self.genes if at not in found] or self.genes
-        self.clusters = [at for at in found if len(table.coded(at)[1]) > 1] or found[:1] * (
-            not tested
-        )
+        self.clusters = [at for at in found if len(table.coded(at)[1]) > 1]
+        self.clusters = self.clusters or found[:1] * (not tested)
         if self.clusters:
-            self.set_of, keys = pd.MultiIndex.from_arrays(
-                map(table.text, self.clusters)
-            ).factorize()
-            self.sets = list(map(" ".join, keys))
+            codes, keys = pd.MultiIndex.from_arrays(map(table.text, self.clusters)).factorize()
+            names = pd.Series(map(" ".join, keys))
+            # A name that was typed twice may differ in case, kind of space or a full stop.
+            merged = names.str.normalize("NFKC").str.lower().str.rstrip(".").factorize()[0]
+            self.set_of, self.sets = merged[codes], names.groupby(merged).first().tolist()
+            if others := tuple(names[~names.isin(self.sets)]):
+                self.notes.append(Note("Merged these sets with others spelled alike", others))
 
     def labels(self, columns: Iterable[Column], reading: str, *, seeds: bool = False) -> Labels:
         """Make a set of each column within each cluster. If all positive, they may be `seeds`."""

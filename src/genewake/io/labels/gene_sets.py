@@ -151,7 +151,7 @@ def has_set_in_each_line(source: Source, options: Options) -> bool:
     genes = [gene.strip() for row in rows for gene in row[2:]]
     if len(set(widths)) < 2 or not genes or any(map(heads_identifiers, rows[0][:3])):
         return False
-    if not all(genes) or 100 * sum(
+    if not all(genes) or 10 * sum(
         bool(re.search(r" |^[-\d]+[.,]\d", gene)) for gene in genes
     ) > len(genes):
         return False

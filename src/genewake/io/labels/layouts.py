@@ -21,8 +21,8 @@ _NO_FLAG = Flag()
 class Layout:
     """One tool's table. A role that it does not declare is looked for under the `PLAIN` headings.
 
-    Each role lists patterns, the best first, where ``_`` stands for any spaces or marks, or none.
-    The name of a comparison may precede or follow the heading of a statistic.
+    Each role lists patterns, the best first, where ``_`` stands for any spaces or marks, or none,
+    and ``~`` for at least one. A comparison's name may precede or follow a statistic's heading.
 
     Attributes
     ----------
@@ -108,8 +108,9 @@ LAYOUTS = (
         ignored="p_adj_glb",
     ),
     Layout("Seurat", "p_val pct_1 pct_2", genes="gene", effect="avg_log_2?_FC avg_diff"),
+    Layout("Seurat", "myAUC pct_1 pct_2", genes="gene", cluster="cluster", only_hits=True),
     Layout("scanpy", "names scores|pvals(_adj)?", genes="names", cluster="group", score="scores"),
-    Layout("scanpy", ".+[-._]n(ames)? .+[-._]p(vals(_adj)?)?", genes="names n", p="pvals p"),
+    Layout("scanpy", ".+~n(ames)? .+~p(vals(_adj)?)?", genes="names n", p="pvals p"),
     Layout("MAGeCK", "(neg|pos)_score (neg|pos)_fdr", genes="id", fdr="fdr", effect="lfc"),
     Layout("MAGeCK", "sgRNA .+beta .+fdr", genes="Gene", effect="beta", ignored=".+wald.+"),
     Layout("MAGMA", "GENE NSNPS ZSTAT", genes="GENE", p="P_JOINT P_MULTI P", ignored="P_SNPWISE.*"),
@@ -136,7 +137,8 @@ LAYOUTS = (
         genes="Hugo_Symbol Entrez_Gene_Id",
         left_out=Flag(
             "Variant_Classification",
-            "Silent|Intron|IGR|RNA|lincRNA|[35]'?(UTR|Flank)|Splice_Region",
+            # Promoters stay, since they hold drivers, as TERT's does.
+            "Silent|Intron|IGR|RNA|lincRNA|[35]'?UTR|3'?Flank|Splice_Region",
             "of variants that are silent, or outside what codes for a protein",
         ),
         only_hits=True,
@@ -157,6 +159,7 @@ LAYOUTS = (
         ignored=".*stream_gene.*|snp_gene_ids|reported_gene.*",
         only_hits=True,
     ),
+    Layout("msigdbr", "gs_name gene_symbol", cluster="gs_name", only_hits=True),
     Layout("OmniPath", "genesymbol entity_type", cluster="pathway|geneset", only_hits=True),
     Layout(
         "decoupler",
@@ -175,7 +178,7 @@ FORMS = (_ALONE, "_(?P<role>{})~(?P<comparison>.+)", "(?P<comparison>.+?)~(?P<ro
 @functools.cache
 def compiled(pattern: str, form: str = _ALONE) -> re.Pattern[str]:
     """Turn one pattern of a layout into a regular expression, in one of the `FORMS`."""
-    spelled = re.sub(r"_(?!\])", r"[\\W_]*+", form.format(pattern)).replace("~", r"[\W_]+")
+    spelled = re.sub("_", r"[\\W_]*+", form.format(pattern)).replace("~", r"[\W_]+")
     return re.compile(spelled, re.IGNORECASE)
 
 

@@ -114,7 +114,8 @@ def gene_columns(table: Table, layout: Layout, options: Options) -> list[int]:
         # The first column may only number the rows.
         named = heads_identifiers(table.header[1]) or table.kind(1) == TEXT
         beyond = table.numbers(0).max() if len(table.header) == 2 else np.inf
-        if not are_flags(table, 1) and (named or are_entrez_ids(table.numbers(1), beyond)):
+        whole = table.kind(1) != FRACTION and not are_flags(table, 1)
+        if whole and (named or are_entrez_ids(table.numbers(1), beyond)):
             return [1]
     if table.kind(0) not in (TEXT, WHOLE):
         raise question(table, "no column is known to hold genes", "Name it with `gene_column`")

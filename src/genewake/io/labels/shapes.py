@@ -35,6 +35,7 @@ _FACT = (
     "|tax(on)?(id)?|species|organism|description"
 )
 _STATISTIC = f"{PLAIN.effect}|{PLAIN.ratio}|[tzbfn]|z?stat|(lfc_)?se|baseMean|AveExpr|logCPM"
+_WEIGHT = "weight|mor|score"
 _HOW_TO_SAY = (
     "Name a test with `p_column` or `fdr_column`, continuous labels with `column`, or the sets "
     'with `cluster_column`; or give `labels_as="list"` for every gene, or `labels_as="sets"` for '
@@ -124,7 +125,7 @@ def _members(rows: GeneRows, *, sort: bool = True) -> Labels:
         rows.sort(listed=True, tested=False)
     rows.listed = True
     values, words = np.ones(len(table)), f"a list of {counted(len(table), 'row')}"
-    if rows.clusters and (weights := table.find("weight|mor")):
+    if rows.clusters and (weights := table.find(_WEIGHT)):
         values, weighted = results.continuous(rows, weights[0])
         words += f", weighted by {weighted}"
     else:
@@ -158,11 +159,14 @@ def _plain(rows: GeneRows) -> Labels:
     for at in words if not (rows.clusters or options.given("labels_as", "cluster_column")) else ():
         if len(table.coded(at)[1]) > 1 and not seldom_repeat(table.text(at)):
             raise question(table, f"{table.title(at)} may name sets", _HOW_TO_SAY)
+    for at in unsure if rows.clusters and options.cluster_column is None else ():
+        if at not in (*rows.clusters, *table.find(_WEIGHT)):
+            raise question(table, f"{table.title(at)} may hold labels or a test", _HOW_TO_SAY)
     if rows.clusters or not numbers:
         return _members(rows, sort=False)
     if len(numbers) == 1 and heading(table.header[numbers[0]]) in ("rank", "metric"):
         return _scores(rows, numbers[0])
-    for at in (at for at in unsure if words or _in_doubt(table, at, alone=len(numbers) == 1)):
+    for at in (at for at in unsure if _in_doubt(table, at, len(numbers) == 1, bool(words))):
         raise question(table, f"{table.title(at)} may or may not hold labels", _HOW_TO_SAY)
 
     options.require_none(table.name, "genes by sets")
@@ -190,11 +194,11 @@ def _is_fact(table: Table, column: int) -> bool:
     return numbers_rows or bool(described and set(table.coded(column)[1]) - {""} != {"0", "1"})
 
 
-def _in_doubt(table: Table, column: int, *, alone: bool) -> bool:
-    """Whether numbers beside the genes may be p-values, Entrez ids, or one statistic of several."""
-    name = table.header[column]
-    told = isinstance(table.lines, pd.Index) or re.search("(?i)score|weight|label|heat", name)
-    if not told and are_probabilities(table, column):
+def _in_doubt(table: Table, column: int, alone: bool, described: bool) -> bool:
+    """Whether numbers may be facts about listed genes, p-values, Entrez ids or other statistics."""
+    name, from_file = table.header[column], not isinstance(table.lines, pd.Index)
+    scores = re.search("(?i)score|weight|label|heat", name) and (alone or not described)
+    if not scores and (described or (from_file and are_probabilities(table, column))):
         return True
     if alone:
         return not table.named and are_entrez_ids(table.numbers(column))

@@ -227,7 +227,7 @@ class _Top:
         if columns[0] in (BLANK, FRACTION) or len(below.grid([0]).unique()) < len(below):
             return False
         first, last = (
-            heads_identifiers(name) or name.lower() in _ENDS_OF_EDGE
+            (heads_identifiers(name) and name != "V1") or name.lower() in _ENDS_OF_EDGE
             for name in (names[0], names[-1])
         )
         if first and self._rows.sizes[at] >= below.sizes.max():
