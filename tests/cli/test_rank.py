@@ -41,7 +41,7 @@ def test_the_table_goes_to_standard_output_and_the_account_to_standard_error(cap
     )
     assert_same_rows(out, gw.rank(NETWORK, GENES).table())
     assert "absent" in err
-    assert "no p-value" in err
+    assert "10% FDR" in err
 
 
 def test_figures_under_the_home_folder_leave_no_folder_named_tilde(tmp_path, monkeypatch):

@@ -40,6 +40,6 @@ def test_a_locus_keeps_its_best_gene_and_the_mhc_is_one():
     assert one_gene_a_locus(labels) is labels
 
 
-def test_continuous_labels_lose_the_same_genes():
+def test_of_continuous_labels_the_highest_are_clumped():
     labels = one_gene_a_locus(placed(TABLE["evidence"].rename("strength")))
-    assert_array_equal(labels.column(0), [np.nan, 9, 0.3, 7, 7, np.nan, 30, 6, 6])
+    assert_array_equal(labels.column(0), [8, 9, 0.3, 7, 7, np.nan, 30, 6, 6])

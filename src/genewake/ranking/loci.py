@@ -13,14 +13,13 @@ from scipy import sparse
 from genewake.core.candidates import given_genes, names_genes
 from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, counted
-from genewake.stats.fdr import false_discovery_rates
 
 # The usual window of clumping, in base pairs.
 LOCUS_REACH = 500_000
 # The extended MHC, wide enough for both GRCh37 and GRCh38.
 MHC = ("6", 25_000_000, 34_000_000)
-# Where all genes are measured, those under this FDR make the loci.
-LOCUS_FDR = 0.05
+# Of continuous labels, this share of the highest is clumped. Linkage raises weak signals too.
+HIT_SHARE = 0.2
 
 
 def one_gene_a_locus(labels: MatchedLabels) -> MatchedLabels:
@@ -38,8 +37,9 @@ def one_gene_a_locus(labels: MatchedLabels) -> MatchedLabels:
     for position, is_list in enumerate(names_genes(labels)):
         strength, labeled = evidence[:, [position]].toarray()[:, 0], backgrounds[position]
         hits = given[:, [position]].toarray()[:, 0]
-        if not is_list and labels.evidence is not None:
-            hits = false_discovery_rates(np.where(labeled, 10.0**-strength, np.nan)) <= LOCUS_FDR
+        if not is_list:
+            values = labels.column(position)
+            hits = values > np.nanquantile(values, 1 - HIT_SHARE)
         hits = np.flatnonzero(hits & (chromosomes >= 0))
         hits = hits[np.argsort(-strength[hits], kind="stable")]
         while len(hits):
@@ -51,7 +51,7 @@ def one_gene_a_locus(labels: MatchedLabels) -> MatchedLabels:
     left_out = (labels.backgrounds[labels.background_of] & ~backgrounds).any(axis=0)
     message = (
         f"Counted each of {counted(loci, 'locus', 'loci')} once, by its most significant gene, and "
-        f"the MHC as one. That set aside {counted(int(left_out.sum()), 'significant gene')}"
+        f"the MHC as one. That set aside {counted(int(left_out.sum()), 'linked gene')}"
     )
     notes = (Note(message, tuple(labels.genes[left_out])),) if left_out.any() else ()
     values = sparse.csc_array(labels.values.multiply(backgrounds.T))
