@@ -59,7 +59,7 @@ class SharedNeighbors(Kernel):
 
     takes_sets: ClassVar[bool] = True
 
-    penalty: float = 7.0
+    penalty: float = 6.0
     probes: int | None = None
 
     def __post_init__(self) -> None:

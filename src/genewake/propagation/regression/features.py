@@ -7,11 +7,13 @@ from genewake.core.network import Network
 
 # To share a hub says less than to share a rare neighbor.
 FEATURE_POWER = 0.2
+# A diffusion has no regression to discount the hubs, and so divides by their whole degree.
+DIFFUSION_POWER = 0.5
 # At 0 hubs would win on any labels, and at 1 the genes that hang on one edge.
-LENGTH_POWER = 0.6
+LENGTH_POWER = 0.53
 
 
-def features_of(network: Network) -> sparse.csr_array:
+def features_of(network: Network, power: float = FEATURE_POWER) -> sparse.csr_array:
     """Return C, genes by features, scaled so that a linked gene's row has a mean square of 1.
 
     A gene counts among its own neighbors, so that two genes with an edge share each other.
@@ -28,20 +30,20 @@ def features_of(network: Network) -> sparse.csr_array:
         typical = np.exp(np.average(np.log(weights), weights=weights))
         members = network.adjacency / typical + sparse.diags_array(linked * 1.0)
     sizes = np.maximum(members.sum(axis=0), 1)
-    features = members @ sparse.diags_array(sizes**-FEATURE_POWER)
+    features = members @ sparse.diags_array(sizes**-power)
     squares = np.where(linked, features.power(2).sum(axis=1), 1)
     scale = np.mean(squares[linked] ** (1 - LENGTH_POWER)) ** -0.5
-    return scaled_rows(features, scale * squares ** (-LENGTH_POWER / 2))
+    return _scaled_rows(features, scale * squares ** (-LENGTH_POWER / 2))
 
 
-def normalized(features: sparse.csr_array) -> sparse.csr_array:
-    """Scale the rows by the row sums of C Cᵀ, whose eigenvalues are then at most 1."""
+def diffusion_features(network: Network) -> sparse.csr_array:
+    """Return a C whose rows are scaled by the row sums of C Cᵀ, for eigenvalues up to 1."""
+    features = features_of(network, DIFFUSION_POWER)
     sums = features @ features.sum(axis=0)
-    return scaled_rows(features, np.where(sums > 0, sums, 1) ** -0.5)
+    return _scaled_rows(features, np.where(sums > 0, sums, 1) ** -0.5)
 
 
-def scaled_rows(matrix: sparse.sparray, scales: np.ndarray) -> sparse.csr_array:
-    """Multiply each row by its scale."""
+def _scaled_rows(matrix: sparse.sparray, scales: np.ndarray) -> sparse.csr_array:
     scaled = sparse.csr_array(matrix, copy=True)
     scaled.data *= np.repeat(scales, np.diff(scaled.indptr))
     return scaled

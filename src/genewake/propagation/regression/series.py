@@ -13,7 +13,7 @@ from genewake.propagation.sparse_rows import sparse_rows
 # Like a change of the penalty by a twentieth, which no ranking notices.
 RIDGE_ERROR = 0.05
 FEWEST_TERMS = 4
-DIFFUSION_DECAY, DIFFUSION_STEPS = 0.6, 4
+DIFFUSION_DECAY, DIFFUSION_STEPS = 0.7, 4
 LANCZOS_STEPS = 32
 SETTLED = 1e-3
 # The Lanczos method approaches the largest eigenvalue from below.

@@ -19,7 +19,7 @@ from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.permutations import permutation_p_values
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import LANES, Operator, blocks
-from genewake.propagation.regression.features import normalized
+from genewake.propagation.regression.features import diffusion_features
 from genewake.propagation.regression.left_out import LeftOut, weighted_sum
 from genewake.propagation.regression.series import diffusion
 from genewake.ranking.default.verdict import cohesion_test, held_out_recovery, leading_genes
@@ -28,8 +28,9 @@ from genewake.ranking.scorer import Assessment, Scorer, Setup, terms_by_rows
 
 PERMUTATIONS = 1000
 # In standard deviations of the labels. On shuffled labels a prediction spreads by about 0.1.
-NOISE = 0.15
-DIFFUSION_SHARE = 0.1
+NOISE = 0.2
+# So small that it only orders the genes which the regression leaves tied.
+DIFFUSION_SHARE = 0.005
 # A network starts with the credit of this many genes found, which keeps short lists' weights equal.
 PRIOR_CREDIT = 1.0
 WEIGHT_POWER = 2
@@ -53,7 +54,7 @@ class Fit(NamedTuple):
 
 
 class Kinship(Scorer):
-    """max(f − τ, 0) + d / 10: a ridge regression's prediction f, and a diffusion d of the labels.
+    """max(f − τ, 0) + d / 200: a ridge regression's prediction f, and a diffusion d of the labels.
 
     Both leave the gene's own label out, and are measured from the mean of the other labels. The
     regression finds the best candidates, but below its noise τ it knows nothing, and the diffusion
@@ -207,7 +208,7 @@ class Kinship(Scorer):
 
 def _layer(kernel: SharedNeighbors, network: Network) -> Layer:
     ridge = kernel.operator(network)
-    steps = diffusion(network.adjacency, normalized(ridge.whole.features))
+    steps = diffusion(network.adjacency, diffusion_features(network))
     layer = Layer(ridge, LeftOut(steps, refit=False, probes=ridge.probes))
     for operator in layer:
         operator.expect_columns(np.inf)
