@@ -1,5 +1,7 @@
 import ast
+import graphlib
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -54,3 +56,47 @@ def test_public_names_are_documented_and_take_options_by_keyword(name):
     if inspect.isfunction(thing):
         parameters = inspect.signature(thing).parameters.values()
         assert {each.name for each in parameters if each.kind != each.KEYWORD_ONLY} <= DATA
+
+
+def module_of(source):
+    return ".".join(source.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+def imported_modules(source, modules):
+    """Imports within functions count too. A package's own names lead on to their modules."""
+    for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = (
+                f"{module_of(source)}.{node.module or ''}".rstrip(".")
+                if node.level
+                else node.module
+            )
+            for name in (f"{base}.{alias.name}" for alias in node.names):
+                yield name if name in modules else base
+
+
+def test_no_files_import_each_other_in_a_circle():
+    sources = [*ROOT.rglob("*.py"), *ROOT.rglob("*.pyi")]
+    imports = {module_of(source): set() for source in sources}
+    for source in sources:
+        imports[module_of(source)].update(imported_modules(source, imports))
+    assert len(imports["genewake.io"]) > 10
+    graphlib.TopologicalSorter(imports).prepare()
+
+
+def test_only_the_command_line_spells_flags():
+    spelled = [
+        f"{source.name}:{node.lineno}"
+        for source in ROOT.rglob("*.py")
+        if not source.is_relative_to(ROOT / "cli")
+        for node in ast.walk(ast.parse(source.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        # Whole commands may be quoted, and style sheets have variables.
+        if re.search(
+            r"(?<!var\()(?<![\w=-])--[a-z]",
+            re.sub(r"pip install .*|``genewake .*``", "", node.value),
+        )
+    ]
+    assert spelled == []

@@ -15,17 +15,9 @@ from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
 from genewake.core.compilation import compiled
-from genewake.propagation.operators import LANES
+from genewake.propagation.operators import CACHE_LINE_FLOATS, LANES, new_tile
 
-_CACHE_LINE_FLOATS = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-
-
-def new_tile(rows: int) -> np.ndarray:
-    """Return a tile of zeros whose rows start on cache lines."""
-    floats = np.zeros(rows * LANES + _CACHE_LINE_FLOATS)
-    start = -(floats.ctypes.data // 8) % _CACHE_LINE_FLOATS
-    return floats[start : start + rows * LANES].reshape(rows, LANES)
 
 
 def as_tile(columns: np.ndarray) -> np.ndarray:
@@ -93,7 +85,7 @@ def prefetch(typing: Any, array: Any, row: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [address, integer, integer, integer])
         hint = builder.module.declare_intrinsic("llvm.prefetch", [address], kind)
         read, nearest_cache, data = integer(0), integer(3), integer(1)
-        for line in range(0, 8 * LANES, 8 * _CACHE_LINE_FLOATS):
+        for line in range(0, 8 * LANES, 8 * CACHE_LINE_FLOATS):
             builder.call(hint, [builder.gep(start, [integer(line)]), read, nearest_cache, data])
 
     return types.void(array, row), generate

@@ -14,6 +14,7 @@ from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
 Outcome = TypeVar("Outcome")
 
 LANES = 16
+CACHE_LINE_FLOATS = 8
 # Rough speeds, in seconds for one operation. They choose between routes to the same answer, and
 # are constants so that the choice does not depend on the machine.
 DENSE_SECONDS = 1.3e-11
@@ -24,6 +25,13 @@ ROUGH_SHARE = 0.3
 
 _SECONDS_A_TASK = 0.1
 _USUAL_PRODUCTS = 40
+
+
+def new_tile(rows: int) -> np.ndarray:
+    """Return a tile of zeros whose rows start on cache lines."""
+    floats = np.zeros(rows * LANES + CACHE_LINE_FLOATS)
+    start = -(floats.ctypes.data // 8) % CACHE_LINE_FLOATS
+    return floats[start : start + rows * LANES].reshape(rows, LANES)
 
 
 def blocks(size: int, width: int) -> list[slice]:
@@ -103,8 +111,6 @@ class Operator(ABC):
     def _visit_tiles(
         self, visit: Callable[[np.ndarray, np.ndarray], Outcome], tiles: list[np.ndarray]
     ) -> list[Outcome]:
-        from genewake.propagation._lanes import new_tile
-
         tile, outcomes = new_tile(self.size), []
         for genes in tiles:
             self.write_rows(genes, tile)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genewake.core.compilation import compiled
-from genewake.stats.tails import Levels
+from genewake.stats.levels import Levels
 
 RELATIVE_ERROR = 0.1
 BATCH, MOST_BATCHES = 128, 128
