@@ -71,6 +71,8 @@ def test_edges_merge_as_a_dict_would(rows):
         ("source,target,weight,PMID\nA,B,1,10022617\nB,C,-1,10022869;12374795", PATH),
         ("A B 1\nB C -1", PATH),
         ("A\tB\t2\t22909821\nB\tC\t0\t17157788\nC\tB\t1\t23146908", PATH),
+        ("A,B,,x\nB,C,4,y\nC,B,,y", PATH),
+        ("protA,protB,interaction\nA,B,YES\nB,C,YES\nC,A,NO", PATH),
         ("A B 22909821\nB C 17157788", PATH),
         (",A,B,C\nA,0,-1,0\nB,-1,0,1\nC,0,1,0", PATH),
         ("TF,Gene\nA,B\nB,C", PATH),
@@ -375,6 +377,7 @@ def test_no_heading_or_relation_becomes_a_gene(file, name, content):
     [
         ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0", "adjacency matrix without names"),
         ("%%MatrixMarket matrix coordinate real\n3 3 1\n2 1 0.5", "Matrix Market"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:1f\nsize 19", "LFS pointer"),
         ('{"elements": {"nodes": []}}', "JSON but not CX2"),
     ],
 )

@@ -169,3 +169,33 @@ def test_a_series_matrix_whose_descriptions_fill_many_blocks(file):
 def test_gct_keeps_what_it_says_of_the_samples(file):
     path = file("#1.3\n2\t3\t0\t2\nid\tx\ty\tz\ndose\t1\t2\t3\ncell\tu\tv\tw\n" + BODY)
     assert as_expression(path).annotations.to_dict("list") == {"dose": [1, 2, 3], "cell": [*"uvw"]}
+
+
+def test_a_row_for_each_sample_and_gene(file):
+    rows = [
+        f"{sample},{gene},u,{EXPECTED[gene][at]}\n"
+        for at, sample in enumerate("xyz")
+        for gene in "AB"
+    ]
+    header = "SampleID,Gene,tissue,TPM\n"
+    assert gw.read_expression(file(header + "".join(rows))).to_dict("list") == EXPECTED
+    assert np.isnan(gw.read_expression(file(header + "".join(rows[1:]))).loc["x", "A"])
+    with pytest.raises(
+        gw.InputError, match="line 8: the gene A has a second value in the sample x"
+    ):
+        gw.read_expression(file(header + "".join(rows + rows[:1])))
+    with pytest.raises(gw.InputError, match="several columns of numbers: tissue, TPM"):
+        gw.read_expression(file(header + "".join(rows).replace("u", "5")))
+
+
+def test_identifiers_places_and_empty_columns_are_no_samples_or_genes(file):
+    table = gw.read_expression(file(with_columns("gene_chr tss_id EntrezID blank", "17 4 7157 -")))
+    assert table.to_dict("list") == EXPECTED
+    assert "samples without any value: blank" in said(table.attrs["notes"])
+    path = file("SlideName,ROINumber,A,B\n801,1,1.5,4\n801,2,2,5.5\n802,1,3,7\n")
+    assert gw.read_expression(path, genes_in="columns").to_dict("list") == EXPECTED
+
+
+def test_joined_identifiers_are_aliases(file):
+    expression = as_expression(file("gene_id,x,y,z\nE1|A,1,2,4\nE2|B,3,1,2\n"))
+    assert expression.aliases[["A", "E2"]].tolist() == ["E1|A", "E2|B"]

@@ -10,9 +10,7 @@ from scipy import sparse
 from genewake.core.expression import Expression
 from genewake.core.record import Note, counted
 from genewake.io.labels.finder import translate_genes
-
-# What annotation tools write for a feature that has no gene. Alone, NA may be a gene's name.
-_NO_NAME = ["NA", "N/A", "nan", "NaN", "None", "-", "--", "---", ".", "?"]
+from genewake.io.tables.cells import NO_NAME
 
 
 def with_mapped_names(expression: Expression, mapping: Any) -> Expression:
@@ -31,7 +29,8 @@ def with_mapped_names(expression: Expression, mapping: Any) -> Expression:
 def with_unique_names(expression: Expression, counts: bool | None) -> Expression:
     """Leave out the nameless. Of a repeated name, sum the counts, or keep the highest mean."""
     genes = expression.genes
-    nameless = (genes == "") | (genes.isin(_NO_NAME) & genes.duplicated(keep=False))
+    # Alone, NA may be a gene's name.
+    nameless = (genes == "") | (genes.isin(NO_NAME) & genes.duplicated(keep=False))
     if nameless.any():
         note = Note(f"Left out {counted(int(nameless.sum()), 'gene')} without a name")
         expression = expression.take(genes=~nameless).noting(note)

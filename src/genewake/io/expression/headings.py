@@ -28,10 +28,14 @@ def _as_word(pattern: str) -> re.Pattern[str]:
 
 # Whole headings, without their marks: a gene's place and size, and the figures of one sample.
 _GENE_FACT = re.compile(
-    r"chr|chrom|chromosome(name)?|seqnames?|strand|width|description|tss|gc(content)?"
-    r"|(gene|chrom|tx)?(start|end|stop)(position|bp)?|(gene|transcript|exon|eff|effective)?length"
-    r"|tax(on)?id|[gp]weight|(row|grand)?(means?|median|sums?|total|average|variance|sd|stdev)"
-    r"|stat(istic)?|dispersion|tpm|[fr]pkm|expectedcount|numreads|estcounts"
+    r"(gene|transcript|tx|exon|chrom|eff|effective)?(chr|chrom|chromosome|seqnames?|strand|width"
+    r"|description|tss|gc(content)?|(start|end|stop)(position|bp)?|len|length|version)"
+    r"|taxid|[gp]weight|(row|grand)?(means?|median|sums?|total|average|variance|sd|stdev)"
+    r"|stat(istic)?|dispersion|coverage|tpm|[fr]pkm|expectedcount|numreads|estcounts"
+)
+# A heading whose last word is one of these names or numbers things, on either side of a table.
+_NAMING = re.compile(
+    r".*([-_. ](?i:id|name|number|index|code)|Name|Number|Index|Code|[a-z](ID|Id))s?"
 )
 _STATISTIC = _as_word(
     r"base mean[ab]?|(log(2|10)? )?fold change|log(2|10)? (fc|ratio)|lfc( se)?|ave expr|logcpm$"
@@ -59,6 +63,11 @@ def heads_samples(name: object) -> bool:
     return bool(_SAMPLE_HEADING.fullmatch(cells.heading(name)))
 
 
+def heads_gene_fact(name: str) -> bool:
+    """Whether a column's name says that it holds the genes' places, sizes or the like."""
+    return bool(_GENE_FACT.fullmatch(cells.heading(name)))
+
+
 def describe_genes(names: Sequence[str]) -> np.ndarray:
     """Mark, among the names of samples, the identifiers, positions and statistics of genes.
 
@@ -70,13 +79,13 @@ def describe_genes(names: Sequence[str]) -> np.ndarray:
     statistic = [bool(_STATISTIC.search(name)) for name in names]
     for at in range(1, len(names)):
         statistic[at] |= statistic[at - 1] and bool(_SHORT_STATISTIC.fullmatch(names[at]))
-    facts = [cells.heads_genes(name) or _GENE_FACT.fullmatch(cells.heading(name)) for name in names]
-    return np.array(statistic, dtype=bool) | np.array(list(map(bool, facts)), dtype=bool)
+    facts = [cells.heads_genes(name) or heads_gene_fact(name) for name in names]
+    return np.array(statistic, bool) | np.array(facts, bool) | _fitting(_NAMING, names)
 
 
 def describe_samples(names: Sequence[str]) -> np.ndarray:
     """Mark, among the names of genes, the covariates, clusters and embeddings of samples."""
-    return _fitting(_SAMPLE_FACT, names)
+    return _fitting(_SAMPLE_FACT, names) | _fitting(_NAMING, names)
 
 
 def are_tallies(names: Sequence[str]) -> np.ndarray:

@@ -71,6 +71,9 @@ def _aliases(table: pd.DataFrame, genes: np.ndarray) -> pd.Series | None:
         for name, column in table.items()
         if cells.heads_genes(name)
     ]
+    # StringTie and TCGA join a gene's identifiers, as in TP53|7157.
+    if joined := [(part, gene) for gene in genes if "|" in gene for part in gene.split("|")]:
+        others.append(pd.Series([gene for _, gene in joined], [part for part, _ in joined]))
     if not others:
         return None
     aliases = pd.concat(others)
@@ -80,7 +83,10 @@ def _aliases(table: pd.DataFrame, genes: np.ndarray) -> pd.Series | None:
 def _without_descriptions(whole: Expression, samples: list[str], genes: list[str]) -> Expression:
     about_genes, about_samples = headings.describe_genes(samples), headings.describe_samples(genes)
     tallies = headings.are_tallies(genes)
-    if not (about_genes.any() or about_samples.any() or tallies.any()):
+    empty = np.zeros(len(samples), dtype=bool)
+    if isinstance(whole.values, np.ndarray) and np.isnan(whole.values[:, :1]).any():
+        empty = np.isnan(whole.values).all(axis=1) & ~about_genes
+    if not (about_genes.any() or about_samples.any() or tallies.any() or empty.any()):
         return whole
     facts = whole.take(genes=about_samples).frame()
     known = pd.concat(
@@ -88,11 +94,14 @@ def _without_descriptions(whole: Expression, samples: list[str], genes: list[str
     )
     left_out = {
         "Left out what describes the genes, and is no sample": whole.samples[about_genes],
+        "Left out the samples without any value": whole.samples[empty],
         "Left out what describes the samples, and is no gene": facts.columns,
         "Left out the counts of reads without a gene": whole.genes[tallies],
     }
-    notes = [Note(message, tuple(names)) for message, names in left_out.items() if len(names)]
+    notes = [
+        Note(message, tuple(map(str, names))) for message, names in left_out.items() if len(names)
+    ]
     kept = dataclasses.replace(whole, annotations=known).take(
-        genes=~(about_samples | tallies), samples=~about_genes if about_genes.any() else None
+        genes=~(about_samples | tallies), samples=~(about_genes | empty)
     )
     return kept.noting(*notes)

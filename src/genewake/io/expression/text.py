@@ -17,11 +17,12 @@ from genewake.io.expression.matrix import LabeledMatrix, names_only
 from genewake.io.tables import cells
 from genewake.io.tables.rows import Rows
 from genewake.io.tables.sources import Source
-from genewake.io.tables.table import TableReader, table_of
+from genewake.io.tables.table import Table, TableReader, table_of
 
 _GEO_TABLE = re.compile(r'(?m)^"?!series_matrix_table_begin.*\n')
 # BED puts a gene's name after its place, and annotated tables may put it later still.
 _LEADING_COLUMNS = 8
+_MOST_LONG_COLUMNS = 20
 
 
 def read_text(
@@ -36,6 +37,8 @@ def read_text(
         source = _series_table(source)
     reader = TableReader(source, is_header=_is_header)
     kinds = _kinds(reader)
+    if long := _long_columns(reader, kinds, gene_column):
+        return _read_long(reader.read(long), *long), "a row for each sample and gene"
     if gene_column is None:
         names = _column_of_names(reader, kinds, genes_in)
     elif genes_in == "columns":
@@ -116,6 +119,58 @@ def _kinds(reader: TableReader) -> dict[int, int]:
     return used or {0: cells.BLANK}
 
 
+def _long_columns(
+    reader: TableReader, kinds: dict[int, int], gene_column: str | int | None
+) -> list[int]:
+    """Return the columns of the samples, genes and values, if the table has one of values."""
+    leading = list(kinds)[:_LEADING_COLUMNS]
+    samples = [at for at in leading if headings.heads_samples(reader.header[at])]
+    if not samples or len(kinds) > _MOST_LONG_COLUMNS:
+        return []
+    genes = [at for at in kinds if cells.heads_genes(reader.header[at])]
+    if gene_column is not None:
+        genes = [reader.sample().position(gene_column, "`gene_column`")]
+    facts = headings.describe_samples(reader.header)
+    numeric = [at for at, kind in kinds.items() if kind in (cells.WHOLE, cells.FRACTION)]
+    values = [
+        at for at in numeric if reader.header[at] and not facts[at] and at not in samples + genes
+    ]
+    if (
+        not genes
+        or not values
+        or (len(values) > 1 and any(_are_distinct(reader, at) for at in (samples[0], genes[0])))
+    ):
+        return []
+    if len(values) > 1:
+        msg = (
+            f"{reader.source.name} has a row for each sample and gene, and several columns of "
+            f"numbers: {some_of(reader.header[at] for at in values)}. Keep only one."
+        )
+        raise InputError(msg)
+    return [samples[0], genes[0], values[0]]
+
+
+def _read_long(
+    table: Table, sample_column: int, gene_column: int, value_column: int
+) -> LabeledMatrix:
+    (rows, samples), (columns, genes) = map(table.coded, (sample_column, gene_column))
+    if (again := pd.Index(rows.astype(np.int64) * len(genes) + columns).duplicated()).any():
+        at = int(again.argmax())
+        msg = (
+            f"{table.where(at)}: the gene {genes[columns[at]]} has a second value in the sample "
+            f"{samples[rows[at]]}. Keep one, or give each replicate a name of its own."
+        )
+        raise InputError(msg)
+    _require_room(table.name, len(samples) * len(genes))
+    values = np.full((len(samples), len(genes)), np.nan)
+    values[rows, columns] = table.numbers(value_column)
+    return LabeledMatrix(values, names_only(samples), names_only(genes))
+
+
+def _require_room(name: str, values: int) -> None:
+    require_memory(8 * values, job=f"Reading {name}", way_out="Keep fewer genes or samples.")
+
+
 def _numbers_rows(reader: TableReader, kinds: dict[int, int], column: int) -> bool:
     """Whether a column comes first with whole numbers and no heading, as R and pandas write."""
     return column == min(kinds) and not reader.header[column] and kinds[column] == cells.WHOLE
@@ -134,8 +189,7 @@ def _column_of_names(
     ]
     headed = [at for at in fit if _heads_rows(header[at])]
     worded = [at for at in fit if kinds[at] == cells.TEXT and at < _LEADING_COLUMNS]
-    places = headings.describe_genes([header[at] for at in worded])
-    leading = [at for at, place in zip(worded, places, strict=True) if not place]
+    leading = [at for at in worded if not headings.heads_gene_fact(header[at])]
     # An unknown heading in front, such as "tracking_id", still beats a later column of names.
     if leading[:1] == [first] and _are_distinct(reader, first):
         return first
@@ -217,8 +271,7 @@ def _read_matrix(
         blocks.append(numbers.reshape(len(rows), len(columns)))
         texts.append([rows.grid([at]) for at in (names or 0, *described)])
         count += len(rows)
-        job = f"Reading {reader.source.name}"
-        require_memory(8 * count * len(columns), job=job, way_out="Keep fewer genes or samples.")
+        _require_room(reader.source.name, count * len(columns))
     index, *others = (
         cells.without_number_formats(pa.concat_arrays(parts)) for parts in zip(*texts, strict=True)
     )

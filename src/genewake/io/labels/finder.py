@@ -13,7 +13,14 @@ from scipy import sparse
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted
-from genewake.io.tables.cells import encode_identifiers, heading, identifiers, matches
+from genewake.io.tables.cells import (
+    ISOFORM,
+    NO_NAME,
+    encode_identifiers,
+    heading,
+    identifiers,
+    matches,
+)
 from genewake.io.tables.table import read_table
 
 MISSING, AMBIGUOUS = -1, -2
@@ -23,12 +30,11 @@ BY_CASE = "in another letter case"
 # Only accessions lose a suffix: in a symbol such as AC027237.1 it tells one gene from another.
 _DECORATED = re.compile(
     r"(?:\d+\.)?(ENS[A-Z]*\d{6,}|[NX][MRP]_\d+)(?:\.\d+)?(?:_PAR_Y)?|(\d+)\.0"
-    r"|([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})-(?:\d+|PRO_\d+)",
+    f"|{ISOFORM}",
     re.IGNORECASE,
 )
 # PIP1;2 is one gene.
 _BETWEEN_GENES = re.compile(r"\s*(?:[,;](?!\d\d?\b)|///?|\|)\s*|\s[-–—x]\s")
-_NO_NAME = {"", "NA", "N/A", "nan", "NaN", "None", "-", "---"}
 _SYMBOLS = re.compile(r"(gene|approved|hgnc|mgi|hugo)?symbol|(external)?genename")
 
 
@@ -221,7 +227,7 @@ def translate_genes(genes: Iterable[Any], mapping: Any) -> tuple[pd.Index, list[
             "heading to the genes' new names, or keep only them and your identifiers."
         )
         raise InputError(msg)
-    names = pd.Index(sorted(set(identifiers(table.iloc[:, symbols[0]])) - _NO_NAME), dtype=object)
+    names = pd.Index(sorted(set(identifiers(table.iloc[:, symbols[0]])) - NO_NAME), dtype=object)
     found = Finder(names, None, table).match(old).by_row()
     if not (found >= 0).any():
         msg = (

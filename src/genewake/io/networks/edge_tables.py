@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,9 @@ from genewake.io.networks.ends import JOINED_ENDS, Pair
 from genewake.io.networks.layouts import EDGE_LIST, EdgeColumns
 from genewake.io.networks.options import EdgeOptions
 from genewake.io.networks.weights import checked_weights
-from genewake.io.tables.cells import encode_identifiers
+from genewake.io.tables.cells import ISOFORM, NO_NAME, encode_identifiers
 from genewake.io.tables.table import Table
 
-_FAILED_LOOKUP = ["NA", "N/A", "n/a", "NaN", "nan", "None", "NULL"]
-_ISOFORM = r"^([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})-(?:\d+|PRO_\d+)$"
 _SEVERAL_NAMES = re.compile("[|;]")
 
 
@@ -29,7 +27,7 @@ def network_from_table(table: Table, columns: EdgeColumns, options: EdgeOptions)
     """Build the network that `columns` describe. The first note says how the table was read."""
     (first, second), genes = _code_pair(table, columns.ends, columns)
     notes = list(columns.notes)
-    whole = pc.replace_substring_regex(pa.array(genes, pa.string()), _ISOFORM, r"\1")
+    whole = pc.replace_substring_regex(pa.array(genes, pa.string()), f"^{ISOFORM}$", r"\1")
     codes, proteins = pd.factorize(whole.to_numpy(zero_copy_only=False))
     if isoforms := tuple(sorted(genes[proteins[codes] != genes])):
         notes.append(
@@ -50,7 +48,7 @@ def network_from_table(table: Table, columns: EdgeColumns, options: EdgeOptions)
             "Complete or remove the row, and use one separator throughout."
         )
         raise InputError(msg)
-    if (failed := np.isin(genes, _FAILED_LOOKUP)).any():
+    if (failed := np.isin(genes, list(NO_NAME)) & ~nameless).any():
         # NA can be a gene's symbol, but never one among accessions.
         accessions = sum(bool(re.fullmatch(r"\d+|\D*\d{6,}.*", gene)) for gene in genes)
         if accessions >= max(len(genes) - failed.sum() - 1, 20):
@@ -60,7 +58,7 @@ def network_from_table(table: Table, columns: EdgeColumns, options: EdgeOptions)
             notes.append(Note(message, tuple(sorted(genes[failed]))))
     drop(nameless[first] | nameless[second], "without a partner")
     if columns.negative is not None:
-        drop(_rows_saying(table, columns.negative, "true"), "that report no interaction")
+        drop(_rows_saying(table, *columns.negative), "that report no interaction")
     taxon, own_species = _choose_species(table, columns, options, drop)
     _choose_interactions(table, columns, options, drop, notes)
     reading = f"genes from {' and '.join(map(table.title, dict.fromkeys(columns.ends)))}"
@@ -113,9 +111,9 @@ def _code_pair(
     return [merged[first], merged[len(first_names) :][second]], distinct
 
 
-def _rows_saying(table: Table, column: int, word: str) -> np.ndarray:
+def _rows_saying(table: Table, column: int, words: Collection[str]) -> np.ndarray:
     codes, names = table.coded(column)
-    return np.array([name.lower() == word for name in names], dtype=bool)[codes]
+    return np.array([name.lower() in words for name in names], dtype=bool)[codes]
 
 
 def _choose_species(
@@ -150,8 +148,8 @@ def _choose_interactions(
         return
     wanted = options.interactions
     if wanted != "all":
-        drop(~_rows_saying(table, columns.interaction_type, wanted), f"that are not {wanted}")
-    elif genetic := int(_rows_saying(table, columns.interaction_type, "genetic").sum()):
+        drop(~_rows_saying(table, columns.interaction_type, [wanted]), f"that are not {wanted}")
+    elif genetic := int(_rows_saying(table, columns.interaction_type, ["genetic"]).sum()):
         rows = counted(genetic, "row")
         notes.append(Note(f'Kept genetic evidence ({rows}); `interactions="physical"` drops it'))
 
@@ -163,7 +161,7 @@ def _aliases(
     genes: np.ndarray,
     rows: np.ndarray,
 ) -> pd.Series | None:
-    pairs = set()
+    pairs: set[tuple[str, str]] = set()
     split = columns.parse or _SEVERAL_NAMES.split
     for pair in columns.aliases:
         for column, end in zip(pair, ends, strict=True):

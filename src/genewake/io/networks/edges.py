@@ -14,7 +14,7 @@ from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
 from genewake.io.networks.weights import as_confidence
-from genewake.io.tables.cells import identifiers
+from genewake.io.tables.cells import NO_NAME, identifiers
 
 _LEAST_STRING_SCORE = 150
 
@@ -104,7 +104,7 @@ def network_from_sets(sets: Labels) -> Network:
 
 def alias_series(pairs: Iterable[tuple[str, str]]) -> pd.Series | None:
     """Return the gene of each other name, from pairs of the two."""
-    useful = sorted({pair for pair in pairs if pair[0] not in ("", "-", "NA", pair[1])})
+    useful = sorted({pair for pair in pairs if pair[0] != pair[1] and pair[0] not in NO_NAME})
     return pd.Series([gene for _, gene in useful], [name for name, _ in useful]) if useful else None
 
 

@@ -14,6 +14,7 @@ from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heading
 from genewake.io.tables.table import Table
 
 EDGE_LIST = "edge list"
+_VERDICT = "(is)?interact(ion|s|ing)?"
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ class EdgeColumns:
     aliases: tuple[Pair, ...] = ()
     taxa: Pair | None = None
     interaction_type: int | None = None
-    negative: int | None = None
+    # A column, and the words by which it says that there is no interaction.
+    negative: tuple[int, tuple[str, ...]] | None = None
     parse: Callable[[str], list[str]] | None = None
     notes: tuple[Note, ...] = ()
 
@@ -73,7 +75,11 @@ class EdgeColumns:
     def used(self) -> list[int]:
         """The columns that must be read."""
         aliases = [column for pair in self.aliases for column in pair]
-        single = (self.weight and self.weight.position, self.interaction_type, self.negative)
+        single = (
+            self.weight and self.weight.position,
+            self.interaction_type,
+            self.negative and self.negative[0],
+        )
         return [*self.ends, *aliases, *(self.taxa or ()), *(at for at in single if at is not None)]
 
 
@@ -123,7 +129,7 @@ def _mitab(table: Table) -> EdgeColumns | None:
         (0, 1),
         aliases=((0, 1), (2, 3), (4, 5)),
         taxa=(_MITAB_TAXON, _MITAB_TAXON + 1),
-        negative=_MITAB_NEGATIVE if width > _MITAB_NEGATIVE else None,
+        negative=(_MITAB_NEGATIVE, ("true",)) if width > _MITAB_NEGATIVE else None,
         parse=_mitab_names,
     )
 
@@ -133,7 +139,7 @@ def _mitab_names(cell: str) -> list[str]:
 
     A database's own number keeps its prefix, or it would pass for an Entrez id.
     """
-    names = []
+    names: list[str] = []
     for database, quoted, plain, text in _MITAB_ENTRY.findall(cell):
         value = quoted or plain
         if text in _MITAB_NAMES or not (names or "synonym" in text):
@@ -171,7 +177,8 @@ def _edge_list(table: Table, chosen: Pair | None, options: EdgeOptions) -> EdgeC
     ]
     ends, *aliases = pairs or [chosen or unheaded_ends(table, used)]
     genes = {*(chosen or ends), *(at for pair in pairs for at in pair)}
-    others = [at for at in used if at not in genes]
+    verdicts = [at for at in table.find(_VERDICT) if _says_yes_or_no(table, at)][:1]
+    others = [at for at in used if at not in genes and at not in verdicts]
     weight = weights.headed_weights(table, others, options)
     notes: tuple[Note, ...] = ()
     if weight is None and not weights.says_none(options):
@@ -181,4 +188,9 @@ def _edge_list(table: Table, chosen: Pair | None, options: EdgeOptions) -> EdgeC
         numeric = tuple(table.title(at) for at in others if table.kind(at) in (WHOLE, FRACTION))
         if numeric and weight is None:
             notes = (Note("Took no weights from these numbers (`weight_column` can)", numeric),)
-    return EdgeColumns(EDGE_LIST, ends, weight, tuple(aliases), notes=notes)
+    negative = (verdicts[0], ("no", "false")) if verdicts else None
+    return EdgeColumns(EDGE_LIST, ends, weight, tuple(aliases), negative=negative, notes=notes)
+
+
+def _says_yes_or_no(table: Table, column: int) -> bool:
+    return {word.lower() for word in table.coded(column)[1]} <= {"yes", "no", "true", "false"}

@@ -86,7 +86,8 @@ def _may_weigh(table: Table, column: int) -> bool:
     if table.kind(column) != WHOLE:
         return table.kind(column) == FRACTION
     try:
-        return bool(np.nanmedian(table.numbers(column)) < _LEAST_ID)
+        # Ids are large, and other codes are mostly missing.
+        return bool(np.mean(table.numbers(column) < _LEAST_ID) >= 0.5)
     except InputError:  # Such as several papers' ids in one cell.
         return False
 

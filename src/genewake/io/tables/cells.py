@@ -17,6 +17,11 @@ PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
 BLANK, WHOLE, FRACTION, TEXT = range(4)
 
+# What annotation tools write in place of a name that they did not find.
+NO_NAME = frozenset({"", "NA", "N/A", "n/a", "nan", "NaN", "None", "NULL", "-", "--", "---"})
+# A UniProt accession, and the isoform or chain that follows it.
+ISOFORM = r"([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})-(?:\d+|PRO_\d+)"
+
 _NO_VALUE = (
     r"(?i)^(|na|n/a|n\.a\.|<na>|-?nan|null|none|nd|no data|unlabell?ed"
     r"|[-–—.?]|#n/a|#div/0!|#num!|#value!)$"

@@ -55,6 +55,7 @@ _NOT_DATA = {
     r"(?s).*?[\x00-\x08\x0e-\x19]": "a binary file (or UTF-16 without its byte-order mark)",
     r"(?i)\s*<(!doctype )?html": "a web page, as a failed download leaves",
     r"\{\\rtf|%PDF": "a formatted document",
+    r"version https://git-lfs": "a Git LFS pointer, which `git lfs pull` turns into the file",
 }
 
 
