@@ -9,6 +9,9 @@ from .core.diagnosis import Diagnosis as Diagnosis
 from .core.errors import ConvergenceWarning as ConvergenceWarning
 from .core.errors import InputError as InputError
 from .core.evaluation import Evaluation as Evaluation
+from .core.findings.colocalization import Colocalization as Colocalization
+from .core.findings.enrichment import Enrichment as Enrichment
+from .core.findings.modules import Modules as Modules
 from .core.labels import Labels as Labels
 from .core.network import Network as Network
 from .core.posterior import Posterior as Posterior
@@ -27,10 +30,13 @@ from .io import write as write
 from .ranking.prepared import PreparedNetwork as PreparedNetwork
 from .ranking.scorer import Scorer as Scorer
 from .report import report as report
+from .verbs.colocalize import colocalize as colocalize
 from .verbs.diagnose import diagnose as diagnose
+from .verbs.enrich import enrich as enrich
 from .verbs.evaluate import evaluate as evaluate
 from .verbs.explain import explain as explain
 from .verbs.infer import infer as infer
+from .verbs.modules import modules as modules
 from .verbs.moments import null_covariance as null_covariance
 from .verbs.moments import null_moments as null_moments
 from .verbs.prepare import prepare as prepare

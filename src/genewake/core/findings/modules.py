@@ -1,0 +1,143 @@
+"""The result of searching for modules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from genewake.core.findings.finding import (
+    CHANCE,
+    NAMED_FDR,
+    Finding,
+    edges_among,
+    for_summary,
+    p_text,
+    prefixed,
+)
+from genewake.core.network import Network
+from genewake.core.record import Record, counted, some_of
+from genewake.core.summary import GraphTables, Result, Summary
+
+GIVEN, CANDIDATE, LINK, MEMBER = "given", "candidate", "link", "member"
+_MODULES_NAMED, _GENES_NAMED = 3, 4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Modules(Result):
+    """Connected groups of genes. Get them from :func:`genewake.modules`.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row for each gene of each module: ``set``, ``module``, ``gene``, ``label``, ``role``,
+        ``module_fdr``, the module's ``pathway`` if pathways were given, and the columns that the
+        labels carry. The role is ``given``, ``candidate``, or ``link`` for a gene that only joins
+        the others; in a network's own modules it is ``member``.
+    summary : pandas.DataFrame
+        A row for each module, best first within each set:
+
+        - ``set``, ``module`` (a number from 1), and its ``size``.
+        - ``p_value``: the chance that the same search finds any module as good in a random list.
+        - ``fdr``, and the ``score`` that was tested.
+        - ``core``: the number of genes that the search grouped, without candidates and links.
+        - With pathways, the best ``pathway`` if there is one, and its ``overlap`` with the core.
+        - ``genes``, best first within each role.
+    sets : dict
+        The number of genes of each set that was searched.
+    network : Network
+    record : Record
+    """
+
+    table: pd.DataFrame
+    summary: pd.DataFrame
+    sets: dict[str, int]
+    network: Network
+    record: Record
+
+    @property
+    def significant(self) -> pd.DataFrame:
+        """The rows of `summary` that pass 10% FDR."""
+        return self.summary[self.summary["fdr"] <= NAMED_FDR]
+
+    @property
+    def of_network(self) -> bool:
+        """Whether these are a network's own modules, found without labels."""
+        return self.record.settings["null"] == "rewired"
+
+    def rows_of(self, name: str, module: int) -> pd.DataFrame:
+        """Return one module's rows of `table`."""
+        return self.table[(self.table["set"] == name) & (self.table["module"] == module)]
+
+    def finding(self, name: str | None = None) -> Finding:
+        """Say what was found for one set, or for all."""
+        searches = self.record.settings["permutations"]
+        chance = "rewired copies of the network" if self.of_network else CHANCE
+        repeated = f"The same search was run on {searches:,} {chance}"
+        if name is None and len(self.sets) > 1:
+            found = self.significant["set"].nunique()
+            sentence = (
+                f"{repeated}, for each set. A module is named at {NAMED_FDR:.0%} FDR, so up to "
+                "one set in ten can have one by chance."
+            )
+            return Finding(f"{found:,} of {len(self.sets):,} sets form a module", [sentence])
+        name = name or next(iter(self.sets))
+        passing = self.significant[self.significant["set"] == name]
+        subject = "The network has" if self.of_network else "Your genes form"
+        if passing.empty:
+            sentence = (
+                f"{repeated}, and often found groups as tight: none passes {NAMED_FDR:.0%} FDR."
+            )
+            return Finding(f"{subject} no module beyond chance", [sentence])
+        them = "it" if len(passing) == 1 else "them"
+        held = f"{passing['core'].sum():,} of {'the' if self.of_network else 'your'}"
+        return Finding(
+            f"{subject} {counted(len(passing), 'module')}",
+            [
+                f"A module is a connected group of genes, and {held} {self.sets[name]:,} are in "
+                f"{them}. {repeated}, and seldom found a group as tight ({NAMED_FDR:.0%} FDR).",
+                *(self._described(row) for _, row in passing.head(_MODULES_NAMED).iterrows()),
+            ],
+        )
+
+    def brief(self) -> Summary:
+        """Return the finding, and the modules that pass."""
+        shown = self.significant.filter(
+            ["set", "module", "size", "core", "p_value", "fdr", "pathway"]
+        )
+        return Summary(*self.finding(), for_summary(shown.fillna({"pathway": ""}), len(self.sets)))
+
+    def tables(self, *, top: int | None = None) -> Iterator[pd.DataFrame]:
+        """Yield the rows of `table`, or those of each set's `top` modules."""
+        yield self._best(top)
+
+    def gene_sets(self, *, top: int | None = None) -> dict[str, list[str]]:
+        """Return the genes of each set's `top` modules."""
+        table = self._best(top)
+        names = prefixed(
+            table.assign(name="module " + table["module"].astype(str)), "name", len(self.sets)
+        )
+        return {name: genes.tolist() for name, genes in table["gene"].groupby(names, sort=False)}
+
+    def graph(self, *, top: int | None = None) -> GraphTables:
+        """Return the genes of each set's `top` modules, and the edges among them."""
+        table = self._best(top).drop_duplicates(["set", "gene"]).set_index("gene")
+        parts = [
+            rows.drop(columns="set").add_prefix(f"{name} " if len(self.sets) > 1 else "")
+            for name, rows in table.groupby("set", sort=False)
+        ]
+        nodes = pd.concat(parts, axis=1) if parts else table
+        return GraphTables(nodes, edges_among(self.network, nodes.index))
+
+    def _best(self, top: int | None) -> pd.DataFrame:
+        return self.table if top is None else self.table[self.table["module"] <= top]
+
+    def _described(self, row: pd.Series) -> str:
+        rows = self.rows_of(row["set"], row["module"])
+        core = rows["gene"][rows["role"].isin([GIVEN, MEMBER])]
+        chance = p_text(row["p_value"], floor=1 / (self.record.settings["permutations"] + 1))
+        text = f"Module {row['module']} ({chance}) has {some_of(core, limit=_GENES_NAMED)}"
+        if pd.notna(row.get("pathway")):
+            text += f"; {row['overlap']:,} of them are in {row['pathway']}"
+        if len(candidates := rows["gene"][rows["role"] == CANDIDATE]):
+            text += f". Its best new candidates: {', '.join(candidates[:_GENES_NAMED])}"
+        return f"{text}."

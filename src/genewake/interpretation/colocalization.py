@@ -1,0 +1,96 @@
+"""Whether two lists converge on the same part of a network."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genewake.core.errors import InputError
+from genewake.core.findings.colocalization import BOTH, Colocalization, InBoth
+from genewake.core.record import counted
+from genewake.interpretation.lists import FEWEST_GENES, GeneList, GeneLists
+from genewake.interpretation.proximity import NEAR, as_rows, proximity_of
+from genewake.ranking.prepared import PreparedNetwork
+
+SIDES = ("first", "second")
+
+
+def colocalization_of(
+    prepared: PreparedNetwork, one: GeneLists, other: GeneLists
+) -> Colocalization:
+    """Hold each list in turn, and test whether the other lies nearer to it than random ones do.
+
+    The lists are the first of `one` and the last of `other`.
+    """
+    first, second = one.tested[0], other.tested[-1]
+    if first.name == second.name:
+        first, second = replace(first, name="List 1"), replace(second, name="List 2")
+    notes = dict.fromkeys((*one.labels.notes, *one.notes))
+    record = one.record(
+        prepared, [note for note in (*other.labels.notes, *other.notes) if note not in notes]
+    )
+    genes, pair = prepared.network.genes, (first, second)
+    both = np.intersect1d(first.genes, second.genes)
+    # No random list may hold a gene of the other list, since the real one no longer does.
+    apart = first.without(second.genes), second.without(first.genes)
+    for each in apart:
+        _require_own_genes(each, len(both))
+    proximity, members = proximity_of(prepared), as_rows([each.genes for each in apart], len(genes))
+    scores = proximity.closeness(members)
+    near = scores >= NEAR
+    sides = pd.DataFrame(
+        [
+            {
+                "set": one.name,
+                "genes": len(one.genes),
+                "near": int(near[other, one.genes].sum()),
+                "expected": near[other] @ one.chances,
+                "p_value": one.test(scores[[other]]).p_values.item(),
+            }
+            for one, other in zip(apart, (1, 0), strict=True)
+        ],
+        index=pd.Index(SIDES, name="side"),
+    )
+
+    given_in = np.full(len(genes), None)
+    for side, each in zip(SIDES, pair, strict=True):
+        given_in[each.genes] = side
+    given_in[both], scores[:, both] = BOTH, 1
+    shared = np.flatnonzero((scores >= NEAR).all(axis=0))
+    # Many genes have the greatest closeness, so the order is by the weaker proximity, uncapped.
+    weaker = np.where(members.toarray(), np.inf, proximity.to_sets(members)).min(axis=0)
+    shared = shared[np.lexsort((-weaker[shared], pd.isna(given_in[shared])))]
+    table = pd.DataFrame(
+        {
+            "gene": genes[shared],
+            "given_in": given_in[shared],
+            "first_score": scores[0, shared],
+            "second_score": scores[1, shared],
+            "degree": prepared.degrees[shared],
+        }
+    )
+    return Colocalization(
+        table, sides, _in_both(first, second, len(both)), prepared.network, record
+    )
+
+
+def _require_own_genes(gene_list: GeneList, in_both: int) -> None:
+    if len(gene_list.genes) < FEWEST_GENES:
+        msg = (
+            f"The inputs share {counted(in_both, 'gene')}, which leaves {gene_list.name} only "
+            f"{len(gene_list.genes)} of its own: too short a list to test. A gene in both says "
+            f"nothing of the network, so give two inputs that each have {FEWEST_GENES} or more "
+            "that the other lacks."
+        )
+        raise InputError(msg)
+
+
+def _in_both(first: GeneList, second: GeneList, count: int) -> InBoth:
+    """Test the plain overlap in the same two ways, and keep the more cautious."""
+    nothing, tests = np.array([], int), []
+    for one, other in ((first, second), (second, first)):
+        members = as_rows([other.genes], len(one.values)).toarray()
+        p_value = one.without(nothing).test(members).p_values.item()
+        tests.append((p_value, float(one.chances[other.genes].sum())))
+    p_value, expected = max(tests)
+    return InBoth(count, expected, p_value)

@@ -1,0 +1,1 @@
+"""Collections of pathways: from files, objects and STRING."""

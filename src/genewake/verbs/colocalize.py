@@ -1,0 +1,63 @@
+"""Test whether two inputs converge on the same part of a network."""
+
+from genewake.core.errors import InputError
+from genewake.core.findings.colocalization import Colocalization
+from genewake.core.record import Rng, counted, seed_of, some_of
+from genewake.interpretation.colocalization import colocalization_of
+from genewake.interpretation.lists import gene_lists
+from genewake.ranking.inputs import as_prepared, independent_labels
+from genewake.ranking.kinds import GenesLike, LabelsLike, MappingLike, NetworksLike
+
+
+def colocalize(
+    network: NetworksLike,
+    first: LabelsLike,
+    second: LabelsLike | None = None,
+    *,
+    background: GenesLike | None = None,
+    first_background: GenesLike | None = None,
+    second_background: GenesLike | None = None,
+    mapping: MappingLike | None = None,
+    rng: Rng = None,
+) -> Colocalization:
+    """Test whether the genes of two inputs lie nearer to each other than random lists do.
+
+    Genes that are in both are set aside. Then each input in turn is held as a pathway, and the
+    other is tested against it as in :func:`genewake.enrich`, within its own background. The
+    p-value is the larger of the two, so it holds if either input is random.
+
+    Parameters
+    ----------
+    network, mapping, rng
+        As for :func:`genewake.enrich`.
+    first, second
+        One set each, in any form that :func:`genewake.rank` takes; or two sets in `first`. Of
+        continuous labels, the highest (up to 200) count.
+    background : iterable of genes, optional
+        The genes that could have been in either input. A table of results brings its own.
+    first_background, second_background : iterable of genes, optional
+        The same for one input alone.
+
+    Examples
+    --------
+    >>> import genewake as gw
+    >>> ring = [(f"G{at}", f"G{(at + step) % 200}") for at in range(200) for step in (1, 2)]
+    >>> shared = gw.colocalize(ring, ["G0", "G2", "G4", "G90"], ["G1", "G3", "G5", "G150"])
+    >>> shared.converges, shared.observed
+    (True, 6)
+    """
+    prepared, seed = as_prepared(network, mapping=mapping), seed_of(rng)
+    sides = []
+    inputs = (first, first_background), (first if second is None else second, second_background)
+    for labels, own in inputs:
+        inside = background if own is None else own
+        matched = independent_labels(prepared, labels, background=inside, mapping=mapping)
+        names = [*matched.sets, *matched.skipped]
+        if len(names) != (2 if second is None else 1):
+            msg = (
+                "Give two inputs of one set each, or one input of two sets. This one has "
+                f"{counted(len(names), 'set')}: {some_of(names)}."
+            )
+            raise InputError(msg)
+        sides.append(gene_lists(prepared, matched, seed).required(len(names)))
+    return colocalization_of(prepared, *sides)
