@@ -27,6 +27,7 @@ from genewake.report.figures.evaluation import (
     paired_differences,
     performance,
 )
+from genewake.report.figures.findings import module, overlap, pathway_genes, pathways, shared_genes
 from genewake.report.figures.posterior import degree_distribution, hubs, network, trace
 from genewake.report.figures.ranking import neighborhood, rank_intervals, rank_shift, top_degrees
 
@@ -39,9 +40,13 @@ __all__ = [
     "intervals",
     "lines",
     "marginal_means",
+    "module",
     "neighborhood",
     "network",
+    "overlap",
     "paired_differences",
+    "pathway_genes",
+    "pathways",
     "performance",
     "points",
     "rank_by_bias",
@@ -49,6 +54,7 @@ __all__ = [
     "rank_shift",
     "reference_by_degree",
     "reference_by_label",
+    "shared_genes",
     "top_degrees",
     "trace",
 ]

@@ -15,6 +15,7 @@ from genewake.cli.diagnose import diagnose
 from genewake.cli.evaluate import evaluate
 from genewake.cli.flags import spelling_for, with_flags
 from genewake.cli.infer import infer
+from genewake.cli.interpret import colocalize, enrich, modules
 from genewake.cli.rank import rank
 from genewake.core.errors import InputError
 from genewake.core.signals import handling
@@ -34,7 +35,16 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-COMMANDS: list[Callable[..., None]] = [rank, diagnose, evaluate, infer, demo]
+COMMANDS: list[Callable[..., None]] = [
+    rank,
+    enrich,
+    modules,
+    colocalize,
+    diagnose,
+    evaluate,
+    infer,
+    demo,
+]
 for place, command in enumerate(COMMANDS):
     app.command(command, sort_key=place)
 

@@ -38,6 +38,7 @@ class Stroke(NamedTuple):
 PAINTS = {
     "dark": Paint(style.BLUE, "#ffffff"),
     "warm": Paint("#fbd58a"),
+    "both": Paint("#8fd6c0"),
     "pale": Paint("#e1e7ed"),
     "dot": Paint("#7d8996"),
     "head": Paint(),

@@ -50,6 +50,7 @@ _RESERVED = {
     "labeled": _BACKDROP,
     "likely no hub": _BACKDROP,
     "likely hub": Look(BLUE, "D", "solid"),
+    "your genes": _LOOKS[0],
     "sought": _LOOKS[0],
     "positive": Look(ORANGE, "D", "solid"),
 }

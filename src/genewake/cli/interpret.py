@@ -1,0 +1,163 @@
+"""``genewake enrich``, ``modules`` and ``colocalize``."""
+
+from dataclasses import asdict, replace
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from genewake.cli.inputs import NetworkOptions
+from genewake.cli.label_options import LabelOptions
+from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.core.errors import InputError, require_count
+
+
+def enrich(
+    labels: Annotated[list[str], Parameter(required=True)],
+    /,
+    *,
+    network: NetworkOptions,
+    pathways: Annotated[list[str], Parameter(required=True)],
+    min_size: int | None = None,
+    max_size: int | None = None,
+    top: int | None = None,
+    label_options: LabelOptions = LabelOptions(),
+    outputs: OutputOptions = OutputOptions(),
+    run: RunOptions = RunOptions(),
+) -> None:
+    """Find the pathways that your genes are in or next to.
+
+    Parameters
+    ----------
+    labels
+        A gene list, a GMT file, a table of results or of labels; or the names of the genes.
+    pathways
+        A GMT file, or string for the Reactome pathways and Gene Ontology processes that STRING has
+        for the network's species (downloaded once). Repeat it for more.
+    min_size
+        The fewest genes of the network in a pathway that is tested. [default: 3]
+    max_size
+        The most. [default: 500]
+    top
+        Write only each set's best pathways.
+    """
+    import genewake as gw
+
+    outputs.check(labels, network, pathways, label_options, result=gw.Enrichment)
+    top = None if top is None else require_count("--top", top)
+    sizes = {"min_size": min_size, "max_size": max_size}
+    given = label_options.read(labels)
+    with run.executor() as executor:
+        enrichment = gw.enrich(
+            network.read(),
+            given,
+            pathways,
+            background=label_options.read_background(),
+            mapping=label_options.read_mapping(),
+            rng=run.seed,
+            executor=executor,
+            **{name: size for name, size in sizes.items() if size is not None},
+        )
+    outputs.deliver(enrichment, top=top)
+
+
+def modules(
+    labels: list[str] | None = None,
+    /,
+    *,
+    network: NetworkOptions,
+    pathways: list[str] | None = None,
+    permutations: int | None = None,
+    top: int | None = None,
+    label_options: LabelOptions = LabelOptions(),
+    outputs: OutputOptions = OutputOptions(),
+    run: RunOptions = RunOptions(),
+) -> None:
+    """Find the connected groups that your genes and their best candidates form.
+
+    Parameters
+    ----------
+    labels
+        A gene list, a GMT file, a table of results or of labels; or the names of the genes.
+        Without them, the network's own modules.
+    pathways
+        Name each module after its best pathway in this GMT file, or in STRING's with string.
+        Repeat it for more.
+    permutations
+        The number of random lists (999 by default) or rewired networks (199) to search too.
+    top
+        Write only each set's best modules.
+    """
+    import genewake as gw
+
+    outputs.check(labels, network, pathways, label_options, result=gw.Modules)
+    top = None if top is None else require_count("--top", top)
+    given = label_options.read(labels) if labels else None
+    with run.executor() as executor:
+        found = gw.modules(
+            network.read(),
+            given,
+            pathways=pathways,
+            background=label_options.read_background(),
+            mapping=label_options.read_mapping(),
+            permutations=permutations,
+            rng=run.seed,
+            executor=executor,
+        )
+    outputs.deliver(found, top=top)
+
+
+def colocalize(
+    first: str,
+    second: str | None = None,
+    /,
+    *,
+    network: NetworkOptions,
+    top: int | None = None,
+    seed: int = 0,
+    label_options: LabelOptions = LabelOptions(),
+    for_first: Annotated[LabelOptions, Parameter(name="first", show=False)] = LabelOptions(),
+    for_second: Annotated[LabelOptions, Parameter(name="second", show=False)] = LabelOptions(),
+    outputs: OutputOptions = OutputOptions(),
+) -> None:
+    """Test whether two inputs converge on the same part of the network.
+
+    An option under Labels applies to both inputs. For one alone, write it as in
+    --first.background FILE or --second.fdr 0.01.
+
+    Parameters
+    ----------
+    first
+        A gene list, a table of results or a GWAS; or names, as in TP53,ATM,MDM2.
+    second
+        Another. It is not needed if the first holds two sets.
+    top
+        Write only the first shared genes.
+    seed
+        The seed of all random draws.
+    """
+    import genewake as gw
+
+    outputs.check(
+        first, second, network, label_options, for_first, for_second, result=gw.Colocalization
+    )
+    top = None if top is None else require_count("--top", top)
+    one, other = (_overridden(label_options, own) for own in (for_first, for_second))
+    given = one.read([first]), None if second is None else other.read([second])
+    shared = gw.colocalize(
+        network.read(),
+        *given,
+        first_background=one.read_background(),
+        second_background=other.read_background(),
+        mapping=label_options.read_mapping(),
+        rng=seed,
+    )
+    outputs.deliver(shared, top=top)
+
+
+def _overridden(common: LabelOptions, own: LabelOptions) -> LabelOptions:
+    if own.mapping is not None:
+        msg = "One mapping serves both inputs: give it as --mapping, with a column for each."
+        raise InputError(msg)
+    return replace(
+        common, **{name: value for name, value in asdict(own).items() if value is not None}
+    )
