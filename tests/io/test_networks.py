@@ -420,6 +420,8 @@ def test_signs_and_codes_are_said_to_be_no_weights_unless_they_are_named(file):
         '"V1" "V2" "V3"\n"1" "A" "pp" "B"\n"2" "C" "pp" "B"\n',
         "7 A cites B\n9 B cites C\n11 C cites B\n",
         "A B pp\nC B pp\n",
+        "A pp B 1.0\nC pp B 1.0\n",
+        "A pp B checked\nB pp C checked\n",
         "A B 1\nB C 1\n",
         "source interaction target\nA pp B\nC pp B\n",
     ],

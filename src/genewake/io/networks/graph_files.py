@@ -107,7 +107,8 @@ def _sif_separator(source: Source) -> str:
 def is_sif(source: Source) -> bool:
     """Whether a file named .sif has relations in its second column.
 
-    Many hold row numbers first, or an edge list, and are then read as any other table.
+    Many hold row numbers first, an edge list, or weights or remarks in a fourth column, and are
+    then read as any other table.
     """
     top = "\n".join(source.head.split("\n", _LINES_JUDGED)[:_LINES_JUDGED])
     start = dataclasses.replace(source, head=top, rest=iter(()), notes=[])
@@ -115,16 +116,16 @@ def is_sif(source: Source) -> bool:
     rows = rows[rows.widths > 2]
     if len(rows) and names_ends(rows.row(0)):
         return False
-    first, second, third = ({*rows.grid([at]).to_pylist()} for at in range(3))
-    genes = second & (first | third)
+    first, second, third, fourth = ({*rows.grid([at]).to_pylist()} for at in range(4))
+    if "" not in fourth and fourth.isdisjoint(first | third):
+        weighs = matches(rows.grid([3]), r"^-?\d*[.,]\d+$").any()
+        if weighs or (len(fourth) < len(third) and np.ptp(rows.widths) == 0):
+            return False
     if holds_relations(second) or second <= {"-1", "0", "1"}:
         return True
-    numbered = (
-        all(map(str.isdecimal, first))
-        and len(first) == len(rows)
-        and not any(map(str.isdecimal, third))
-    )
-    return not (genes or numbered or holds_relations(third))
+    numbered = len(first) == len(rows) and all(map(str.isdecimal, first))
+    numbered = numbered and not any(map(str.isdecimal, third))
+    return not (second & (first | third) or numbered or holds_relations(third))
 
 
 def read_sif(source: Source) -> Network:
