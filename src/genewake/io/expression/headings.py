@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from genewake.io.tables import cells
 
@@ -11,11 +12,11 @@ _SAMPLE_HEADING = re.compile(
     r"(samples?|arrays?|patients?|subjects?|cells?|cellline|barcodes?|runs?|librar(y|ies)"
     r"|observations?|obs|individuals?|specimens?)(ids?|names?)?"
 )
-_GENE_NAME = re.compile(
+_GENE_NAME = (
     r"ENS[A-Z]*[GT]\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5CM]G\d{5}|Y[A-P][LR]\d{3}[WC].*|\d+\w*_at"
     r"|ILMN_\d+|(?i:gene[-_. ]?\d+)"
 )
-_SAMPLE_NAME = re.compile(
+_SAMPLE_NAME = (
     r"GSM\d+|[SED]R[RXS]\d+.*|TCGA[-.].+|GTEX[-.].+|.*\.(?i:bam|cel)|(?i:sample.?\d+)"
     r"|(.*[-_.])?[ACGT]{12,}([-_.].*)?"
 )
@@ -34,9 +35,7 @@ _GENE_FACT = re.compile(
     r"|stat(istic)?|dispersion|coverage|tpm|[fr]pkm|expectedcount|numreads|estcounts"
 )
 # A heading whose last word is one of these names or numbers things, on either side of a table.
-_NAMING = re.compile(
-    r".*([-_. ](?i:id|name|number|index|code)|Name|Number|Index|Code|[a-z](ID|Id))s?"
-)
+_NAMING = r".*([-_. ](?i:id|name|number|index|code)|Name|Number|Index|Code|[a-z](ID|Id))s?"
 _STATISTIC = _as_word(
     r"base mean[ab]?|(log(2|10)? )?fold change|log(2|10)? (fc|ratio)|lfc( se)?|ave expr|logcpm$"
     r"|(adj )?[pq] val(ue)?s?|p adj(ust(ed)?)?|adj p|fdr|conf (lo|hi)"
@@ -44,7 +43,7 @@ _STATISTIC = _as_word(
 # These name samples too, and so are statistics only where they follow others.
 _SHORT_STATISTIC = re.compile(r"[tBFPpz]|LR|FC|(?i:se|score|pct\.[12])")
 # What sample sheets, Seurat and scanpy put beside the genes. Genes are not spelled like this.
-_SAMPLE_FACT = re.compile(
+_SAMPLE_FACT = (
     r"[Bb]atch|[Aa]ge|[Ss]ex|[Gg]ender|[Gg]roup|[Cc]ondition|[Tt]reatment|[Rr]eplicate|[Cc]lass"
     r"|[Ll]abel|[Tt]ime|[Dd]ose|[Cc]luster|[Pp]seudotime|leiden|louvain|seurat_clusters|orig.ident"
     r"|n(Count|Feature)_\w+|n(Gene|UMI)|n_(genes|counts)\w*|(total|pct)_counts\w*|percent[._]\w+"
@@ -52,7 +51,7 @@ _SAMPLE_FACT = re.compile(
     r"|(?i:(x_)?(umap|t[-_.]?sne|pca|phate|diffmap|harmony)[-_. ]?(\d+|[xy]))"
 )
 # What HTSeq and STAR count besides genes.
-_TALLY = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)")
+_TALLY = r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"
 _UNIT = _as_word(
     r"[fr]pkm|tpm|cpm|normali[sz]ed|(read )?counts?|lfq intensity|ibaq|intensity|peptides"
 )
@@ -85,7 +84,7 @@ def describe_genes(names: Sequence[str]) -> np.ndarray:
 
 def describe_samples(names: Sequence[str]) -> np.ndarray:
     """Mark, among the names of genes, the covariates, clusters and embeddings of samples."""
-    return _fitting(_SAMPLE_FACT, names) | _fitting(_NAMING, names)
+    return _fitting(f"{_SAMPLE_FACT}|{_NAMING}", names)
 
 
 def are_tallies(names: Sequence[str]) -> np.ndarray:
@@ -99,14 +98,14 @@ def unit_of(name: str) -> str:
     return found[1] if found else ""
 
 
-def _fitting(pattern: re.Pattern[str], names: Sequence[str]) -> np.ndarray:
-    return np.fromiter((bool(pattern.fullmatch(name)) for name in names), bool, len(names))
+def _fitting(pattern: str, names: Sequence[str]) -> np.ndarray:
+    return cells.matches(pa.array(names, pa.string()), f"^(?:{pattern})$")
 
 
 def place_of_genes(corner: object, rows: list[str], columns: list[str]) -> str | None:
     """Return "rows" or "columns", if the heading above the rows or the form of the names tells."""
 
-    def mostly(pattern: re.Pattern[str], names: list[str]) -> bool:
+    def mostly(pattern: str, names: list[str]) -> bool:
         return 2 * int(_fitting(pattern, names[:500]).sum()) > len(names[:500])
 
     down = cells.heads_genes(corner) or mostly(_GENE_NAME, rows) or mostly(_SAMPLE_NAME, columns)

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import os
 import re
+import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,7 +50,9 @@ def from_anndata(data: Any, layer: str | None) -> tuple[LabeledMatrix, list[Note
 def read_h5ad(path: Path, layer: str | None) -> tuple[LabeledMatrix, list[Note]]:
     """Read one matrix of an AnnData file."""
     anndata = _optional("anndata", path)
-    with _explained(path, "AnnData"):
+    with _explained(path, "AnnData"), warnings.catch_warnings():
+        # Repeated names are merged later, so its advice to number them would mislead.
+        warnings.filterwarnings("ignore", ".* names are not unique")
         data = anndata.read_h5ad(path, backed="r")
         with contextlib.closing(data.file):
             return from_anndata(data, layer)

@@ -173,7 +173,9 @@ def _require_room(name: str, values: int) -> None:
 
 def _numbers_rows(reader: TableReader, kinds: dict[int, int], column: int) -> bool:
     """Whether a column comes first with whole numbers and no heading, as R and pandas write."""
-    return column == min(kinds) and not reader.header[column] and kinds[column] == cells.WHOLE
+    return (
+        column == next(iter(kinds)) and not reader.header[column] and kinds[column] == cells.WHOLE
+    )
 
 
 def _column_of_names(
