@@ -52,23 +52,29 @@ class GeneRows:
         self.clusters = [at for at in found if len(table.coded(at)[1]) > 1]
         self.clusters = self.clusters or found[:1] * (not tested)
         if self.clusters:
-            codes, keys = pd.MultiIndex.from_arrays(map(table.text, self.clusters)).factorize()
-            names = pd.Series(map(" ".join, keys))
+            codes, parts = zip(*map(table.coded, self.clusters), strict=True)
+            sizes = list(map(len, parts))
+            set_of, keys = pd.factorize(np.ravel_multi_index(codes, sizes))
+            words = map(np.take, parts, np.unravel_index(keys, sizes))
+            names = pd.Series(map(" ".join, zip(*words, strict=True)))
             # A name that was typed twice may differ in case, kind of space or a full stop.
             merged = names.str.normalize("NFKC").str.lower().str.rstrip(".").factorize()[0]
-            self.set_of, self.sets = merged[codes], names.groupby(merged).first().tolist()
+            self.set_of, self.sets = merged[set_of], names.groupby(merged).first().tolist()
             if others := tuple(names[~names.isin(self.sets)]):
                 self.notes.append(Note("Merged these sets with others spelled alike", others))
 
     def labels(self, columns: Iterable[Column], reading: str, *, seeds: bool = False) -> Labels:
         """Make a set of each column within each cluster. If all positive, they may be `seeds`."""
-        table, names, values, evidence, labeled = self.table, [], [], [], []
+        table, names, values, evidence, labeled = self.table, list[str](), [], [], []
         in_set = None if self.listed else self.set_of[:, None] == np.arange(len(self.sets))
 
-        def spread(by_row: np.ndarray, known: np.ndarray) -> sparse.csc_array:
-            rows = np.flatnonzero(known & (by_row != 0))
-            places = rows.astype(np.int32), self.set_of[rows].astype(np.int32)
-            return sparse.csc_array((by_row[rows], places), (len(table), len(self.sets)))
+        def entries(by_row: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, ...]:
+            rows = np.flatnonzero(known & (by_row != 0)).astype(np.int32)
+            return by_row[rows], rows, (self.set_of[rows] + len(names)).astype(np.int32)
+
+        def matrix(parts: list[tuple[np.ndarray, ...]]) -> sparse.csc_array:
+            data, *places = map(np.concatenate, zip(*parts, strict=True))
+            return sparse.csc_array((data, tuple(places)), (len(table), len(names)))
 
         for column in columns:
             if (bad := np.isinf(column.values)).any():
@@ -76,27 +82,31 @@ class GeneRows:
                 raise InputError(msg)
             known = ~np.isnan(column.values)
             seeds = seeds and bool((column.values[known] > 0).all())
-            names += [f"{one} {column.name}".strip() or self.name for one in self.sets]
-            values.append(spread(column.values, known))
+            values.append(entries(column.values, known))
             labeled += [] if in_set is None else [(in_set & known[:, None]).T]
-            evidence += [] if column.evidence is None else [spread(column.evidence, known)]
+            evidence += [] if column.evidence is None else [entries(column.evidence, known)]
+            names += [f"{one} {column.name}".strip() or self.name for one in self.sets]
         sets, renamed = unique_names(names)
         if len(self.sets) > 1:
             by = " and ".join(map(table.title, self.clusters))
             reading += f'; {len(sets):,} sets, by {by} (`cluster_column="none"` pools them)'
-        ids = pd.DataFrame({at: table.text(at) for at in self.genes}, dtype=object)
-        ids = ids.mask(ids == "-", "").rename(columns=lambda at: table.header[at] or "row names")
+        first, *others = (_identifiers(table, at) for at in self.genes)
         tool = f" ({self.layout.name})" if self.layout.name else ""
         return Labels(
-            genes=pd.Index(ids.iloc[:, 0]),
+            genes=pd.Index(first),
             sets=sets,
-            values=sparse.hstack(values, format="csc"),
+            values=matrix(values),
             labeled=np.vstack(labeled).T if labeled else None,
-            other_ids=ids.iloc[:, 1:] if len(self.genes) > 1 else None,
+            other_ids=pd.concat(others, axis=1) if others else None,
             notes=(Note(f"Read {table.name}{tool} as {reading}"), *self.notes, *renamed),
-            evidence=sparse.hstack(evidence, format="csc") if evidence else None,
+            evidence=matrix(evidence) if evidence else None,
             may_be_seeds=seeds and not self.listed and self.options.labels_as is None,
         )
+
+
+def _identifiers(table: Table, column: int) -> pd.Series:
+    (codes, ids), name = table.coded(column), table.header[column] or "row names"
+    return pd.Series(np.where(ids == "-", "", ids)[codes], dtype=object, name=name)
 
 
 def _flagged(table: Table, flag: Flag) -> np.ndarray:

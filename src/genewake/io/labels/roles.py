@@ -70,9 +70,8 @@ def question(table: Table, doubt: str, ways: str) -> InputError:
 
 def are_flags(table: Table, column: int) -> bool:
     """Whether a column holds only 0, 1, -1 and blanks, or yes and no."""
-    few = table.kind(column) == WHOLE and len(table.coded(column)[1]) <= 8
     try:
-        return few and bool(np.isin(np.nan_to_num(table.numbers(column)), (-1, 0, 1)).all())
+        return table.kind(column) == WHOLE and not (np.abs(table.numbers(column)) > 1).any()
     except InputError:
         return False
 
@@ -215,7 +214,7 @@ def cluster_columns(
     if own or layout.only_hits:
         return own
     codes, names = table.coded(genes)
-    named = ~np.isin(names, _NO_GENE)[codes]
+    named = ~pd.Index(names).isin(_NO_GENE)[codes]
 
     def repeats(within: np.ndarray | int) -> int:
         return int(pd.Index((codes + len(names) * np.int64(within))[named]).duplicated().sum())

@@ -131,8 +131,8 @@ def _members(rows: GeneRows, *, sort: bool = True) -> Labels:
     else:
         rows.options.require_none(table.name, "a list", "direction")
         codes, genes = table.coded(rows.genes[0])
-        pairs = np.unique(codes + len(genes) * rows.set_of)
-        if len(rows.sets) > 1 and len(pairs) == len(genes) * len(rows.sets):
+        pairs, full = codes + len(genes) * rows.set_of, len(genes) * len(rows.sets)
+        if len(rows.sets) > 1 and len(pairs) >= full and len(pd.unique(pairs)) == full:
             ways = "Name the labels with `column`, or keep only the rows of the hits"
             raise question(table, "every set holds the same genes", ways)
     return rows.labels([Column("", values)], words)

@@ -93,7 +93,7 @@ def find_separator(source: Source) -> str:
     """Return the separator that splits the lines most evenly; a tab if there is one column."""
     top = "\n".join(line[:20_000] for line in source.head.split("\n", 2000)[:2000])
     # A quoted cell hides what it holds, but for the mark of a comment.
-    top = re.sub(r'(?<![^\s,;])"([#!]?)[^"]*(?:""[^"]*)*"', r"\1q", top)
+    top = re.sub(r'(?<![^\s,;])"([#!]?)[^"]*(?:""[^"]*)*"', r"\1q", top) if '"' in top else top
     lines = (line.strip(" ") for line in top.split("\n") if line.strip(' \t,;"'))
     sample = [line for line in lines if not re.match(COMMENT, line)][:_SNIFFED_LINES]
     # A title can hold any character, so the later lines decide.
@@ -135,14 +135,15 @@ def read_rows(source: Source, separator: str, *, quoted: bool = True) -> Iterato
             text = unicodedata.normalize("NFC", text)
             text = text.replace("\xa0", " ") if separator == " " else text
         lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").flatten()
-        if quoted and '"' in text and matches(lines, f'(^|{separator}|\t) *"').any():
-            records, offsets = _split_quoted(source.name, lines.to_pylist(), separator, line)
-        elif separator == " ":
-            records = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-            offsets = np.arange(len(lines))
-        else:
-            records, offsets = pc.split_pattern(lines, separator), np.arange(len(lines))
+        records, offsets = _split(lines, separator), np.arange(len(lines))
         cells = records.flatten()
+        if quoted and '"' in text:
+            # Quotes that only wrap whole cells, as R's mostly do, need no parser.
+            bare = pc.replace_substring_regex(cells, '^"([^"]*)"$', r"\1")
+            if matches(bare, '(^|\t) *"').any():
+                records, offsets = _split_quoted(source.name, lines.to_pylist(), separator, line)
+                bare = records.flatten()
+            cells = bare
         if separator != " " or '"' in text or not text.isascii():
             cells = pc.utf8_trim(cells, PADDING)
         if "'" in text:
@@ -152,6 +153,12 @@ def read_rows(source: Source, separator: str, *, quoted: bool = True) -> Iterato
         rows = Rows(cells, bounds[:-1], np.diff(bounds), _widths(cells, bounds), line + offsets)
         yield rows if rows.widths.all() else rows[rows.widths > 0]
         line += len(lines)
+
+
+def _split(lines: pa.Array, separator: str) -> pa.Array:
+    if separator == " ":
+        return pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+    return pc.split_pattern(lines, separator)
 
 
 def _widths(cells: pa.Array, bounds: np.ndarray) -> np.ndarray:

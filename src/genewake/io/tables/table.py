@@ -60,6 +60,7 @@ class Table:
         self._columns = columns
         self._headings = list(map(cells.heading, header))
         self._kinds: dict[int, int] = {}
+        self._coded: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -96,6 +97,11 @@ class Table:
 
     def coded(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         """Return a column as a code for each row, and the identifiers that they point to."""
+        if column not in self._coded:
+            self._coded[column] = self._encode(column)
+        return self._coded[column]
+
+    def _encode(self, column: int) -> tuple[np.ndarray, np.ndarray]:
         held = self._columns[column]
         if isinstance(held, np.ndarray):
             return cells.encode_identifiers(held)
@@ -253,7 +259,7 @@ class TableReader:
         if end > 1 and re.fullmatch(r"(?i)(grand )?totals?:?|sum:", leading[end - 1].as_py()):
             dropped[end - 1] = True
         # Fences and the end mark of a series matrix are no news.
-        if lost := rows.lines[dropped & ~cells.matches(leading, "^[!`]")].tolist():
+        if lost := rows.lines[dropped][~cells.matches(leading.filter(dropped), "^[!`]")].tolist():
             message = "Skipped comments, footnotes, totals or repeated headers, in lines"
             self.source.notes.append(Note(message, tuple(map(str, lost))))
         rows = rows[~dropped] if dropped.any() else rows
