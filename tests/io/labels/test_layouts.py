@@ -64,6 +64,14 @@ def test_the_roles_of_each_tools_columns(file, tool, spelled):
     assert only_set(gw.read_labels(results, min_lfc=2)) == {"A": 1, "B": 0, "C": 0}
 
 
+@pytest.mark.parametrize("tool", TOOLS)
+def test_the_order_of_rows_and_columns_does_not_matter(tool):
+    results, network = table(TOOLS[tool]), gw.as_network([("A", "B"), ("B", "C")])
+    for seed in range(3):
+        mixed = results.sample(frac=1, random_state=seed).sample(frac=1, random_state=seed, axis=1)
+        assert match_labels(network, mixed).column(0).tolist() == [1, 1, 0]
+
+
 def test_every_layout_is_tested():
     below = {"MAGMA", "MaxQuant", "MAF", "Open Targets", "GWAS Catalog", "OmniPath", "decoupler"}
     assert {layout.name for layout in LAYOUTS} == {*TOOLS, *below, "msigdbr"}

@@ -127,6 +127,15 @@ def test_mapping_tables_either_way_round_and_with_other_columns(file):
         match_labels(HUMAN, ["ATM"], mapping={"a": "b"})
 
 
+def test_a_genes_own_name_is_never_taken_for_anothers_synonym():
+    registry = pd.DataFrame(
+        {"symbol": ["ALB", "TP53", "ATM", "C3"], "synonyms": ["", "ALB|P53", "C3", ""], "n": 0}
+    )
+    matched = match_labels(HUMAN, ["ALB", "C3"], mapping=registry)
+    assert (positives(matched), matched.not_found) == ({"C3"}, ("ALB",))
+    assert positives(match_labels(HUMAN, ["P53"], mapping=registry)) == {"TP53"}
+
+
 def test_the_column_that_fits_the_network_is_taken():
     table = pd.DataFrame(
         {"symbol": ["TP53", "ATM"], "entrez": [7157, 472], "padj": [0.01, 0.9]},

@@ -129,7 +129,7 @@ class Finder:
         positions = self.genes.get_indexer(pd.Index(ids, dtype=self.genes.dtype))
         rules = np.full(len(ids), "", dtype=object)
         if mapped:
-            found = _look_up(*self._mapped(wanted := bare(ids)), wanted)
+            found = self._mapped(bare(ids))
             rules[(found >= 0) & (found != positions)] = BY_MAPPING
             positions = np.where((found >= 0) | (positions < 0), found, positions)
         for rule, keys, places, key_of in self._loose_rules() if MISSING in positions else ():
@@ -145,18 +145,14 @@ class Finder:
         yield "apart from a version, isoform or prefix", accessions, first, bare
         if self._aliases is not None:
             places = np.append(first[codes], MISSING)[self.genes.get_indexer(self._aliases)]
-            yield (
-                "through the network's aliases",
-                self._aliases.index.to_numpy(object),
-                places,
-                bare,
-            )
+            aliases = self._aliases.index.to_numpy(object)
+            yield "through the network's aliases", aliases, places, bare
         upper = np.frompyfunc(str.upper, 1, 1)
         yield BY_CASE, upper(self._names), first[codes], upper
 
     @functools.cached_property
     def _mapping_columns(self) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
-        """The genes of the column that fits them best, and the keys in each other column."""
+        """Each other column's keys with their genes, and the names that need no mapping."""
         assert self._mapping is not None
         columns = [identifiers(column) for _, column in self._mapping.items()]
         located = [self._locate(column, mapped=False)[0] for column in columns]
@@ -169,13 +165,16 @@ class Finder:
             raise InputError(msg)
         # Between old and new symbols both columns fit, and the direction is from left to right.
         found[-1] *= 2.1 if len(columns) == 2 else 1
-        del columns[found.argmax()]
-        return [(bare(keys), rows) for keys, rows in map(_split, columns)], located[found.argmax()]
+        own, places = columns.pop(found.argmax()), located[found.argmax()]
+        keyed = [(bare(keys), places[rows]) for keys, rows in map(_split, columns)]
+        # In a registry, one gene's name may be another's synonym, as ALB is of FBF1.
+        return keyed, own if len(columns) > 1 else own[:0]
 
-    def _mapped(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        (columns, places), wanted = self._mapping_columns, set(ids) - {""}
-        keys, rows = max(columns, key=lambda column: len(wanted.intersection(column[0])))
-        return keys, places[rows]
+    def _mapped(self, ids: np.ndarray) -> np.ndarray:
+        columns, own = self._mapping_columns
+        ids = np.where(pd.Index(ids).isin(own), "", ids)
+        wanted = set(ids) - {""}
+        return _look_up(*max(columns, key=lambda one: len(wanted.intersection(one[0]))), ids)
 
 
 def examples(names: Iterable[str]) -> str:

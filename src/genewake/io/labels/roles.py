@@ -11,14 +11,13 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.record import some_of
 from genewake.io.labels.layouts import FORMS, PLAIN, Layout, columns_of, compiled
-from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heads_genes, heads_identifiers
+from genewake.io.tables.cells import FRACTION, NO_NAME, TEXT, WHOLE, heads_genes, heads_identifiers
 from genewake.io.tables.table import Table
 
 Comparison = dict[str, int]
 
 TESTS = ("p", "fdr")
 TEST_OPTIONS = ("fdr", "min_lfc", "p_column", "fdr_column", "effect_column")
-_NO_GENE = ("", "NA", "-")
 # After a column of genes that stand once, these may only say what else is known of each.
 _SET = "(pathway|term|signature|cell|condition|tissue|disease|trait)(id|name)?"
 # Beside the heading of a statistic, these words make it another quantity, and name no comparison.
@@ -84,7 +83,7 @@ def are_probabilities(table: Table, column: int) -> bool:
 
 def seldom_repeat(names: Collection[str]) -> bool:
     """Whether names are mostly distinct, as genes are and classes are not."""
-    given = [name for name in names if name not in _NO_GENE]
+    given = [name for name in names if name not in NO_NAME]
     return len(set(given)) > 0.7 * min(len(given), _MOST_GENES)
 
 
@@ -214,7 +213,7 @@ def cluster_columns(
     if own or layout.only_hits:
         return own
     codes, names = table.coded(genes)
-    named = ~pd.Index(names).isin(_NO_GENE)[codes]
+    named = ~pd.Index(names).isin(NO_NAME)[codes]
 
     def repeats(within: np.ndarray | int) -> int:
         return int(pd.Index((codes + len(names) * np.int64(within))[named]).duplicated().sum())
