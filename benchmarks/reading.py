@@ -53,6 +53,10 @@ def write_inputs(folder: Path, rows: int) -> None:
     gw.write(pd.DataFrame({**ends, "weight": rng.random(70_000).round(2)}), folder / "edges.tsv")
     expression = pd.DataFrame(rng.normal(8, 2, (20_000, 500)).round(4), index=genes)
     gw.write(expression.add_prefix("S"), folder / "expression.tsv")
+    markers = {"group": np.arange(10).repeat(len(genes)), "names": np.tile(genes, 10)}
+    statistics = ("scores", "logfoldchanges", "pvals", "pvals_adj")
+    markers |= {name: rng.random(10 * len(genes)) for name in statistics}
+    gw.write(pd.DataFrame(markers), folder / "markers.csv")
 
 
 def ranking_table() -> pd.DataFrame:
@@ -95,6 +99,7 @@ JOBS = {
     "read STRING links, gzipped": reading("read_network", "links.txt.gz", " "),
     "read STRING links.detailed, gzipped": reading("read_network", "detailed.txt.gz", " "),
     "read 20,000 genes x 500 samples": reading("read_expression", "expression.tsv", "\t"),
+    "read markers of 10 clusters": reading("read_labels", "markers.csv", ","),
     "write 1.6 million ranked rows": writing,
     "match 2,546 sets": lambda folder, ours: matching(folder) if ours else None,
 }
