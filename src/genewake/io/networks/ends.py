@@ -45,19 +45,27 @@ def heads_end(name: str) -> bool:
     )
 
 
-def headed_pairs(table: Table) -> list[Pair]:
+def headed_pairs(table: Table, chosen: Pair | None) -> list[Pair]:
     """Return the columns that are headed as an edge's two ends, and then other names for those."""
-    for sides in _HEADINGS:
-        first, second = (_by_kind_of_name(table, side) for side in sides)
-        pairs = [(first[kind], second[kind]) for kind in first if kind in second]
-        if not pairs and len(first) == len(second) == 1:
-            return [(*first.values(), *second.values())]  # type: ignore[list-item]
-        if pairs:
-            # A file's own numbers for its nodes would pass for Entrez ids.
-            own = [pair for pair in pairs if _numbers_nodes(table, pair[0])]
-            named = [pair for pair in pairs if pair not in own] or own[:1]
-            return sorted(named, key=lambda pair: pair != (first.get(""), second.get("")))
-    return []
+    found = [pairs for sides in _HEADINGS if (pairs := _pairs_of(table, *sides))]
+    if chosen is not None:
+        found = [pairs for pairs in found if chosen in pairs or chosen[::-1] in pairs]
+    # Beside a ligand and a receptor, the source and the target are cell types.
+    elif len(found) > 1:
+        raise _question(table, "has headings for several kinds of edges")
+    return found[0] if found else []
+
+
+def _pairs_of(
+    table: Table, first_side: re.Pattern[str], second_side: re.Pattern[str]
+) -> list[Pair]:
+    first, second = _by_kind_of_name(table, first_side), _by_kind_of_name(table, second_side)
+    # The bare headings, if any, come first.
+    pairs = [(first[kind], second[kind]) for kind in sorted(first, key=bool) if kind in second]
+    if not pairs and len(first) == len(second) == 1:
+        return list(zip(first.values(), second.values(), strict=True))
+    # A file's own numbers for its nodes would pass for Entrez ids.
+    return [pair for pair in pairs if not _numbers_nodes(table, pair[0])] or pairs[:1]
 
 
 def _by_kind_of_name(table: Table, side: re.Pattern[str]) -> dict[str, int]:
@@ -69,9 +77,9 @@ def _by_kind_of_name(table: Table, side: re.Pattern[str]) -> dict[str, int]:
 
 
 def _numbers_nodes(table: Table, column: int) -> bool:
-    return table.kind(column) == WHOLE and not re.search(
-        "(?i)gene|entrez|ncbi", table.header[column]
-    )
+    name = heading(table.header[column])
+    own = re.search("id|node|vertex", name) and not re.search("gene|entrez|ncbi", name)
+    return bool(own) and table.kind(column) == WHOLE
 
 
 def holds_relations(names: set[str]) -> bool:

@@ -14,6 +14,7 @@ from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heading
 from genewake.io.tables.table import Table
 
 EDGE_LIST = "edge list"
+_ALSO_GENES = re.compile("SRC|DST|TF|ID[12]|ORF[12]|Src|Dst|Id[12]")
 _VERDICT = "(is)?interact(ion|s|ing)?"
 
 
@@ -87,7 +88,8 @@ def names_ends(cells: list[str]) -> bool:
     """Whether a row is the header of a table of edges."""
     others = "(uniqueidentifier|ids?interactor)[ab]|shared(name|interaction)|(v|var|col|column)[12]"
     known = re.compile("|".join([others, *(layout.ends for layout in LAYOUTS)]))
-    return sum(heads_end(cell) or bool(known.fullmatch(heading(cell))) for cell in cells) >= 2
+    found = [cell for cell in cells if heads_end(cell) or known.fullmatch(heading(cell))]
+    return len(found) >= 2 and not all(map(_ALSO_GENES.fullmatch, found))
 
 
 def find_columns(sample: Table, options: EdgeOptions) -> EdgeColumns:
@@ -170,7 +172,7 @@ def _edge_list(table: Table, chosen: Pair | None, options: EdgeOptions) -> EdgeC
         for at, name in enumerate(table.header)
         if (name or table.kind(at) == TEXT) and (table.named or any(table.text(at)))
     ]
-    pairs = headed_pairs(table) or [
+    pairs = headed_pairs(table, chosen) or [
         (at, at)
         for at in table.find("(shared)?name")[:1]
         if all(map(JOINED_ENDS.fullmatch, table.coded(at)[1]))

@@ -18,7 +18,7 @@ from genewake.io.tables.table import Table, TableReader
 
 CREDIT = Note("The network is from STRING (Szklarczyk et al. 2023), under the licence CC BY 4.0")
 
-_PROTEIN = r"(\d+)\.\w"
+_PROTEIN = r"\d+\.\w"
 # The sources of aliases that name one gene, best first. Structures, paralogs and free synonyms
 # are left out, since they point to the wrong gene often enough to matter.
 _ALIAS_SOURCES = (
@@ -33,17 +33,15 @@ _ALIAS_SOURCES = (
 
 def with_names_beside(network: Network, links: Path, info: FilePath | None) -> Network:
     """Name a file's STRING proteins, if it has any, by `info` and the tables beside the two."""
-    if info is None and not (
-        network.genes[:1].str.match(_PROTEIN).all() and _from_links(network, links)
-    ):
+    if info is None and not _has_protein_ids(network, links):
         return network
     places = [links] if info is None else [links, Path(info).expanduser()]
     return with_names(network, info or _beside(places, "info"), _beside(places, "aliases"))
 
 
-def _from_links(network: Network, file: Path) -> bool:
-    known = network.from_string or "protein." in file.name
-    return known and bool(network.genes.str.match(_PROTEIN).all())
+def _has_protein_ids(network: Network, file: Path) -> bool:
+    from_string = network.from_string or "protein." in file.name
+    return from_string and len(network.genes) > 0 and bool(network.genes.str.match(_PROTEIN).all())
 
 
 def _beside(files: list[Path], kind: str) -> Path | None:
@@ -81,11 +79,11 @@ def with_names(network: Network, info: FilePath | None, aliases: FilePath | None
     if aliases is not None:
         others = _with_trusted(others, network.genes, read_columns(aliases, 3))
         notes.append(Note(f"Took other identifiers from {Path(aliases).name}"))
-    taxa = proteins.str.extract(_PROTEIN, expand=False).dropna().unique()
+    taxon, *other_taxa = {protein.partition(".")[0] for protein in proteins} or {""}
     return dataclasses.replace(
         network,
         aliases=others,
-        taxon=int(taxa[0]) if len(taxa) == 1 else None,
+        taxon=int(taxon) if taxon.isdecimal() and not other_taxa else None,
         notes=(*network.notes, *notes, CREDIT),
     )
 
