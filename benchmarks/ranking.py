@@ -103,7 +103,6 @@ def commands() -> None:
 def ratios() -> None:
     rows = [
         ("z, 139 sets", ("biogrid_2010", "kegg_2011", "z"), 3, dense_inverse),
-        ("auto, 139 sets", ("biogrid_2010", "kegg_2011", "auto"), 3, dense_inverse),
         ("mc, 139 sets x 10,000", ("biogrid_2010", "kegg_2011", "mc"), 1, dense_inverse),
         ("raw, 1 set", ("biogrid_2024", 1, "raw"), 7, scipy_gradients),
         ("z, 139 sets", ("biogrid_2024", 139, "z"), 1, dense_inverse),

@@ -84,7 +84,7 @@ def labels(network: gw.Network) -> Cells:
         "2,546 sets": gene_sets(network, 2546, 30),
     }
     for shape, given in shapes.items():
-        for method in ("raw", "z", "auto", "mc"):
+        for method in ("raw", "z", "mc"):
             count = 1000 if method == "mc" else None
             work = partial(gw.rank, network, given, method=method, permutations=count)
             yield shape, f"mc, {count:,}" if count else method, work
@@ -106,11 +106,11 @@ def commands(network: gw.Network) -> Cells:
         gw.io.write(network, Path(folder, "network.tsv"))
         yield "network", "write", partial(gw.io.write, network, Path(folder, "network.tsv"))
         yield "network", "read", partial(gw.read_network, Path(folder, "network.tsv"))
-        for count in (1, 139, 2546):
-            sets = gene_sets(network, count, 30 if count > 139 else 50)
+        for count in (1, 139):
+            sets = gene_sets(network, count, 50)
             rows = ["\t".join([name, "", *genes]) for name, genes in sets.items()]
             Path(folder, "sets.gmt").write_text("\n".join(rows))
-            for line in COMMANDS[: 2 if count > 139 else None]:
+            for line in COMMANDS:
                 verb, *options = line.split()
                 command = [sys.executable, "-m", "genewake", verb, "sets.gmt", *options]
                 command += ["-n", "network.tsv", "-o", "result.tsv"]

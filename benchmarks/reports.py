@@ -38,7 +38,9 @@ def large_posterior() -> gw.Posterior:
 JOBS = {
     "one list on string_12": one_list,
     "139 sets on biogrid_2010": lambda: gw.rank(load_network("biogrid_2010"), labels("kegg_2011")),
-    "2,546 sets on string_12": lambda: gw.rank(load_network("string_12"), labels("reactome")),
+    "2,546 sets on string_12": lambda: gw.rank(
+        load_network("string_12"), labels("reactome"), method="z"
+    ),
     "diagnosis of 139 sets": lambda: gw.diagnose(
         load_network("biogrid_2010"), labels("kegg_2011"), labels("kegg_2018")
     ),

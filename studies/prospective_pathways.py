@@ -29,7 +29,9 @@ def study(setup: Setup) -> Findings:
         rng=setup.seed,
         executor=setup.executor,
     )
-    diagnosis = gw.diagnose(network, old, new, thresholds=THRESHOLDS)
+    diagnosis = gw.diagnose(
+        network, old, new, kernel="regularized_laplacian", thresholds=THRESHOLDS
+    )
     bias = diagnosis.table.set_index("set")["set_bias"].rename("path_var_ref")
     table = evaluation.table.join(bias, on="set")
     model = gw.evaluation.explanatory_model(table, "auroc ~ method + method:path_var_ref")

@@ -35,7 +35,10 @@ def study(setup: Setup) -> Findings:
     )
     means = performance.pivot_table("performance", "method", ["signal", "metric"], sort=False)
 
-    diagnoses = {kind: gw.diagnose(network, one.labels, one.truth) for kind, one in signals.items()}
+    diagnoses = {
+        kind: gw.diagnose(network, one.labels, one.truth, kernel="regularized_laplacian")
+        for kind, one in signals.items()
+    }
     references = diagnoses["biased"].references.set_index("gene")["mean_reference"]
     ranks = pd.concat(
         rank_true_genes(network, one, method).assign(signal=kind, method=method)

@@ -84,7 +84,8 @@ class PreparedNetwork:
             if not chosen.takes_sets:
                 self.network.require_edges(f"The kernel {chosen.name}")
             operator = chosen.operator(self.network)
-            operator.expect_columns(np.inf if self.reused else 0)
+            if self.reused:
+                operator.expect_columns(np.inf)
             return NullModel(operator)
 
         return self.kept(chosen.name, build)
