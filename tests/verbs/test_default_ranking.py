@@ -107,6 +107,7 @@ def test_networks_are_weighted_reported_and_evaluated_singly_and_together(tmp_pa
     areas = evaluation.table.groupby("ranker", sort=False)["auroc"].mean()
     assert list(areas.index) == ["auto on all networks", "auto on real", "auto on shuffled"]
     assert areas.iloc[:2].min() > 0.9 > 0.7 > areas.iloc[2]
+    assert set(evaluation.table["network"]) == {"all networks", *networks}
     assert "auto on real" in reported(evaluation, tmp_path).text
 
 
@@ -124,3 +125,9 @@ def test_the_command_takes_several_networks_gene_sets_and_candidates(tmp_path, m
 def test_a_named_score_has_no_floor_either():
     table = gw.rank(NETWORK, FAMILY[:20], method="z", permutations=200).candidates
     assert table["p_value"].min() < 1e-15
+
+
+def test_a_set_that_leaves_no_candidate_has_an_empty_table(tmp_path):
+    ranking = gw.rank(NETWORK, {"all": COMPLEX, "some": COMPLEX[:9]}, candidates=COMPLEX)
+    assert set(ranking.candidates["set"]) == {"some"}
+    assert "The best 0 candidates" in reported(ranking, tmp_path).texts

@@ -47,7 +47,7 @@ def evaluate(
     labels
         Files of labels, or the names of genes.
     methods
-        The scores to compare, as in rank. By default: auto raw z.
+        The scores to compare, as in rank. By default auto and, on one network of edges, raw and z.
     kernels
         The kernels to compare, such as heat "regularized_laplacian(sigma2=5)".
     no_baselines

@@ -37,15 +37,18 @@ def rank(
     candidates
         A file of the only genes to rank and to test.
     method
-        The score: auto, raw, ml, gm, ber_s, mc, z, ber_p or z_held.
+        The score: auto for the default, kinship; or one of the published raw, ml, gm, ber_s, mc,
+        z, ber_p and z_held.
     kernel
-        regularized_laplacian, heat, p_step, inverse_cosine, commute_time or random_walk, perhaps
-        with parameters, as in "heat(sigma2=2)"; or a file with a matrix of genes by genes.
+        For a published score: regularized_laplacian, heat, p_step, inverse_cosine, commute_time or
+        random_walk, perhaps with parameters, as in "heat(sigma2=2)"; or a file with a matrix of
+        genes by genes. With one of these, auto means z.
     null
-        Where labels are permuted: uniform, degree, or a file with each gene's stratum.
+        Where labels are permuted: uniform, degree, or a file with each gene's stratum. By default
+        degree, and for the published scores uniform.
     permutations
-        Give each candidate a p-value and FDR from this many permutations. The scores mc and ber_p
-        always do, from 10000 by default.
+        Give the candidates of a published score a p-value and FDR too, from this many
+        permutations. The scores mc and ber_p always do, from 10000 by default.
     variance
         The null variance of z-scores: exact, estimate, or auto for exact wherever feasible.
     top

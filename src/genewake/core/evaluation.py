@@ -17,8 +17,8 @@ class Evaluation(Result):
     """How well each ranker finds the genes sought. Get one from :func:`genewake.evaluate`.
 
     A *ranker* is a method on a kernel, or a baseline. It is named by its method, followed by its
-    kernel if several are compared. The stratum ``"overall"`` holds every candidate. Folds are
-    averaged within each set before anything else, and all intervals are at 95%.
+    kernel or network if several are compared. The stratum ``"overall"`` holds every candidate.
+    Folds are averaged within each set before anything else, and all intervals are at 95%.
 
     Attributes
     ----------
@@ -26,7 +26,7 @@ class Evaluation(Result):
         A row for each ranking: ``set``, ``ranker``, ``method``, ``kernel``, ``stratum``,
         ``repeat``, ``fold``, the numbers of ``positives`` sought and of ``candidates``, and the
         metrics ``auroc``, ``auprc``, ``partial_auroc`` and ``hits``. Against a truth, repeat and
-        fold are 1.
+        fold are 1. With several networks there is a column ``network`` too.
     performance : pandas.DataFrame
         ``ranker``, ``method``, ``kernel``, ``stratum``, ``metric``, the ``mean`` over ``sets``,
         and its interval from ``low`` to ``high``.

@@ -96,7 +96,7 @@ def _on_many(sets: pd.DataFrame, random: str) -> Iterator[str]:
     if tight := len(tested) - len(loose):
         yield (
             f"{tight:,} of the {len(sets):,} sets {'hangs' if tight == 1 else 'hang'} together "
-            f"more tightly than {random} (p ≤ {ALPHA}), as one random list in {1 / ALPHA:.0f} does."
+            f"more tightly than {random} (p ≤ {ALPHA}; by chance, one in {1 / ALPHA:.0f} would)."
         )
     if len(tested) < len(sets):
         yield f"A single gene is no list to judge, which leaves out {len(sets) - len(tested):,}."

@@ -1,22 +1,23 @@
 """How well a ranked list of edges recovers a known network."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.network import Network
+from genewake.core.posterior import Posterior
 from genewake.core.record import some_of
 from genewake.io import as_network
+from genewake.ranking.kinds import NetworkLike
 
 _SCORE_COLUMNS = ("probability", "score", "weight")
 
 
 def edge_recovery(
-    edges: Any,
-    truth: Any,
+    edges: Posterior | Network | pd.DataFrame,
+    truth: NetworkLike,
     *,
     genes: Iterable[str] | None = None,
     top: int | None = None,
@@ -97,7 +98,7 @@ def edge_recovery(
     )
 
 
-def _scored_pairs(edges: Any) -> tuple[pd.DataFrame, np.ndarray]:
+def _scored_pairs(edges: Posterior | Network | pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
     table = edges if isinstance(edges, pd.DataFrame) else getattr(edges, "edges", None)
     if not isinstance(table, pd.DataFrame) or not {"source", "target"} <= set(table.columns):
         msg = "edges must be a Posterior, a Network, or a table with the columns source and target."
@@ -114,7 +115,9 @@ def _scored_pairs(edges: Any) -> tuple[pd.DataFrame, np.ndarray]:
     return table, table[column].to_numpy(float, na_value=np.nan)
 
 
-def _universe(edges: Any, table: pd.DataFrame, truth: Network) -> pd.Index:
+def _universe(
+    edges: Posterior | Network | pd.DataFrame, table: pd.DataFrame, truth: Network
+) -> pd.Index:
     if isinstance(edges, pd.DataFrame):
         named = _names(pd.concat([table["source"], table["target"]]).unique())
     else:

@@ -1,7 +1,6 @@
 """Labels with a known truth, as in the case studies of Picart-Armada et al. (2020)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,11 @@ from genewake.core.network import Network
 from genewake.core.record import Note, Record, Rng, counted, seed_of
 from genewake.core.summary import Result, Summary
 from genewake.io import as_network, match_genes, match_labels
-from genewake.propagation.kernels import as_kernel
+from genewake.propagation.kernels import KernelLike, as_kernel
 from genewake.propagation.nulls.null_model import NullModel
 from genewake.propagation.nulls.strata import uniform_strata
 from genewake.propagation.propagated import DEFAULT_PERMUTATIONS, Propagation
+from genewake.ranking.kinds import GenesLike, LabelsLike, NetworkLike
 from genewake.simulation.graphs import numbered
 from genewake.stats.fdr import false_discovery_rates
 
@@ -50,7 +50,12 @@ class Signals(Result):
 
 
 def biased_signals(
-    network: Any, *, instances: int = 100, share: float = 0.1, kernel: Any = None, rng: Rng = None
+    network: NetworkLike,
+    *,
+    instances: int = 100,
+    share: float = 0.1,
+    kernel: KernelLike | None = None,
+    rng: Rng = None,
 ) -> Signals:
     """Draw truths that follow the network's bias, so that ``raw`` should beat ``z``.
 
@@ -69,11 +74,11 @@ def biased_signals(
 
 
 def unbiased_signals(
-    network: Any,
+    network: NetworkLike,
     *,
     instances: int = 100,
     share: float = 0.1,
-    kernel: Any = None,
+    kernel: KernelLike | None = None,
     permutations: int = DEFAULT_PERMUTATIONS,
     rng: Rng = None,
 ) -> Signals:
@@ -94,10 +99,10 @@ def unbiased_signals(
 
 def _pool_signals(
     kind: str,
-    network: Any,
+    network: NetworkLike,
     instances: int,
     share: float,
-    kernel: Any,
+    kernel: KernelLike | None,
     permutations: int | None,
     rng: Rng,
 ) -> Signals:
@@ -141,14 +146,14 @@ def _pool_signals(
 
 
 def pathway_signals(
-    network: Any,
-    pathways: Any,
+    network: NetworkLike,
+    pathways: LabelsLike,
     *,
     instances: int = 50,
     k: int = 3,
     share: float = 0.5,
     p_max: float = 1e-3,
-    background: Any = None,
+    background: GenesLike | None = None,
     fdr: float = 0.1,
     min_size: int = 30,
     rng: Rng = None,
@@ -209,7 +214,7 @@ def pathway_signals(
 
 
 def _large_pathways(
-    network: Network, pathways: Any, min_size: int, needed: int
+    network: Network, pathways: LabelsLike, min_size: int, needed: int
 ) -> tuple[list[np.ndarray], tuple[Note, ...]]:
     matched = match_labels(network, pathways, keep_constant=True, suggest_mapping=False)
     members = np.split(matched.values.sorted_indices().indices, matched.values.indptr[1:-1])

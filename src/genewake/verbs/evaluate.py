@@ -19,6 +19,7 @@ from genewake.ranking.kinds import GenesLike, GroupsLike, LabelsLike, MappingLik
 from genewake.ranking.loci import one_gene_a_locus
 from genewake.ranking.methods import AUTO, METHODS, MethodLike, method_name
 from genewake.ranking.nulls import as_null
+from genewake.ranking.prepared import PreparedNetwork
 from genewake.ranking.scorer import Setup
 
 MAX_REPEATS = 1000
@@ -61,8 +62,8 @@ def evaluate(
         The genes to find, in any form that labels take: a set for each set of `labels`, paired by
         name, or one for all. In a Series or DataFrame, a gene that is absent or NaN is not ranked.
     methods : a method or a list of them, optional
-        Those of :func:`genewake.rank`. By default ``"auto"`` and, on one network, ``"raw"`` and
-        ``"z"``. Whatever a method learns, it learns anew in each fold.
+        Those of :func:`genewake.rank`. By default ``"auto"`` and, on one network of edges,
+        ``"raw"`` and ``"z"``. Whatever a method learns, it learns anew in each fold.
     kernels : a kernel or a list of them, optional
         By default, each method takes the one that it has in :func:`genewake.rank`.
     baselines : bool
@@ -96,7 +97,7 @@ def evaluate(
     top, seed = require_count("`top`", top), seed_of(rng)
     max_fpr = 1.0 if max_fpr == 1 else require_between("`max_fpr`", max_fpr, 0, 1)
     prepared = as_prepared(network, mapping=mapping)
-    plain, scores = prepared.network, _as_methods(methods, networks=len(prepared.layers))
+    plain, scores = prepared.network, _as_methods(methods, prepared)
     matched = as_binary(match_labels(plain, labels, background=background, mapping=mapping))
     allowed, notes = allowed_genes(plain, candidates, mapping)
     groups, strata_notes = as_strata(plain, matched, strata, mapping)
@@ -127,10 +128,11 @@ def evaluate(
 
 
 def _as_methods(
-    methods: MethodLike | Iterable[MethodLike] | None, *, networks: int
+    methods: MethodLike | Iterable[MethodLike] | None, prepared: PreparedNetwork
 ) -> list[MethodLike]:
     if methods is None:
-        return [AUTO] if networks > 1 else [AUTO, "raw", "z"]
+        one_of_edges = len(prepared.layers) == 1 and prepared.network.sets is None
+        return [AUTO, "raw", "z"] if one_of_edges else [AUTO]
     several = isinstance(methods, Iterable) and not isinstance(methods, str)
     given = list(cast(Iterable[MethodLike], methods)) if several else [cast(MethodLike, methods)]
     if not given:

@@ -30,36 +30,43 @@ def rank(
     rng: Rng = None,
     executor: Executor | None = None,
 ) -> Ranking:
-    """Rank a network's genes by how close they lie to the labels (Picart-Armada et al. 2020).
+    """Rank a network's genes by how much they lie like the given ones, and say how sure that is.
 
-    The raw score is K y, for a kernel K and labels y. It favors genes that the network's shape
-    favors, whatever the labels. The normalized scores compare it with its distribution when the
-    labels are permuted within the background B of n genes. That has the exact mean
-    mean(y) · b and variance var(y) · v, where b = K B 1 and v = diag(K B Kᵀ) − b² / n.
+    The default score, ``kinship``, predicts each gene's label from the other genes by the
+    neighbors that they share. It comes with a p-value and an FDR for each candidate, and with a
+    verdict on the list itself, all against random lists of like degree.
+
+    The scores of Picart-Armada et al. (2020) are there by name. Their raw score is K y, for a
+    kernel K and labels y, and the normalized ones compare it with its distribution when the labels
+    are permuted within the background B of n genes. That has the exact mean mean(y) · b and
+    variance var(y) · v, where b = K B 1 and v = diag(K B Kᵀ) − b² / n.
 
     Parameters
     ----------
     network
-        Anything that :func:`genewake.as_network` takes; a prepared network; or a posterior, over
-        whose sampled graphs the scores are averaged.
+        Anything that :func:`genewake.as_network` takes, or a dict of such networks by name; a
+        prepared network; or a posterior, whose sampled graphs give each rank an interval.
     labels
         A list of genes, a dict of such lists, a Series or DataFrame by gene, or what
         :func:`genewake.read_labels` returns. In a list, the rest of the background is negative.
         In a Series or DataFrame, a gene that is absent or NaN is unlabeled.
     candidates : iterable of genes, optional
         The only genes to rank and to test.
-    method : {"auto", "raw", "ml", "gm", "ber_s", "mc", "z", "ber_p", "z_held"}
-        The score. ``"auto"`` chooses one from the labels, and a kernel unless one is given.
+    method : {"auto", "kinship", "raw", "ml", "gm", "ber_s", "mc", "z", "ber_p", "z_held"}
+        The score, or a subclass of :class:`genewake.Scorer`. ``"auto"`` is ``"kinship"``, unless
+        you name a kernel other than its own, and then ``"z"``.
     kernel : Kernel, str or matrix, optional
-        One of :mod:`genewake.kernels`. With a named score, ``RegularizedLaplacian()`` by default.
+        One of :mod:`genewake.kernels`. With a published score, ``RegularizedLaplacian()`` by
+        default.
     background : iterable of genes, optional
         The only genes that count as labeled, such as those that were measured.
-    null : "uniform", "degree" or pandas.Series
+    null : "uniform", "degree" or pandas.Series, optional
         Permute labels over the whole background, among genes of like degree, or within each
-        gene's stratum.
+        gene's stratum. By default ``"degree"``, and for the published scores ``"uniform"``.
     permutations : int, optional
-        Give each candidate a p-value and FDR from this many permutations of the other genes'
-        labels. ``mc`` and ``ber_p`` always do, from 10,000 by default.
+        Give the candidates of a published score a p-value and FDR too, from this many permutations
+        of the other genes' labels. ``mc`` and ``ber_p`` always do, from 10,000 by default. The
+        number sets the precision of large p-values; small ones have no floor.
     variance : {"auto", "exact", "estimate"}
         Whether z-scores may estimate the null variance by random probes. ``"auto"`` does so only
         where the exact one is out of reach. The record says which was used.

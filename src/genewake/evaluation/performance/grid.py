@@ -40,7 +40,7 @@ def scorers_of_grid(
                 scorer, name = scorer_for(method, shared), method_name(method)
                 kernel_name = _numbered(scorer.kernel, kernels)
                 parts = [name, *[kernel_name] * (len(kernels) > 1), *filter(None, [where])]
-                scorers[Ranker(" on ".join(parts), name, kernel_name)] = scorer
+                scorers[Ranker(" on ".join(parts), name, kernel_name, where)] = scorer
             yield scorers
 
 

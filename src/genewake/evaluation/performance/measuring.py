@@ -23,11 +23,12 @@ _GROUP = ["ranker", "method", "kernel", "stratum"]
 
 
 class Ranker(NamedTuple):
-    """A method on a kernel, or a baseline."""
+    """A method on a kernel and, among several, on a network; or a baseline."""
 
     name: str
     method: str
     kernel: str
+    network: str = ""
 
 
 class Measured(NamedTuple):
@@ -99,7 +100,9 @@ def tabulate(
         order = np.argsort(np.concatenate([part.trials for part in parts]))
         measures = np.concatenate([part.measures for part in parts], axis=1)[:, order]
         for code, stratum in enumerate([OVERALL, *strata.names]):
-            group = dict(zip(_GROUP, (*ranker, stratum), strict=True))
+            group = dict(
+                zip(_GROUP, (ranker.name, ranker.method, ranker.kernel, stratum), strict=True)
+            )
             table = pd.DataFrame(measures[code], columns=_COUNTS + METRICS)
             tables.append(trials.keys.assign(**group).join(table).dropna(subset="auroc"))
             if weight := sum(part.weights[code] for part in parts):
@@ -107,7 +110,10 @@ def tabulate(
                 curves.append(axes.assign(**group, y=mean.ravel())[[*_GROUP, "curve", "x", "y"]])
     table = pd.concat(tables, ignore_index=True).astype(dict.fromkeys(_COUNTS, int))
     columns = ["set", *_GROUP, "repeat", "fold", *_COUNTS, *METRICS]
-    return table[columns], pd.concat(curves, ignore_index=True)
+    table = table[columns]
+    if networks := {ranker.name: ranker.network for ranker in rankers if ranker.network}:
+        table.insert(columns.index("stratum"), "network", table["ranker"].map(networks))
+    return table, pd.concat(curves, ignore_index=True)
 
 
 def average_folds(table: pd.DataFrame) -> pd.DataFrame:

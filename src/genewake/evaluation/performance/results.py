@@ -1,6 +1,6 @@
 """From trials and a grid of scorers to an `Evaluation`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from genewake.core.evaluation import Evaluation
@@ -72,16 +72,20 @@ class Benchmark:
             comparisons=measuring.comparisons(by_set),
             marginal_means=measuring.marginal_means(by_set),
             cross_validated="folds" in protocol,
-            methods=(*sentences, *self._describe_null()),
+            methods=(*sentences, *self._describe_setup()),
             skipped=skipped,
             record=Record(settings, setup.seed, (*setup.prepared.network.notes, *notes)),
         )
 
-    def _describe_null(self) -> list[str]:
-        if self.setup.null is None:
-            return []
-        where = NULL_DESCRIPTIONS[null_name(self.setup.null)]
-        return [f"Normalized scores permute the labels {where}."]
+    def _describe_setup(self) -> Iterator[str]:
+        null, networks = self.setup.null, self.setup.prepared.layers
+        if null is not None:
+            yield f"Normalized scores permute the labels {NULL_DESCRIPTIONS[null_name(null)]}."
+        if len(networks) > 1:
+            yield (
+                f"The networks ({', '.join(networks)}) were used together and each alone, always "
+                "among the genes of them all."
+            )
 
 
 def _describe(ranker: measuring.Ranker, scorer: Scorer) -> str:

@@ -23,7 +23,7 @@ class Term(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class Leaders:
+class BestCandidates:
     """The `top` candidates of each set. Sets and genes go by position."""
 
     ranking: Ranking

@@ -10,7 +10,7 @@ from genewake.core.ranking import Ranking
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.figures.kinds import require_result
-from genewake.report.figures.leaders import Leaders
+from genewake.report.figures.leaders import BestCandidates
 from genewake.report.figures.ranking_scenes import (
     CANDIDATES_SHOWN,
     neighborhood_scene,
@@ -95,10 +95,10 @@ def top_degrees(ranking: Ranking, *, top: int = 50, ax: Axes | None = None) -> A
     The `top` candidates of all sets are pooled. A normalized score is shown beside the raw one.
     """
     require_result(ranking, Ranking)
-    return draw_top_degrees(Leaders(ranking, require_count("top", top)), top, ax=ax)
+    return draw_top_degrees(BestCandidates(ranking, require_count("top", top)), top, ax=ax)
 
 
-def draw_top_degrees(leaders: Leaders, top: int, *, ax: Axes | None = None) -> Axes:
+def draw_top_degrees(leaders: BestCandidates, top: int, *, ax: Axes | None = None) -> Axes:
     """Do what :func:`top_degrees` does, with candidates that are already picked."""
     method = leaders.ranking.record.settings["method"]
     by_raw = {"raw": leaders.best_by_raw} if leaders.normalized else {}
@@ -118,7 +118,7 @@ def draw_top_degrees(leaders: Leaders, top: int, *, ax: Axes | None = None) -> A
     return charts.dress(ax, x="Degree", y="Genes with at least this degree")
 
 
-def _leaders(ranking: Ranking, set_name: str | None, top: int) -> Leaders:
+def _leaders(ranking: Ranking, set_name: str | None, top: int) -> BestCandidates:
     require_result(ranking, Ranking)
     if require_count("top", top) > MOST_CANDIDATES_DRAWN:
         msg = (
@@ -127,4 +127,4 @@ def _leaders(ranking: Ranking, set_name: str | None, top: int) -> Leaders:
         )
         raise InputError(msg)
     name = ranking.labels.sets[0] if set_name is None else set_name
-    return Leaders(ranking.of_set(name), int(top))
+    return BestCandidates(ranking.of_set(name), int(top))

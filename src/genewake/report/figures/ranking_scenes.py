@@ -6,7 +6,7 @@ import numpy as np
 
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import WIDTH, Link, Node, Scene, pill
-from genewake.report.figures.leaders import Leaders
+from genewake.report.figures.leaders import BestCandidates
 
 CANDIDATES_SHOWN = 15
 LINKS_A_CANDIDATE = 3
@@ -23,7 +23,7 @@ _TAIL = 70
 _WIDEST_GAP = 130
 
 
-def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | None:
+def neighborhood_scene(leaders: BestCandidates, position: int, *, top: int) -> Scene | None:
     """Link the best candidates to the genes that they owe most, if a label reaches any of them."""
     best = leaders.best[position][:top].tolist()
     reached = [gene for gene in best if (position, gene) in leaders.terms]
@@ -62,7 +62,9 @@ def neighborhood_scene(leaders: Leaders, position: int, *, top: int) -> Scene | 
     return scene
 
 
-def _main_shares(leaders: Leaders, position: int, genes: list[int]) -> dict[tuple[int, int], float]:
+def _main_shares(
+    leaders: BestCandidates, position: int, genes: list[int]
+) -> dict[tuple[int, int], float]:
     """Take every candidate's first contributor, then the next ones while there is room."""
     shares: dict[tuple[int, int], float] = {}
     sources: set[int] = set()
@@ -80,7 +82,7 @@ def _main_shares(leaders: Leaders, position: int, genes: list[int]) -> dict[tupl
     return shares
 
 
-def rank_shift_scene(leaders: Leaders, position: int, *, top: int) -> Scene:
+def rank_shift_scene(leaders: BestCandidates, position: int, *, top: int) -> Scene:
     """Set the best by the raw score beside the best by the ranking's own, and join their ranks."""
     ranking, among = leaders.ranking, leaders.candidates(position)
     lists = [best[position][:top].tolist() for best in (leaders.best_by_raw, leaders.best)]

@@ -13,7 +13,7 @@ from genewake.core.record import counted
 from genewake.core.verdict import RANDOM_GENES, has_verdict, says_nothing
 from genewake.report.drawing import charts
 from genewake.report.figures import bias
-from genewake.report.figures.leaders import Leaders
+from genewake.report.figures.leaders import BestCandidates
 from genewake.report.figures.ranking import draw_top_degrees, rank_intervals
 from genewake.report.figures.ranking_scenes import (
     CANDIDATES_SHOWN,
@@ -48,7 +48,7 @@ def ranking_page(ranking: Ranking) -> Page:
     """Lay out the best candidates, why they came first, and the bias behind the score."""
     sets = len(ranking.labels.sets)
     top = int(np.clip(ROWS_IN_ALL // sets // 5 * 5, *ROWS_A_SET))
-    leaders = Leaders(ranking, top)
+    leaders = BestCandidates(ranking, top)
     sections = [
         Section("Best candidates", views=list(_views(leaders))),
         Section("What the network's shape does", list(_bias(leaders))),
@@ -71,7 +71,7 @@ def ranking_page(ranking: Ranking) -> Page:
     )
 
 
-def _reached(leaders: Leaders, position: int) -> list[int]:
+def _reached(leaders: BestCandidates, position: int) -> list[int]:
     """Return the best candidates, without those that have no score or that no label reaches."""
     scores = leaders.ranking.scores.to_numpy()[:, position]
     best = leaders.best[position].tolist()
@@ -80,7 +80,7 @@ def _reached(leaders: Leaders, position: int) -> list[int]:
     ]
 
 
-def _one_set(leaders: Leaders) -> tuple[str, str]:
+def _one_set(leaders: BestCandidates) -> tuple[str, str]:
     names, best = leaders.names, _reached(leaders, 0)[:_NAMED]
     if not best or best[0] != leaders.best[0][0]:
         lead = "No positive label reaches the first candidates, so their order says little."
@@ -101,7 +101,7 @@ def _one_set(leaders: Leaders) -> tuple[str, str]:
     )
 
 
-def _many_sets(leaders: Leaders) -> tuple[str, str]:
+def _many_sets(leaders: BestCandidates) -> tuple[str, str]:
     sets = len(leaders.best)
     firsts = [_reached(leaders, position)[:5] for position in range(sets)]
     common = Counter(gene for genes in firsts for gene in genes).most_common(_NAMED)
@@ -123,7 +123,7 @@ def _on_the_score(ranking: Ranking) -> str:
     return f"{text} It orders the genes, and is no p-value."
 
 
-def _facts(leaders: Leaders) -> list[tuple[str, str]]:
+def _facts(leaders: BestCandidates) -> list[tuple[str, str]]:
     ranking, labels = leaders.ranking, leaders.ranking.labels
     facts = {"sets": len(labels.sets)} if len(labels.sets) > 1 else {}
     if given := len(np.unique(given_genes(labels).indices)):
@@ -139,7 +139,7 @@ def _facts(leaders: Leaders) -> list[tuple[str, str]]:
     return [(f"{count:,}", meaning) for meaning, count in facts.items()]
 
 
-def _overview(leaders: Leaders) -> Table:
+def _overview(leaders: BestCandidates) -> Table:
     ranking = leaders.ranking
     positions = range(len(ranking.sets))
     columns: dict[str, Any] = {
@@ -171,7 +171,7 @@ def _weights(ranking: Ranking) -> Iterator[Table]:
         yield Table("Network weights", caption, columns)
 
 
-def _views(leaders: Leaders) -> Iterator[View]:
+def _views(leaders: BestCandidates) -> Iterator[View]:
     ranking = leaders.ranking
     columns, start = _candidate_columns(leaders), 0
     for position, (name, genes) in enumerate(zip(ranking.labels.sets, leaders.best, strict=True)):
@@ -182,7 +182,7 @@ def _views(leaders: Leaders) -> Iterator[View]:
                 "Contributors are the labeled genes that add most to the raw score, with their "
                 "shares. Point at a gene to find it in the figures."
             )
-            pictures = list(_pictures(leaders, position))
+            pictures = list(_pictures(leaders, position)) if len(genes) else []
         else:
             caption = f"The first {MOST_SETS_WITH_PICTURES} sets have figures too."
             pictures = []
@@ -190,7 +190,7 @@ def _views(leaders: Leaders) -> Iterator[View]:
         yield View(str(name), [*pictures, table])
 
 
-def _candidate_columns(leaders: Leaders) -> dict[str, Any]:
+def _candidate_columns(leaders: BestCandidates) -> dict[str, Any]:
     """Return the rows of all sets, one set after another."""
     ranking, table = leaders.ranking, leaders.table
     settings = ranking.record.settings
@@ -221,11 +221,11 @@ def _candidate_columns(leaders: Leaders) -> dict[str, Any]:
     return columns
 
 
-def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
+def _pictures(leaders: BestCandidates, position: int) -> Iterator[Picture]:
     longest = max(len(leaders.names[gene]) for gene in leaders.best[position][:CANDIDATES_SHOWN])
     top = CANDIDATES_SHOWN if longest < _LONG_NAME else _LONG_NAMES_SHOWN
     method = leaders.ranking.record.settings["method"]
-    if method.startswith("z"):
+    if leaders.ranking.references is not None:
         # A gene that scores less than by chance has no lead to explain.
         scores = leaders.ranking.scores.to_numpy()[leaders.best[position][:top], position]
         top = max(int((scores > 0).sum()), _LEAST_SHOWN)
@@ -244,7 +244,7 @@ def _pictures(leaders: Leaders, position: int) -> Iterator[Picture]:
         yield Picture("rank_shift", f"Rank by raw against rank by {method}", caption, shift)
 
 
-def _bias(leaders: Leaders) -> Iterator[Block]:
+def _bias(leaders: BestCandidates) -> Iterator[Block]:
     ranking = leaders.ranking
     settings, many = ranking.record.settings, len(ranking.labels.sets) > 1
     if has_verdict(ranking.sets):
