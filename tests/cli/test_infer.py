@@ -3,6 +3,7 @@ import io
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -103,6 +104,7 @@ def test_the_checkpoint_outlives_an_output_that_fails(monkeypatch, capsys):
     with monkeypatch.context() as patch:
         patch.setattr(checkpoints, "SECONDS_BETWEEN_CHECKPOINTS", 0)
         patch.setattr(delimited, "encode", full)
+        patch.setattr(tempfile, "tempdir", str(Path.cwd()))
         assert main(command) == 2
     [kept] = Path().glob("*.checkpoint")
     said = capsys.readouterr().err

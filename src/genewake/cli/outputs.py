@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, is_dataclass
@@ -73,7 +74,8 @@ class OutputOptions:
     def deliver(self, result: Any, *, top: int | None = None, save: Path | None = None) -> None:
         """Write the table, the report and the figures, and sum the result up on standard error.
 
-        `save` is a file for a whole posterior. If one output fails, the others are still written.
+        `save` is a file for a whole posterior. If one output fails, the others are still written,
+        and so is a copy of the result in the folder for temporary files.
         """
         import genewake as gw
 
@@ -90,6 +92,7 @@ class OutputOptions:
         attempt([self.output], lambda: gw.write(result, self.output, top=top))
         if save is not None:
             attempt([save], lambda: gw.io.write_posterior(result, save))
+        rescued = _rescued(result, top) if failures else []
         brief = result.brief()
         brief = brief._replace(sentences=list(map(with_flags, brief.sentences)))
         print(brief.text(spoken.record.notes), file=sys.stderr)
@@ -98,7 +101,7 @@ class OutputOptions:
         if written:
             print(f"Wrote {', '.join(written)}", file=sys.stderr)
         if failures:
-            raise InputError(" ".join(map(str, failures))) from failures[0]
+            raise InputError(" ".join([*map(str, failures), *rescued])) from failures[0]
 
 
 @Parameter(name="*", group=Group("Running", sort_key=9))
@@ -137,6 +140,22 @@ class RunOptions:
             else:
                 client = stack.enter_context(_connect(self.scheduler))
                 yield client.get_executor(pure=False)
+
+
+def _rescued(result: Any, top: int | None) -> list[str]:
+    """Try to keep a result whose own file failed, and return a sentence that says where."""
+    import genewake as gw
+
+    with contextlib.suppress(InputError, OSError):
+        folder = Path(tempfile.mkdtemp(prefix="genewake-"))
+        path = folder / ("posterior.gwp" if isinstance(result, gw.Posterior) else "result.tsv")
+        try:
+            gw.write(result, path, top=top)
+        except InputError:
+            folder.rmdir()
+            raise
+        return [f"The result is kept in {path}."]
+    return []
 
 
 def _files_among(arguments: Iterable[Any]) -> Iterator[Path]:
