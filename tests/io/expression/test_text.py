@@ -199,3 +199,11 @@ def test_identifiers_places_and_empty_columns_are_no_samples_or_genes(file):
 def test_joined_identifiers_are_aliases(file):
     expression = as_expression(file("gene_id,x,y,z\nE1|A,1,2,4\nE2|B,3,1,2\n"))
     assert expression.aliases[["A", "E2"]].tolist() == ["E1|A", "E2|B"]
+
+
+def test_clinical_columns_are_no_genes_but_a_flys_genes_are(file):
+    rows = "x,3,57,2,1.5,4\ny,1,60,3,2,5.5\nz,2,41,1,3,7\n"
+    expression = as_expression(file(f"sample,grade,age,tumor_size_cm,A,B\n{rows}"))
+    assert expression.frame().to_dict("list") == EXPECTED
+    assert list(expression.annotations) == ["grade", "age", "tumor_size_cm"]
+    assert len(as_expression(file(f"sample,dpp,eve,hid,Ubx,Antp\n{rows}")).genes) == 5

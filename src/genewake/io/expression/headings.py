@@ -52,6 +52,7 @@ _SAMPLE_FACT = (
 )
 # What HTSeq and STAR count besides genes.
 _TALLY = r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"
+_MOST = 0.9
 _UNIT = _as_word(
     r"[fr]pkm|tpm|cpm|normali[sz]ed|(read )?counts?|lfq intensity|ibaq|intensity|peptides"
 )
@@ -83,8 +84,24 @@ def describe_genes(names: Sequence[str]) -> np.ndarray:
 
 
 def describe_samples(names: Sequence[str]) -> np.ndarray:
-    """Mark, among the names of genes, the covariates, clusters and embeddings of samples."""
-    return _fitting(f"{_SAMPLE_FACT}|{_NAMING}", names)
+    """Mark, among the names of genes, the covariates, clusters and embeddings of samples.
+
+    Where genes have capitals, plain words that stand with those at either end count too.
+
+    Examples
+    --------
+    >>> describe_samples(["hospital", "tumor_size", "TP53", "Atm", "dpp"]).tolist()
+    [True, True, False, False, False]
+    """
+    marked = _fitting(f"{_SAMPLE_FACT}|{_NAMING}", names)
+    words = marked | _fitting(r"[a-z]{3,}|[a-z]+([_. ][a-z]+)+", names)
+    if words.all() or not words.any() or _fitting("[A-Z0-9].*", names)[~words].mean() < _MOST:
+        return marked
+    # One word may be a fly's gene, and several joined are none.
+    sure = marked | _fitting("[a-z]+([_. ][a-z]+)+", names)
+    for run in (slice(words.argmin()), slice(len(words) - words[::-1].argmin(), None)):
+        marked[run] |= sure[run].any()
+    return marked
 
 
 def are_tallies(names: Sequence[str]) -> np.ndarray:
