@@ -77,6 +77,11 @@ def test_a_score_beside_a_set_is_a_weight(file):
     assert (sets_of(labels), labels.labeled) == ({"x": {"A": 4.5, "B": 2}, "y": {"A": 3}}, None)
 
 
+def test_a_member_without_a_weight_is_counted(file):
+    labels = gw.read_labels(file("source,target,weight\nx,A,2\nx,B,\ny,A,3"))
+    assert "Left out 1 row without a value" in said(labels.notes)
+
+
 def test_a_set_that_is_spelled_in_two_ways_is_one(file):
     labels = gw.read_labels(file("set,gene\nT cell,A\nt\xa0cell.,B\nNK,C"))
     assert sets_of(labels) == {"T cell": {"A": 1, "B": 1}, "NK": {"C": 1}}

@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,25 +48,25 @@ class Match(NamedTuple):
 
     def by_row(self) -> np.ndarray:
         """Return for each row the position of one of its genes, or MISSING."""
-        entries, found = self.rows.tocoo(), np.full(self.rows.shape[1], MISSING)
-        np.maximum.at(found, entries.col, self.positions[entries.row])
+        found = np.full(self.rows.shape[1], MISSING)
+        np.maximum.at(found, self.rows.indices, self.positions.repeat(np.diff(self.rows.indptr)))
         return found
 
     def by_gene(self, size: int) -> sparse.csr_array:
         """Return, as genes by rows, whether the row names the gene."""
-        found = np.flatnonzero(self.positions >= 0)
-        return (_links(self.positions[found], found, (size, len(self.ids))) @ self.rows).sign()
+        genes = self.positions.repeat(np.diff(self.rows.indptr))
+        links = _links(genes[genes >= 0], self.rows.indices[genes >= 0], (size, self.rows.shape[1]))
+        links.data[:] = 1
+        return links
 
 
 def _links(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
 
 
-def _changed(names: np.ndarray, marks: str, change: Callable[[str], Any]) -> np.ndarray:
-    """Change the names that hold one of some marks, which most do not."""
-    marked, names = matches(pa.array(names, pa.string()), marks), names.copy()
-    names[marked] = np.fromiter(map(change, names[marked]), dtype=object)
-    return names
+def _holding(names: np.ndarray, marks: str) -> np.ndarray:
+    """Return the positions of the names that hold one of some marks, which most do not."""
+    return np.flatnonzero(matches(pa.array(names, pa.string()), marks))
 
 
 def bare(names: np.ndarray) -> np.ndarray:
@@ -77,23 +77,24 @@ def bare(names: np.ndarray) -> np.ndarray:
     >>> bare(identifiers(["ENSG00000141510.17", "Q9BXW9-2", "NKX2-1", "AC027237.1"])).tolist()
     ['ENSG00000141510', 'Q9BXW9', 'NKX2-1', 'AC027237.1']
     """
+    names = names.copy()
+    for at in _holding(names, "[-._]|^ens"):
+        if parts := _DECORATED.fullmatch(names[at]):
+            names[at] = parts[parts.lastindex or 0].upper()
+    return names
 
-    def accession(name: str) -> str:
-        parts = _DECORATED.fullmatch(name)
-        return parts[parts.lastindex or 0].upper() if parts else name
 
-    return _changed(names, "[-._]|^ens", accession)
-
-
-def _split(cells: np.ndarray, whole: Iterable[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+def _split(cells: np.ndarray, whole: Container[str] = ()) -> tuple[np.ndarray, np.ndarray]:
     """Return the genes in cells that may name several, and the cell of each."""
-    kept = set(whole)
-
-    def genes_in(cell: str) -> list[str]:
-        return [cell] if cell in kept else list(filter(None, _BETWEEN_GENES.split(cell))) or [""]
-
-    parts = pd.Series(_changed(cells, "[,;/| ]", genes_in), dtype=object).explode()
-    return parts.to_numpy(dtype=object), parts.index.to_numpy()
+    genes, more, cell_of = cells.copy(), list[str](), list[int]()
+    for at in _holding(cells, "[,;/| ]"):
+        if cells[at] not in whole:
+            genes[at], *others = list(filter(None, _BETWEEN_GENES.split(cells[at]))) or [""]
+            more += others
+            cell_of += [at] * len(others)
+    return np.append(genes, np.array(more, object)), np.append(
+        np.arange(len(cells)), np.array(cell_of, int)
+    )
 
 
 def _look_up(keys: np.ndarray, places: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -119,10 +120,11 @@ class Finder:
     def match(self, cells: Iterable[Any]) -> Match:
         """Match a column of identifiers, in which a cell may name several genes."""
         cell_of_row, distinct = encode_identifiers(cells)
-        parts, cell_of_part = _split(distinct, self._names)
+        parts, cell_of_part = _split(distinct, self.genes)
         id_of_part, ids = pd.factorize(parts)
         rows = _links(cell_of_row, np.arange(len(cell_of_row)), (len(distinct), len(cell_of_row)))
-        rows = _links(id_of_part, cell_of_part, (len(ids), len(distinct))) @ rows
+        if not len(ids) == len(parts) == len(distinct):
+            rows = _links(id_of_part, cell_of_part, (len(ids), len(distinct))) @ rows
         return Match(ids, *self._locate(ids, mapped=self._mapping is not None), rows)
 
     def _locate(self, ids: np.ndarray, *, mapped: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -81,6 +81,10 @@ class GeneRows:
                 msg = f"{table.where(int(bad.argmax()))}: the label is infinite. Make it finite."
                 raise InputError(msg)
             known = ~np.isnan(column.values)
+            if self.listed and column.evidence is None and not known.all():
+                self.notes.append(
+                    Note(f"Left out {counted((~known).sum(), 'row')} without a value")
+                )
             seeds = seeds and bool((column.values[known] > 0).all())
             values.append(entries(column.values, known))
             labeled += [] if in_set is None else [(in_set & known[:, None]).T]

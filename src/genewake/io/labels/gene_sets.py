@@ -29,6 +29,7 @@ from genewake.io.tables.sources import Source
 from genewake.io.tables.table import Table
 
 _WRAPPING = " []'\""
+_NO_GENE = re.compile(r" |^[-\d]+[.,]\d")
 _ACCESSION = re.compile(r"^\d+$|\d{6}")
 
 
@@ -151,9 +152,7 @@ def has_set_in_each_line(source: Source, options: Options) -> bool:
     genes = [gene.strip() for row in rows for gene in row[2:]]
     if len(set(widths)) < 2 or not genes or any(map(heads_identifiers, rows[0][:3])):
         return False
-    if not all(genes) or 10 * sum(
-        bool(re.search(r" |^[-\d]+[.,]\d", gene)) for gene in genes
-    ) > len(genes):
+    if not all(genes) or 10 * len(list(filter(_NO_GENE.search, genes))) > len(genes):
         return False
     if all(len(row) > 2 and row[1].lower() in ("", "na") for row in rows):
         return True

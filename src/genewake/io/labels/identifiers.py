@@ -171,6 +171,6 @@ def _describe(network: Network, match: Match, role: str) -> list[Note]:
             notes.append(Note(message.format(counted(len(names), "gene")), tuple(sorted(names))))
     if several := int((np.bincount(match.rows.indices) > 1).sum()):
         notes.append(Note(f"Split {counted(several, 'cell')} with several genes"))
-    if nameless := match.rows[ids == ""].nnz:
+    if nameless := int(np.diff(match.rows.indptr)[ids == ""].sum()):
         notes.append(Note(f"Left out {counted(nameless, 'row')} without an identifier"))
     return notes + dates_among(absent)

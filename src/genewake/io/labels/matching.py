@@ -118,8 +118,9 @@ def _lost_hits(labels: Labels, match: Match) -> list[Note]:
     """Count the positives that were not found, which a table's many other genes would hide."""
     hits = np.zeros(len(labels.genes), dtype=bool)
     hits[labels.values.indices[labels.values.data > 0]] = True
-    lost = hits & (match.by_row() < 0)
-    if hits.all() or not lost.any() or (np.abs(labels.values.data) != 1).any():
+    if hits.all() or (np.abs(labels.values.data) != 1).any():
+        return []
+    if not (lost := hits & (match.by_row() < 0)).any():
         return []
     names = tuple(sorted(filter(None, match.ids[match.rows @ lost > 0])))
     total = counted(int(hits.sum()), "hit")
@@ -130,15 +131,14 @@ def _largest(
     values: sparse.csc_array, rows: sparse.csr_array
 ) -> tuple[sparse.csc_array, sparse.csc_array]:
     """Return, as genes by sets, the largest value stored in a gene's rows, and their number."""
-    entries = values.tocoo()
-    named = rows.T.tocsr()[entries.row].tocoo()
-    size, sets = rows.shape[0], values.shape[1]
-    keys = entries.col[named.row].astype(np.int64) * size + named.col
+    named, size, sets = rows.tocsc()[:, values.indices], rows.shape[0], values.shape[1]
+    entry = np.arange(values.nnz).repeat(np.diff(named.indptr))
+    keys = np.arange(sets).repeat(np.diff(values.indptr))[entry] * size + named.indices
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     columns, genes = np.divmod(keys[order[starts]], size)
     places = genes.astype(np.int32), np.searchsorted(columns, np.arange(sets + 1)).astype(np.int32)
-    largest = np.maximum.reduceat(entries.data[named.row[order]].astype(float), starts)
+    largest = np.maximum.reduceat(values.data[entry[order]].astype(float), starts)
     counts = np.diff(starts, append=len(keys))
     return (
         sparse.csc_array((largest, *places), (size, sets), copy=True),

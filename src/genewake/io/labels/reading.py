@@ -127,10 +127,8 @@ def _read_file(source: Source, options: Options, header: bool | None) -> Labels:
         options.require_none(source.name, "a list", "direction", "column")
         return labels_from_lists([name], [split_names(source.text())], f"{source.name} (a list)")
     table = TableReader(source, is_header=is_header, header=header).read()
-    ranked = source.suffix == ".rnk" and not options.given(
-        "labels_as", "column", "p_column", "fdr_column"
-    )
-    others = range(1, len(table.header)) if ranked else ()
+    told = options.given("labels_as", "column", "p_column", "fdr_column")
+    others = range(1, len(table.header)) if source.suffix == ".rnk" and not told else ()
     if scores := [at for at in others if table.kind(at) in (WHOLE, FRACTION)]:
         options = dataclasses.replace(options, column=table.header[scores[-1]])
         return dataclasses.replace(labels_from_table(table, name, options), sets=pd.Index([name]))
@@ -255,17 +253,11 @@ def _from_mapping(given: Mapping[Any, Any]) -> Labels:
     if values and all(value is None or isinstance(value, Real | np.bool_) for value in values):
         return read_labels(pd.Series(dict(given), dtype=float).rename_axis("gene"))
     if any(isinstance(value, pd.DataFrame | Labels) or _is_by_gene(value) for value in values):
-        parts = [as_labels(value) for value in values]
-        named = [
-            dataclasses.replace(
-                part,
-                sets=pd.Index(
-                    [f"{key} {name}" for name in part.sets] if len(part.sets) > 1 else [key]
-                ),
-            )
-            for key, part in zip(given, parts, strict=True)
-        ]
-        return combine_labels(named)
+        parts = []
+        for key, part in zip(given, map(as_labels, values), strict=True):
+            names = [f"{key} {name}" for name in part.sets] if len(part.sets) > 1 else [key]
+            parts.append(dataclasses.replace(part, sets=pd.Index(names)))
+        return combine_labels(parts)
     lists = [_members(value) if _is_collection(value) else [value] for value in values]
     checked = [_checked(genes, f"The set {key!r}") for key, genes in zip(given, lists, strict=True)]
     return labels_from_lists(list(given), checked, "the dict")
@@ -281,22 +273,17 @@ def combine_labels(parts: Sequence[Labels]) -> Labels:
         raise InputError(msg)
     genes = np.concatenate([part.genes.to_numpy(dtype=object) for part in parts])
 
-    def stacked(frames: list[pd.DataFrame | None]) -> pd.DataFrame:
-        filled = (
-            pd.DataFrame(one, range(len(part.genes)))
-            for one, part in zip(frames, parts, strict=True)
-        )
-        return pd.concat(filled, ignore_index=True)
+    def stacked(name: str) -> pd.DataFrame:
+        frames = (pd.DataFrame(getattr(part, name), range(len(part.genes))) for part in parts)
+        return pd.concat(frames, ignore_index=True)
 
     def diagonal(blocks: list[Any]) -> Any:
         absent = any(block is None for block in blocks)
         return None if absent else sparse.block_diag(list(map(sparse.coo_array, blocks)), "csc")
 
     # Where a source lacks a column of identifiers, its own stand in.
-    other_ids = stacked([part.other_ids for part in parts]).apply(
-        lambda ids: ids.where(ids.notna(), genes)
-    )
-    positions = stacked([part.positions for part in parts])
+    other_ids = stacked("other_ids").apply(lambda ids: ids.where(ids.notna(), genes))
+    positions = stacked("positions")
     sets, renamed = unique_names(name for part in parts for name in part.sets)
     return Labels(
         genes=pd.Index(genes),

@@ -30,9 +30,9 @@ from genewake.io.tables.table import Table, table_of
 
 # What describes a gene or a row, and is neither a label nor a set.
 _FACT = (
-    "(gene)?(chr|chrom|chromosome(name)?|start|end|stop|strand|position|length|(bio)?type)"
+    "(gene)?(chr|chrom|chromosome(name)?|start|end|stop|strand|position|length|biotype)"
     "(position)?|rank(ing)?|order|number|no|nr|id|index|year|pmid|pubmed(id)?|omim(id)?"
-    "|tax(on)?(id)?|species|organism|description"
+    "|tax(on)?(id)?|species|organism|description|genetype"
 )
 _STATISTIC = f"{PLAIN.effect}|{PLAIN.ratio}|[tzbfn]|z?stat|(lfc_)?se|baseMean|AveExpr|logCPM"
 _WEIGHT = "weight|mor|score"
@@ -69,11 +69,7 @@ def labels_from_table(table: Table, name: str, options: Options) -> Labels:
         return labels_from_table(_stacked(table, tests), name, options)
     if tests:
         return _results(rows, tests)
-    if (
-        reading is None
-        and layout is not PLAIN
-        and (scores := columns_of(table.header, layout.score))
-    ):
+    if reading is None and (scores := columns_of(table.header, layout.score)):
         return _scores(rows, scores[0])
     if reading == "results" or not (reading or layout is PLAIN or layout.only_hits):
         raise question(table, "no column is known to hold a test of the genes", _HOW_TO_SAY)
@@ -147,28 +143,32 @@ def _plain(rows: GeneRows) -> Labels:
     numbers = [at for at in others if at not in words]
     unsure = [at for at in numbers if not options.labels_as and not are_flags(table, at)]
     if suspects := [at for at in unsure if results.may_be_test(table, at)]:
-        # Whichever of them is the test, every row has passed it.
-        if all(are_probabilities(table, at) for at in suspects) and results.only_hits(
-            table, suspects
-        ):
+        # If all are small, every row has passed whichever of them is the test.
+        fractions = all(are_probabilities(table, at) for at in suspects)
+        if fractions and results.only_hits(table, suspects):
             return _members(rows)
         raise question(table, f"{table.title(suspects[0])} may hold a test", _HOW_TO_SAY)
     if options.labels_as == "sets" and words and not numbers:
         rows.options = replace(options, cluster_column=options.cluster_column or words[0] + 1)
     rows.sort(listed=True, tested=False)
-    for at in words if not (rows.clusters or options.given("labels_as", "cluster_column")) else ():
-        if len(table.coded(at)[1]) > 1 and not seldom_repeat(table.text(at)):
-            raise question(table, f"{table.title(at)} may name sets", _HOW_TO_SAY)
-    for at in unsure if rows.clusters and options.cluster_column is None else ():
-        if at not in (*rows.clusters, *table.find(_WEIGHT)):
-            raise question(table, f"{table.title(at)} may hold labels or a test", _HOW_TO_SAY)
-    if rows.clusters or not numbers:
-        return _members(rows, sort=False)
-    if len(numbers) == 1 and heading(table.header[numbers[0]]) in ("rank", "metric"):
+    told = options.given("labels_as", "cluster_column")
+    classes = [at for at in words if _holds_classes(table, at)]
+    if classes and not (told or rows.clusters):
+        raise question(table, f"{table.title(classes[0])} may name sets", _HOW_TO_SAY)
+    if rows.clusters:
+        unsure = [] if told else sorted({*unsure} - {*rows.clusters, *table.find(_WEIGHT)})
+    elif len(numbers) == 1 and heading(table.header[numbers[0]]) in ("rank", "metric"):
         return _scores(rows, numbers[0])
-    for at in (at for at in unsure if _in_doubt(table, at, len(numbers) == 1, bool(words))):
-        raise question(table, f"{table.title(at)} may or may not hold labels", _HOW_TO_SAY)
+    else:
+        unsure = [at for at in unsure if _in_doubt(table, at, len(numbers) == 1, bool(words))]
+    if unsure:
+        raise question(table, f"{table.title(unsure[0])} may or may not hold labels", _HOW_TO_SAY)
+    return _members(rows, sort=False) if rows.clusters or not numbers else _sets(rows, numbers)
 
+
+def _sets(rows: GeneRows, numbers: list[int]) -> Labels:
+    """Read a set from each column of numbers."""
+    table, options = rows.table, rows.options
     options.require_none(table.name, "genes by sets")
     named, direction = table.named or len(numbers) > 1, options.direction
     columns = (
@@ -178,10 +178,14 @@ def _plain(rows: GeneRows) -> Labels:
     reading = f"{counted(len(numbers), 'set')} over {counted(len(table), 'gene')}"
     if direction:
         reading += f", in the direction {direction}"
-    elif any((table.numbers(at) < 0).any() for at in unsure[:10]):
+    elif any((table.numbers(at) < 0).any() for at in numbers):
         reading += ', with signs kept (`direction="both"` takes absolute values)'
     rows.listed = False
     return rows.labels(columns, reading, seeds=direction is None)
+
+
+def _holds_classes(table: Table, column: int) -> bool:
+    return len(table.coded(column)[1]) > 1 and not seldom_repeat(table.text(column))
 
 
 def _is_fact(table: Table, column: int) -> bool:
