@@ -162,7 +162,8 @@ def _plain(rows: GeneRows) -> Labels:
     else:
         unsure = [at for at in unsure if _in_doubt(table, at, len(numbers) == 1, bool(words))]
     if unsure:
-        raise question(table, f"{table.title(unsure[0])} may or may not hold labels", _HOW_TO_SAY)
+        doubt = f"{table.title(unsure[0])} may hold p-values, labels or neither"
+        raise question(table, doubt, _HOW_TO_SAY)
     return _members(rows, sort=False) if rows.clusters or not numbers else _sets(rows, numbers)
 
 
