@@ -181,6 +181,11 @@ def test_a_hopeless_set_is_an_error_alone_and_skipped_in_a_batch(labels, reason)
     assert len(match_labels(network, batch, keep_constant=True).sets) == 2
 
 
+def test_a_member_of_a_gene_set_is_not_isolated(file):
+    network = gw.read_network(file("one\tna\tA\tB\ntwo\tna\tB\tC", "sets.gmt"))
+    assert positives(match_labels(network, ["A"])) == {"A"}
+
+
 def test_match_genes_answers_for_each_identifier():
     positions, notes = match_genes(HUMAN, ["ATM", "XYZ", "ATM"], role="strata")
     assert positions.tolist() == [1, -1, 1]

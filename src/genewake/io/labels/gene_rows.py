@@ -13,7 +13,7 @@ from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io.labels.gene_sets import unique_names
 from genewake.io.labels.layouts import Flag, columns_of, layout_of
-from genewake.io.labels.roles import Options, cluster_columns, gene_columns
+from genewake.io.labels.roles import TableOptions, cluster_columns, gene_columns
 from genewake.io.tables.table import Table
 
 
@@ -28,7 +28,7 @@ class Column(NamedTuple):
 class GeneRows:
     """A table without the rows that its tool rejects. If `listed`, all other genes are negative."""
 
-    def __init__(self, table: Table, name: str, options: Options) -> None:
+    def __init__(self, table: Table, name: str, options: TableOptions) -> None:
         self.name, self.options, self.notes = name, options, list[Note]()
         self.layout = layout_of(table.header)
         if (left_out := _flagged(table, self.layout.left_out)).any():

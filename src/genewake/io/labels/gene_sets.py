@@ -15,7 +15,7 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io.labels.layouts import PLAIN, layout_of
-from genewake.io.labels.roles import Options, question, seldom_repeat
+from genewake.io.labels.roles import TableOptions, question, seldom_repeat
 from genewake.io.tables.cells import (
     BLANK,
     FRACTION,
@@ -90,7 +90,7 @@ def unique_names(sets: Iterable[Any]) -> tuple[pd.Index, list[Note]]:
     return pd.Index(names, name="set"), notes
 
 
-def names_alone(table: Table, name: str, options: Options) -> Labels | None:
+def names_alone(table: Table, name: str, options: TableOptions) -> Labels | None:
     """Read a table whose cells are all genes, as a list or as a set in each column."""
     kinds = {at: kind for at in range(len(table.header)) if (kind := table.kind(at)) != BLANK}
     if table.named and not table.header[0] and kinds.get(0) != TEXT:
@@ -142,7 +142,7 @@ def _are_different_genes(lists: list[list[str]], kinds: set[int]) -> bool:
     return len(forms) == 1 and 2 * alike <= len(lists[0])
 
 
-def has_set_in_each_line(source: Source, options: Options) -> bool:
+def has_set_in_each_line(source: Source, options: TableOptions) -> bool:
     """Whether a file is GMT, by its name or by lines of names that differ in length."""
     if source.suffix == ".gmt" or re.match(r"[^\t\n]+\thttps?://\S+\t\S+\t", source.head):
         return True

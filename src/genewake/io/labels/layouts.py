@@ -18,7 +18,7 @@ _NO_FLAG = Flag()
 
 
 @dataclass(frozen=True)
-class Layout:
+class Tool:
     """One tool's table. A role that it does not declare is looked for under the `PLAIN` headings.
 
     Each role lists patterns, the best first, where ``_`` stands for any spaces or marks, or none,
@@ -64,7 +64,7 @@ _ADJUSTED = "(adj(ust(ed)?)?|corrected|bh|fdr|benjamini(_hochberg)?|step_up)"
 _FDR = "(fdr|false_discovery_rate|benjamini(_hochberg)?|q_val(ue)?s?)"
 _FOLD = "(fold_changes?|fc|ratio)"
 
-PLAIN = Layout(
+PLAIN = Tool(
     "",
     "",
     p=f"({_RAW}_)?{_P}(_{_RAW})?|{_RAW}_p p",
@@ -75,7 +75,7 @@ PLAIN = Layout(
     cluster="(cluster|module|(gene_)?set|gs)(_(id|name))?|cell_type|contrast|comparison group",
     place="chr(om(osome)?)? start(_pos(ition)?)? (stop|end)(_pos(ition)?)?",
 )
-_MAXQUANT = Layout(
+_MAXQUANT = Tool(
     "MaxQuant",
     "(t_)?majority_protein_ids",
     genes="(t_)?gene_names (t_)?majority_protein_ids",
@@ -88,18 +88,18 @@ _MAXQUANT = Layout(
     ),
 )
 LAYOUTS = (
-    Layout("DESeq2", "baseMean log2FoldChange", p="pvalue", fdr="padj svalue"),
-    Layout("edgeR", "logCPM PValue", p="PValue", fdr="FDR", effect="logFC"),
-    Layout("limma", "AveExpr P_Value", p="P_Value", fdr="adj_P_Val", effect="logFC"),
-    Layout("sleuth", "target_id pval qval", genes="ext_gene ens_gene target_id", effect="b"),
-    Layout(
+    Tool("DESeq2", "baseMean log2FoldChange", p="pvalue", fdr="padj svalue"),
+    Tool("edgeR", "logCPM PValue", p="PValue", fdr="FDR", effect="logFC"),
+    Tool("limma", "AveExpr P_Value", p="P_Value", fdr="adj_P_Val", effect="logFC"),
+    Tool("sleuth", "target_id pval qval", genes="ext_gene ens_gene target_id", effect="b"),
+    Tool(
         "cuffdiff",
         "test_id status sample_1 sample_2",
         genes="gene gene_id test_id",
         cluster="sample_[12]",
         untested=Flag("status", "NOTEST|LOWDATA|HIDATA|FAIL"),
     ),
-    Layout(
+    Tool(
         "muscat",
         "cluster_id p_adj_loc",
         genes="gene",
@@ -107,14 +107,14 @@ LAYOUTS = (
         cluster="cluster_id|contrast|coef",
         ignored="p_adj_glb",
     ),
-    Layout("Seurat", "p_val pct_1 pct_2", genes="gene", effect="avg_log_2?_FC avg_diff"),
-    Layout("Seurat", "myAUC pct_1 pct_2", genes="gene", cluster="cluster", only_hits=True),
-    Layout("scanpy", "names scores|pvals(_adj)?", genes="names", cluster="group", score="scores"),
-    Layout("scanpy", ".+~n(ames)? .+~p(vals(_adj)?)?", genes="names n", p="pvals p"),
-    Layout("MAGeCK", "(neg|pos)_score (neg|pos)_fdr", genes="id", fdr="fdr", effect="lfc"),
-    Layout("MAGeCK", "sgRNA .+beta .+fdr", genes="Gene", effect="beta", ignored=".+wald.+"),
-    Layout("MAGMA", "GENE NSNPS ZSTAT", genes="GENE", p="P_JOINT P_MULTI P", ignored="P_SNPWISE.*"),
-    Layout("FUSION", "ID P0 P1 TWAS_P", genes="ID", p="TWAS_P", effect="TWAS_Z", place="CHR P0 P1"),
+    Tool("Seurat", "p_val pct_1 pct_2", genes="gene", effect="avg_log_2?_FC avg_diff"),
+    Tool("Seurat", "myAUC pct_1 pct_2", genes="gene", cluster="cluster", only_hits=True),
+    Tool("scanpy", "names scores|pvals(_adj)?", genes="names", cluster="group", score="scores"),
+    Tool("scanpy", ".+~n(ames)? .+~p(vals(_adj)?)?", genes="names n", p="pvals p"),
+    Tool("MAGeCK", "(neg|pos)_score (neg|pos)_fdr", genes="id", fdr="fdr", effect="lfc"),
+    Tool("MAGeCK", "sgRNA .+beta .+fdr", genes="Gene", effect="beta", ignored=".+wald.+"),
+    Tool("MAGMA", "GENE NSNPS ZSTAT", genes="GENE", p="P_JOINT P_MULTI P", ignored="P_SNPWISE.*"),
+    Tool("FUSION", "ID P0 P1 TWAS_P", genes="ID", p="TWAS_P", effect="TWAS_Z", place="CHR P0 P1"),
     replace(
         _MAXQUANT,
         name="Perseus",
@@ -125,13 +125,13 @@ LAYOUTS = (
     ),
     _MAXQUANT,
     # Its p-values are adjusted, and its fold changes are logarithms.
-    Layout(
+    Tool(
         "Expression Atlas",
         r".+\.foldChange|g\d+_g\d+\.log2foldchange .+\.p_value",
         fdr="p_value",
         effect="log2foldchange foldChange",
     ),
-    Layout(
+    Tool(
         "MAF",
         "Hugo_Symbol Variant_Classification",
         genes="Hugo_Symbol Entrez_Gene_Id",
@@ -143,14 +143,14 @@ LAYOUTS = (
         ),
         only_hits=True,
     ),
-    Layout(
+    Tool(
         "Open Targets",
         "symbol globalScore|overallAssociationScore",
         genes="symbol",
         score="globalScore|overallAssociationScore",
         only_hits=True,
     ),
-    Layout(
+    Tool(
         "GWAS Catalog",
         "MAPPED_GENES? SNPS|riskAllele",
         genes="MAPPED_GENES?",
@@ -159,9 +159,9 @@ LAYOUTS = (
         ignored=".*stream_gene.*|snp_gene_ids|reported_gene.*",
         only_hits=True,
     ),
-    Layout("msigdbr", "gs_name gene_symbol", cluster="gs_name", only_hits=True),
-    Layout("OmniPath", "genesymbol entity_type", cluster="pathway|geneset", only_hits=True),
-    Layout(
+    Tool("msigdbr", "gs_name gene_symbol", cluster="gs_name", only_hits=True),
+    Tool("OmniPath", "genesymbol entity_type", cluster="pathway|geneset", only_hits=True),
+    Tool(
         "decoupler",
         "source target",
         genes="target",
@@ -196,7 +196,7 @@ def columns_of(header: list[str], patterns: str) -> list[int]:
     return []
 
 
-def layout_of(header: list[str]) -> Layout:
+def layout_of(header: list[str]) -> Tool:
     """Return the first layout whose signature is in `header`, or else `PLAIN`."""
     fitting = (
         one for one in LAYOUTS if all(columns_of(header, at) for at in one.signature.split())

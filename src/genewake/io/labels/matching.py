@@ -171,6 +171,8 @@ def _faults(
     stored = np.diff(values.indptr)
     first = np.repeat(values.data[values.indptr[:-1][stored > 0]], stored[stored > 0])
     connected = np.diff(network.adjacency.indptr) > 0
+    if network.sets is not None:
+        connected |= np.diff(network.sets.indptr) > 0
     reasons = {
         "every positive is isolated (has no edge)": per_set(connected[values.indices]) == 0,
         "every labeled gene has the same label": (stored == labeled)

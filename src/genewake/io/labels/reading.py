@@ -21,7 +21,7 @@ from genewake.io.labels.gene_sets import (
     split_names,
     unique_names,
 )
-from genewake.io.labels.roles import Options, are_entrez_ids
+from genewake.io.labels.roles import TableOptions, are_entrez_ids
 from genewake.io.labels.shapes import is_header, labels_from_table
 from genewake.io.tables.cells import FRACTION, WHOLE
 from genewake.io.tables.sources import FilePath, Source, open_source
@@ -93,7 +93,7 @@ def read_labels(
     >>> labels.values.toarray().ravel(), labels.labeled.ravel()
     (array([1., 0., 0.]), array([ True,  True, False]))
     """
-    options = Options(
+    options = TableOptions(
         labels_as=None if labels_as is None else choose("reading", labels_as, _READINGS),
         gene_column=gene_column,
         p_column=p_column,
@@ -112,7 +112,7 @@ def read_labels(
     return dataclasses.replace(labels, notes=(*labels.notes, *opened.notes))
 
 
-def _read_file(source: Source, options: Options, header: bool | None) -> Labels:
+def _read_file(source: Source, options: TableOptions, header: bool | None) -> Labels:
     if source.suffix in (".sif", ".graphml", ".cx2") or re.match(r"\s*(<\?xml|\[?\{)", source.head):
         msg = f"{source.name} is no list or table of genes. If it is a network, give it as one."
         raise InputError(msg)
@@ -135,7 +135,7 @@ def _read_file(source: Source, options: Options, header: bool | None) -> Labels:
     return labels_from_table(table, name, options)
 
 
-def _from_pandas(given: pd.DataFrame | pd.Series, options: Options) -> Labels:
+def _from_pandas(given: pd.DataFrame | pd.Series, options: TableOptions) -> Labels:
     kind, name = f"the {type(given).__name__}", "labels"
     if given.empty:
         msg = f"There is no gene in {kind} of labels. Check the filter that made it."

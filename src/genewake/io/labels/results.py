@@ -11,7 +11,7 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io.labels.gene_rows import Column, GeneRows
-from genewake.io.labels.layouts import PLAIN, Layout, columns_of
+from genewake.io.labels.layouts import PLAIN, Tool, columns_of
 from genewake.io.labels.roles import Comparison
 from genewake.io.tables.cells import heading
 from genewake.io.tables.table import Table
@@ -176,7 +176,7 @@ def carrying(labels: Labels, rows: GeneRows, tests: dict[str, Comparison]) -> La
     return replace(labels, annotations=pd.DataFrame(carried)) if carried else labels
 
 
-def _positions(table: Table, layout: Layout) -> pd.DataFrame | None:
+def _positions(table: Table, layout: Tool) -> pd.DataFrame | None:
     found = [columns_of(table.header, one) for one in (layout.place or PLAIN.place).split()]
     if not all(found):
         return None

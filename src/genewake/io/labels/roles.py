@@ -10,7 +10,7 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import some_of
-from genewake.io.labels.layouts import FORMS, PLAIN, Layout, columns_of, compiled
+from genewake.io.labels.layouts import FORMS, PLAIN, Tool, columns_of, compiled
 from genewake.io.tables.cells import FRACTION, NO_NAME, TEXT, WHOLE, heads_genes, heads_identifiers
 from genewake.io.tables.table import Table
 
@@ -28,7 +28,7 @@ _MOST_GENES, _MOST_CLUSTERS = 10_000, 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class TableOptions:
     """What the user says about a table of labels; see :func:`genewake.read_labels`."""
 
     labels_as: str | None = None
@@ -94,7 +94,7 @@ def are_entrez_ids(numbers: np.ndarray, beyond: float = 0) -> bool:
     return large and not (known % 1).any() and known.min() >= 0 and seldom_repeat(known)
 
 
-def gene_columns(table: Table, layout: Layout, options: Options) -> list[int]:
+def gene_columns(table: Table, layout: Tool, options: TableOptions) -> list[int]:
     """Return the columns that may name the genes, the likeliest first; the network decides."""
     if options.gene_column is not None:
         return [options.position(table, "gene_column")]
@@ -134,7 +134,7 @@ def _may_be_genes(table: Table, column: int) -> bool:
     return largest > (_LARGEST_SCORE * bool(column) if heads_genes(name) else _MOST_ROWS)
 
 
-def comparisons(table: Table, layout: Layout, options: Options) -> dict[str, Comparison]:
+def comparisons(table: Table, layout: Tool, options: TableOptions) -> dict[str, Comparison]:
     """Return the column of each role, for each comparison that has a test."""
     found, declared = _by_heading(table, layout)
     named = {
@@ -164,7 +164,7 @@ def comparisons(table: Table, layout: Layout, options: Options) -> dict[str, Com
     }
 
 
-def _by_heading(table: Table, layout: Layout) -> tuple[dict[str, Comparison], set[str]]:
+def _by_heading(table: Table, layout: Tool) -> tuple[dict[str, Comparison], set[str]]:
     """Sort the columns by comparison and role, and say whose test the layout itself declares."""
     ignored = columns_of(table.header, layout.ignored)
     free = {at: name for at, name in enumerate(table.header) if at not in ignored}
@@ -199,7 +199,7 @@ def _is_test(table: Table, column: int, *, certain: bool) -> bool:
 
 
 def cluster_columns(
-    table: Table, layout: Layout, options: Options, genes: int, measured: bool, tested: bool
+    table: Table, layout: Tool, options: TableOptions, genes: int, measured: bool, tested: bool
 ) -> list[int]:
     """Return the columns that sort the rows into sets.
 

@@ -16,7 +16,7 @@ from genewake.io.labels.layouts import PLAIN, columns_of
 from genewake.io.labels.roles import (
     TEST_OPTIONS,
     Comparison,
-    Options,
+    TableOptions,
     are_entrez_ids,
     are_flags,
     are_probabilities,
@@ -54,7 +54,7 @@ def is_header(cells: list[str]) -> bool:
     return bool(columns_of(words, statistics)) or {"source", "target"} <= set(map(heading, words))
 
 
-def labels_from_table(table: Table, name: str, options: Options) -> Labels:
+def labels_from_table(table: Table, name: str, options: TableOptions) -> Labels:
     """Read a table as the user says, or else as its layout or its shape does."""
     if (labels := names_alone(table, name, options)) is not None:
         return labels
