@@ -19,7 +19,7 @@ _VERDICT = "(is)?interact(ion|s|ing)?"
 
 
 @dataclass(frozen=True)
-class Layout:
+class EdgeLayout:
     """A kind of table, by patterns of its headings. `ends`, `aliases` and `taxa` come in pairs.
 
     It is known by its `ends`, and by its `weight` if it has one.
@@ -36,18 +36,20 @@ class Layout:
 
 _STRING = "STRING table"
 LAYOUTS = (
-    Layout(
+    EdgeLayout(
         "BioGRID table",
         "officialsymbol(interactor|for)[ab]",
         aliases=("entrezgeneinteractor[ab]", "(systematicname)?interactor[ab]", "swissprot.*[ab]"),
         taxa="organism(id)?interactor[ab]|organism[ab]id",
         interaction_type="experimentalsystemtype",
     ),
-    Layout("OmniPath table", "(source|target)genesymbol", aliases=("source|target",)),
-    Layout(_STRING, "preferredname[ab]", weight="score", aliases=("stringid[ab]",)),
-    Layout(_STRING, "(node|protein)[12]", "combinedscore", aliases=("node[12]stringid",)),
-    Layout("HuRI table", "ensemblgeneid[ab]"),
-    Layout("BioPlex table", "gene[ab]", aliases=("symbol[ab]", "uniprot[ab]"), signature="pint"),
+    EdgeLayout("OmniPath table", "(source|target)genesymbol", aliases=("source|target",)),
+    EdgeLayout(_STRING, "preferredname[ab]", weight="score", aliases=("stringid[ab]",)),
+    EdgeLayout(_STRING, "(node|protein)[12]", "combinedscore", aliases=("node[12]stringid",)),
+    EdgeLayout("HuRI table", "ensemblgeneid[ab]"),
+    EdgeLayout(
+        "BioPlex table", "gene[ab]", aliases=("symbol[ab]", "uniprot[ab]"), signature="pint"
+    ),
 )
 
 _MITAB_COLUMNS, _MITAB_TAXON, _MITAB_NEGATIVE = 11, 9, 35
