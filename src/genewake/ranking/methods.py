@@ -2,15 +2,9 @@
 
 from typing import TypeAlias
 
-import numpy as np
-import pandas as pd
-
-from genewake.core.candidates import as_binary
 from genewake.core.errors import choose
-from genewake.core.labels import MatchedLabels
 from genewake.propagation.kernels import SharedNeighbors
 from genewake.ranking.default.kinship import Kinship
-from genewake.ranking.loci import one_gene_a_locus
 from genewake.ranking.posterior import OverPosterior
 from genewake.ranking.published import PUBLISHED, Z
 from genewake.ranking.scorer import Scorer, Setup
@@ -19,20 +13,7 @@ AUTO = "auto"
 MethodLike: TypeAlias = str | type[Scorer]
 
 
-class DefaultScore(Kinship):
-    """Kinship, with each locus counted once and the contributors in the table."""
-
-    kernel_on_graphs = SharedNeighbors(probes=16)
-    lists_contributors = True
-
-    def counted(self, labels: MatchedLabels) -> MatchedLabels:
-        return one_gene_a_locus(as_binary(labels))
-
-    def verdict(self, labels: MatchedLabels) -> pd.DataFrame | None:
-        return self.assess(labels, np.zeros(labels.values.shape, bool)).sets
-
-
-METHODS: dict[str, type[Scorer]] = {AUTO: DefaultScore, Kinship.name: DefaultScore, **PUBLISHED}
+METHODS: dict[str, type[Scorer]] = {AUTO: Kinship, Kinship.name: Kinship, **PUBLISHED}
 
 
 def method_name(method: MethodLike) -> str:

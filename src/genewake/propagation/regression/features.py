@@ -10,7 +10,7 @@ FEATURE_POWER = 0.2
 # A diffusion has no regression to discount the hubs, and so divides by their whole degree.
 DIFFUSION_POWER = 0.5
 # At 0 hubs would win on any labels, and at 1 the genes that hang on one edge.
-LENGTH_POWER = 0.53
+LENGTH_POWER = 0.57
 
 
 def features_of(network: Network, power: float = FEATURE_POWER) -> sparse.csr_array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genewake.core.candidates import given_genes, take_sets
+from genewake.core.candidates import as_binary, given_genes, take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.memory import require_memory
@@ -23,6 +23,7 @@ from genewake.propagation.regression.features import diffusion_features
 from genewake.propagation.regression.left_out import LeftOut, weighted_sum
 from genewake.propagation.regression.series import diffusion
 from genewake.ranking.default.verdict import cohesion_test, held_out_recovery, leading_genes
+from genewake.ranking.loci import one_gene_a_locus
 from genewake.ranking.nulls import NULL_DESCRIPTIONS, null_name
 from genewake.ranking.scorer import Assessment, Scorer, Setup, terms_by_rows
 
@@ -36,6 +37,8 @@ PRIOR_CREDIT = 1.0
 WEIGHT_POWER = 2
 # Labels can be moved back into place exactly only where a gene's row of the kernel is at hand.
 SMALL_STRATUM = 50
+# So few candidates' rows cost less than the permutations that would sort them out.
+FEW_CANDIDATES = 20
 
 
 class Layer(NamedTuple):
@@ -65,6 +68,8 @@ class Kinship(Scorer):
     meaning = "how strongly the genes that share a gene's neighbors predict that it is one of yours"
     usual_null = "degree"
     averages_graphs = False
+    kernel_on_graphs = SharedNeighbors(probes=16)
+    lists_contributors = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -77,6 +82,12 @@ class Kinship(Scorer):
     @property
     def kernel(self) -> SharedNeighbors:
         return self._kernel
+
+    def counted(self, labels: MatchedLabels) -> MatchedLabels:
+        return one_gene_a_locus(as_binary(labels))
+
+    def verdict(self, labels: MatchedLabels) -> pd.DataFrame:
+        return self._judge(labels, self.scores(labels))
 
     def scores(self, labels: MatchedLabels) -> np.ndarray:
         return self._fit(labels).scores
@@ -94,12 +105,11 @@ class Kinship(Scorer):
         for operator, sets in self._by_weights(fit.weights):
             some = take_sets(labels, sets)
             p_values[:, sets] = self._test(operator, some, nulls, candidates[:, sets], permutations)
-        verdict = partial(self._verdict, labels, fit.scores, nulls, _leading(labels))
         return Assessment(
             fit.scores,
             fit.raw,
             details={"p_value": p_values},
-            sets=pd.DataFrame(run_tasks(verdict, range(len(labels.sets)))),
+            sets=self._judge(labels, fit.scores),
             network_weights=pd.DataFrame(fit.weights.T, columns=list(self.setup.prepared.layers)),
             settings={"permutations": permutations},
             methods=tuple(self._methods(permutations)),
@@ -157,10 +167,18 @@ class Kinship(Scorer):
             for kind in np.unique(labels.background_of)
         ]
         seed, executor = self.setup.seed, self.setup.executor
-        p_values = permutation_p_values(
-            operator, labels.values, nulls, permutations=permutations, seed=seed, executor=executor
-        ).held
-        wanted = in_tail(p_values, permutations)
+        few = candidates.sum(axis=0) <= FEW_CANDIDATES
+        p_values = np.ones(candidates.shape)
+        if not few.all():
+            p_values = permutation_p_values(
+                operator,
+                labels.values,
+                nulls,
+                permutations=permutations,
+                seed=seed,
+                executor=executor,
+            ).held
+        wanted = in_tail(p_values, permutations) | few
         for null, sets in nulls:
             small = null.labeled & (null.sizes[null.codes] < SMALL_STRATUM)
             wanted[np.ix_(small, sets[~labels.binary[sets]])] = True
@@ -170,18 +188,16 @@ class Kinship(Scorer):
         )
         return p_values
 
-    def _verdict(
-        self,
-        labels: MatchedLabels,
-        scores: np.ndarray,
-        nulls: list[Strata],
-        leading: list[np.ndarray],
-        position: int,
-    ) -> dict[str, float]:
-        genes, strata = leading[position], nulls[labels.background_of[position]]
+    def _judge(self, labels: MatchedLabels, scores: np.ndarray) -> pd.DataFrame:
         features = [layer.diffusion.whole.features for layer in self._layers()]
-        cohesion = cohesion_test(features, genes, strata, self.setup.seed)
-        return cohesion | held_out_recovery(scores[:, position], genes, strata)
+        leading, nulls = _leading(labels), self.strata(labels)
+
+        def judge(position: int) -> dict[str, float]:
+            genes, strata = leading[position], nulls[labels.background_of[position]]
+            cohesion = cohesion_test(features, genes, strata, self.setup.seed)
+            return cohesion | held_out_recovery(scores[:, position], genes, strata)
+
+        return pd.DataFrame(run_tasks(judge, range(len(labels.sets))))
 
     def _methods(self, permutations: int) -> Iterator[str]:
         yield (

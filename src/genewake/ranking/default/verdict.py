@@ -12,7 +12,7 @@ from genewake.stats.ties import count_ahead
 
 RANDOM_LISTS = 999
 # Continuous labels name no genes, so their highest stand in.
-LEADING_SHARE, MOST_LEADING = 0.05, 200
+LEADING_SHARE, MOST_LEADING = 0.05, 500
 TOP_SHARE, MOST_IN_TOP = 0.1, 100
 
 
@@ -22,8 +22,9 @@ def leading_genes(labels: np.ndarray, given: np.ndarray) -> np.ndarray:
         return given
     known = np.sort(labels[~np.isnan(labels)])
     count = int(np.clip(LEADING_SHARE * len(known), 2, MOST_LEADING))
-    # A tie at the bound is taken whole, unless that takes every gene.
-    return np.flatnonzero((labels >= known[-min(count, len(known))]) & (labels > known[0]))
+    # A tie at the bound is taken whole, unless it is the value of most genes.
+    usual = known[(len(known) - 1) // 2] if known[len(known) // 2] < known[-1] else known[0]
+    return np.flatnonzero((labels >= known[-min(count, len(known))]) & (labels > usual))
 
 
 def cohesion_test(

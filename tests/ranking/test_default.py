@@ -1,0 +1,196 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse, stats
+
+import genewake as gw
+from genewake.kernels import SharedNeighbors
+from genewake.propagation.regression.features import diffusion_features, features_of
+from genewake.propagation.sparse_rows import sparse_rows
+from genewake.ranking.default._cohesion import add_cohesion
+
+
+def modular(size, seed=0, module=15):
+    """Modules of `module` genes, among edges that favor some hubs."""
+    rng = np.random.default_rng(seed)
+    fitness = rng.permutation(np.arange(5.0, size + 5) ** -0.7)
+    ends = rng.choice(size, (2, 2 * size), p=fitness / fitness.sum())
+    inside = rng.integers(size, size=2 * size)
+    partners = np.minimum(inside // module * module + rng.integers(module, size=2 * size), size - 1)
+    names = np.array([f"G{gene:04}" for gene in range(size)])
+    edges = {
+        "source": names[np.append(ends[0], inside)],
+        "target": names[np.append(ends[1], partners)],
+        "weight": rng.uniform(0.4, 1, 4 * size),
+    }
+    return gw.as_network(pd.DataFrame(edges))
+
+
+def renamed(network, seed=1):
+    genes = np.random.default_rng(seed).permutation(network.genes)
+    return gw.as_network(network.adjacency, genes=list(genes))
+
+
+def random_lists(network, count, size, *, by_degree, seed=0):
+    rng, odds = np.random.default_rng(seed), network.degrees.to_numpy() ** (1.0 * by_degree)
+    return {
+        f"list{at}": list(rng.choice(network.genes, size, replace=False, p=odds / odds.sum()))
+        for at in range(count)
+    }
+
+
+def dense_kernel(network, **options):
+    return SharedNeighbors(**options).operator(network).apply(np.eye(len(network.genes)))
+
+
+@pytest.fixture(scope="module")
+def network():
+    return modular(900)
+
+
+@pytest.mark.parametrize("size", [40, 400])
+def test_the_kernel_is_a_ridge_regression_refitted_without_each_gene(size):
+    network = modular(size)
+    features, labels = features_of(network).toarray(), np.random.default_rng(0).normal(size=size)
+    gram, refitted = features @ features.T, []
+    for gene in range(0, size, size // 20):
+        rest = np.arange(size) != gene
+        penalized = gram[np.ix_(rest, rest)] + SharedNeighbors().penalty * np.eye(size - 1)
+        refitted.append(gram[gene, rest] @ np.linalg.solve(penalized, labels[rest]))
+    found = (dense_kernel(network) @ labels)[:: size // 20]
+    assert np.linalg.norm(found - refitted) < 0.07 * np.linalg.norm(refitted)
+
+
+def test_eigenvalues_far_above_the_rest_are_treated_apart_and_right():
+    cliques = [itertools.combinations(range(*span), 2) for span in ((0, 150), (200, 290))]
+    network = modular(500)
+    extra = pd.DataFrame(
+        [(*network.genes[list(pair)], 1.0) for pair in itertools.chain(*cliques)],
+        columns=network.edges.columns,
+    )
+    network = gw.as_network(pd.concat([network.edges, extra]))
+    hat = SharedNeighbors().operator(network).whole
+    eigenvalues, vectors = np.linalg.eigh((hat.features @ hat.features.T).toarray())
+    gains = np.einsum("ij,ij->j", vectors, hat.apply(vectors))
+    assert eigenvalues[-1] > 10 * eigenvalues[-3]
+    assert gains == pytest.approx(eigenvalues / (eigenvalues + 6), rel=0.055, abs=1e-6)
+
+
+def test_rows_and_products_agree(network):
+    operator, genes = SharedNeighbors(probes=64).operator(network), np.arange(0, 900, 45)
+    assert operator.rows(genes) == pytest.approx(operator.apply(np.eye(900))[genes], abs=1e-12)
+
+
+def test_an_estimated_diagonal_states_its_error(network):
+    operator = SharedNeighbors(probes=64).operator(network)
+    left = np.diag(operator.apply(np.eye(900)))
+    assert 0.5 < np.sqrt(np.mean(left**2)) / operator.diagonal_error < 2
+    assert operator.diagonal_error < 0.02
+
+
+def test_a_genes_own_label_counts_neither_for_nor_against_it(network):
+    labels = pd.Series(np.random.default_rng(0).normal(size=900), network.genes)
+    changed = labels.mask(labels.index == "G0100", 50.0)
+    before, after, unlabeled = (
+        gw.rank(network, each, candidates=["G0100"]).scores.loc["G0100"].item()
+        for each in (labels, changed, labels.drop("G0100"))
+    )
+    assert after == pytest.approx(before, abs=1e-10)
+    assert unlabeled == pytest.approx(before, abs=1e-10)
+
+
+def test_the_unit_of_labels_and_weights_changes_no_rank(network):
+    labels = pd.Series(np.random.default_rng(0).exponential(size=900), network.genes)
+    heavier = gw.as_network(network.adjacency * 1000, genes=list(network.genes))
+    plain, scaled = (
+        gw.rank(*both).candidates for both in [(network, labels), (heavier, labels * 7 + 100)]
+    )
+    assert scaled["gene"].equals(plain["gene"])
+    assert scaled["score"].to_numpy() == pytest.approx(7 * plain["score"], rel=1e-6, abs=1e-9)
+
+
+def test_twins_tie_although_the_diagonal_is_estimated(network):
+    twins = [("G0003", f"twin{number}", 1.0) for number in range(5)]
+    edges = pd.concat([network.edges, pd.DataFrame(twins, columns=network.edges.columns)])
+    ranking = gw.rank(edges, network.genes[:8], kernel=SharedNeighbors(probes=32))
+    assert ranking.candidates.query("gene.str.startswith('twin')")["rank"].nunique() == 1
+
+
+def test_a_set_is_ranked_and_tested_as_if_it_were_alone(network):
+    sets = random_lists(network, 40, 20, by_degree=True) | {"module": list(network.genes[:10])}
+    together, alone = gw.rank(network, sets), gw.rank(network, {"module": sets["module"]})
+    pd.testing.assert_frame_equal(together.sets.loc[["module"]], alone.sets)
+    pd.testing.assert_series_equal(together.scores["module"], alone.scores["module"], rtol=1e-9)
+    pd.testing.assert_series_equal(together.p_values["module"], alone.p_values["module"])
+
+
+def test_a_module_is_found_and_said_to_hang_together(network):
+    ranking = gw.rank(network, [*network.genes[:8], *network.genes[100:900:100]])
+    assert ranking.candidates["gene"][:8].isin(network.genes[:15]).sum() >= 4
+    assert ranking.candidates["p_value"].min() < 1e-4
+    verdict = ranking.sets.iloc[0]
+    assert verdict["p_value"] < 0.01
+    assert verdict["held_out_in_top"] > 3 * verdict["chance_in_top"]
+
+
+def test_p_values_match_enumeration():
+    network = modular(30, module=6)
+    kernel, given = dense_kernel(network), np.arange(5)
+    lists = np.array(list(itertools.combinations(range(30), 5)))
+    null = kernel[:, lists].sum(axis=2)
+    exact = [
+        np.mean(null[gene, (lists != gene).all(axis=1)] >= kernel[gene, given].sum() - 1e-12)
+        for gene in range(5, 30)
+    ]
+    found = gw.rank(network, network.genes[given], null="uniform").p_values.to_numpy()[5:, 0]
+    assert min(exact) < 0.005
+    assert np.abs(np.log(found / exact)).max() < np.log(1.5)
+
+
+@pytest.mark.parametrize("by_degree", [False, True])
+@pytest.mark.parametrize("several", [False, True])
+def test_random_lists_name_nothing(network, by_degree, several):
+    networks = {"one": network, "other": modular(900, 5, 20)} if several else network
+    ranking = gw.rank(
+        networks, random_lists(network, 40 if several else 120, 25, by_degree=by_degree)
+    )
+    assert (ranking.details["fdr"] <= 0.1).any().mean() <= 0.15
+    assert stats.kstest(ranking.sets["p_value"], "uniform").pvalue > 0.01
+
+
+def test_shuffled_labels_favor_no_kind_of_gene(network):
+    rng, measured = np.random.default_rng(0), np.arange(900) % 150 < 110
+    labels = pd.DataFrame(rng.random((900, 100)) < 0.04, network.genes, dtype=float)[measured]
+    best = gw.rank(network, labels.rename(columns=str)).table(top=10)
+    assert 0.5 < best["label"].isna().mean() / (1 - measured.mean()) < 1.5
+    assert 0.5 < best["degree"].median() / network.degrees.median() < 3
+
+
+def test_a_meaningless_network_loses_its_weight_as_the_list_grows(network):
+    lists = {"short": list(network.genes[[0, 500]]), "long": list(network.genes[:60:2])}
+    weights = gw.rank({"real": network, "noise": renamed(network)}, lists).network_weights
+    assert weights.loc["short"].tolist() == pytest.approx([0.5, 0.5], abs=0.05)
+    assert weights.loc["long", "real"] > 0.85
+
+
+def test_cohesion_is_the_sum_of_the_roots_of_what_genes_share(network):
+    features = diffusion_features(network)
+    shared = (features @ features.T - sparse.diags_array(features.power(2).sum(axis=1))).toarray()
+    lists, found = np.arange(60, dtype=np.uint32).reshape(3, 20), np.zeros(3)
+    add_cohesion(sparse_rows(features), lists, np.zeros(900), found)
+    expected = [np.sqrt(shared[np.ix_(genes, genes)].sum(axis=1).clip(0)).sum() for genes in lists]
+    assert found == pytest.approx(expected, abs=1e-6)
+
+
+def test_an_immediate_early_response_is_read_from_a_real_table(shared):
+    data = shared / "data"
+    ranking = gw.rank(
+        gw.read_network(data / "networks/string_12.tsv.gz"),
+        gw.read_labels(data / "results/limma_voom.csv.gz"),
+        mapping=data / "hgnc.tsv.gz",
+    )
+    best = ranking.candidates["gene"][:20]
+    assert best[0] == "FOSB"
+    assert best.str.match("FOS|JUN|EGR|ATF|BATF").sum() >= 5
