@@ -18,6 +18,7 @@ from genewake.core.tasks import run_tasks
 
 GENES, MODULES, MODULE_SIZE, GIVEN = 150, 20, 15, 5
 SAMPLES = (15, 40, 150)
+WIDE_Z = {"method": "z", "kernel": "regularized_laplacian(sigma2=4, normalized=true)"}
 
 
 def modules_of(network: gw.Network, rng: np.random.Generator) -> list[np.ndarray]:
@@ -53,12 +54,15 @@ def trial(task: tuple[int, int]) -> list[dict]:
         "edges above one half": unweighted(posterior.network(probability=0.5)),
         "true network": truth,
     }
+    runs = [(name, network, {}) for name, network in networks.items()]
+    runs.append(("z, averaged over the graphs", posterior, WIDE_Z))
+    runs.append(("z, probabilities as weights", posterior.network(), WIDE_Z))
     rows = []
-    for name, network in networks.items():
+    for name, network, options in runs:
         # A set that a network cannot rank at all gets no help from it.
         scores = pd.DataFrame(0.0, truth.genes, list(labels))
         with contextlib.suppress(gw.InputError):
-            scores.update(gw.rank(network, labels).scores)
+            scores.update(gw.rank(network, labels, **options).scores)
         metrics = gw.evaluation.ranking_metrics(scores.to_numpy(), sought, among=among)
         means = {"auroc": metrics.auroc.mean(), "auprc": metrics.auprc.mean()}
         rows.append({"samples": samples, "seed": seed, "network": name, **means})

@@ -9,6 +9,7 @@ import pandas as pd
 from genewake.core.candidates import candidate_mask, given_genes
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
+from genewake.core.ordering import without_noise
 from genewake.core.ranking import CONTRIBUTORS, EXPLAINED, Choice, Ranking
 from genewake.core.record import Note, Record
 from genewake.ranking.methods import AUTO, MethodLike, method_name, scorer_for
@@ -96,7 +97,7 @@ def _largest_terms(
     rows = []
     for pair, sources, amounts in scorer.terms(labels, genes, sets):
         terms = np.maximum(amounts, 0)
-        largest, total = np.argsort(-terms, kind="stable")[:count], terms.sum()
+        largest, total = np.argsort(-without_noise(terms), kind="stable")[:count], terms.sum()
         rows += [(pair, sources[at], terms[at], terms[at] / total) for at in largest if terms[at]]
     table = pd.DataFrame(
         sorted(rows, key=lambda row: row[0]), columns=["pair", "positive", "contribution", "share"]
