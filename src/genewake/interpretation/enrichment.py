@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.finding import NAMED_FDR
 from genewake.core.tasks import run_tasks
+from genewake.core.verdict import FDR
 from genewake.interpretation.lists import GeneList, GeneLists, Sums
 from genewake.interpretation.proximity import ROWS_A_TASK, Proximity, proximity_of
 from genewake.io.pathways.matching import Pathways
@@ -77,7 +77,7 @@ def _tables(
     driving, own = _driving(near, shared), genes[gene_list.genes].to_numpy()
     listed, ends = own[driving.indices].tolist(), driving.indptr.tolist()
     # A weaker pathway cannot be named, and is not worth grouping.
-    grouped = np.count_nonzero(p_values <= NAMED_FDR)
+    grouped = np.count_nonzero(p_values <= FDR)
     table = pd.DataFrame(
         {
             "set": gene_list.name,

@@ -12,7 +12,7 @@ from genewake.core.labels import MatchedLabels
 from genewake.core.record import Record
 from genewake.interpretation.lists import GeneList, GeneLists
 from genewake.interpretation.proximity import as_rows, proximity_of
-from genewake.interpretation.search import ListSearch, NetworkSearch, TestedGroups, tested
+from genewake.interpretation.search import NOTABLE, ListSearch, NetworkSearch, TestedGroups, tested
 from genewake.io.pathways.matching import Pathways
 from genewake.ranking.methods import AUTO, scorer_for
 from genewake.ranking.prepared import PreparedNetwork
@@ -20,8 +20,6 @@ from genewake.ranking.scorer import Scorer, Setup
 
 NETWORK_SET = "network"
 RANDOM_LISTS, REWIRED_NETWORKS = 999, 199
-# A group that most random lists can match is no module.
-LARGEST_P_VALUE = 0.5
 # A module takes a candidate for each so many of its genes, and no more than the most.
 GENES_A_CANDIDATE, MOST_CANDIDATES = 3, 10
 # A pathway names a module only if its overlap holds at this level, over all the pathways.
@@ -43,8 +41,10 @@ def modules_of_lists(
     scorer = scorer_for(AUTO, Setup(prepared, seed=lists.tested[0].seed, executor=executor))
     for one in lists.tested:
         search = ListSearch(proximity.affinity, one)
-        found = tested(one.genes, search.groups(one.genes), search.null_scores, searches, executor)
-        kept = np.count_nonzero(found.p_values <= LARGEST_P_VALUE)
+        found = tested(
+            one.genes, search.groups(one.genes), search.best_by_chance, searches, executor
+        )
+        kept = np.count_nonzero(found.p_values <= NOTABLE)
         found = TestedGroups(found.members[:kept], *(values[:kept] for values in found[1:]))
         roles = _completed(scorer, one, found.members)
         table, summary = _tables(labels.genes, one.name, found, roles, pathways)
@@ -71,7 +71,7 @@ def modules_of_network(
         prepared.network.require_edges("Finding a network's own modules")
     search, searches = NetworkSearch(adjacency, seed), permutations or REWIRED_NETWORKS
     everything = np.arange(len(genes))
-    found = tested(everything, search.groups(adjacency), search.null_scores, searches, executor)
+    found = tested(everything, search.groups(adjacency), search.best_by_chance, searches, executor)
     roles = [
         dict.fromkeys(_best_first(members, adjacency[members][:, members].sum(axis=1)), MEMBER)
         for members in found.members

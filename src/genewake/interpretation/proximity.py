@@ -17,8 +17,9 @@ ROWS_A_TASK = 64
 
 # Each gene is a neighbor of its own, so an edge counts 2 · 0.15 of a step beside two-step paths.
 _SELF = 0.15
-# A gene counts in full from this share of a member's mean proximity to the other members.
-_FULL = 0.7
+# A gene counts in full from this share of a member's mean proximity to the other members, plus so
+# many times its own by chance. The second part decides where the members are scattered.
+_OF_MEMBERS, _TIMES_CHANCE = 0.7, 5
 
 
 class Proximity:
@@ -53,7 +54,7 @@ class Proximity:
     def closeness(self, members: sparse.csr_array) -> np.ndarray:
         """Return, as sets by genes, how far each gene can stand for a member, from 0 to 1.
 
-        It is (S − E) / (0.7 M + E), clipped, for a proximity S that would be E by chance and is M
+        It is (S − E) / (0.7 M + 5 E), clipped, for a proximity S that would be E by chance and is M
         for the mean member. A member has 1. The cap keeps one hub from deciding a sum.
         """
         near, places = self.to_sets(members), members.nonzero()
@@ -62,7 +63,8 @@ class Proximity:
         # A gene that is linked to nothing has no reach.
         chance = np.outer(shares, self.reach) + np.finfo(np.float32).tiny
         near -= chance
-        chance += _FULL * typical[:, None].astype(np.float32)
+        chance *= _TIMES_CHANCE
+        chance += _OF_MEMBERS * typical[:, None].astype(np.float32)
         near /= chance
         near[places] = 1
         return near.clip(0, 1).astype(float)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,11 @@ from genewake.interpretation.lists import FEWEST_GENES, GeneList
 from genewake.interpretation.proximity import typical_weight
 from genewake.propagation.nulls.draws import TIE
 from genewake.propagation.operators import blocks
+from genewake.stats.fdr import false_discovery_rates
 
 SEARCHES_A_TASK = 50
+# The largest p-value of a group that is worth a look: most searches in vain do no better.
+NOTABLE = 0.5
 # Edges trade their ends within so many classes of weight, so that each gene keeps its total.
 WEIGHT_CLASSES = 10
 
@@ -59,9 +61,9 @@ class ListSearch:
         evidence = np.log((weight_within(graph, group_of) + self._link) / self._expected[genes])
         return _groups(group_of, evidence > 0, np.bincount(group_of, np.maximum(evidence, 0)))
 
-    def null_scores(self, numbers: slice) -> list[np.ndarray]:
-        """Return the scores that the search finds in some random lists."""
-        return [self.groups(genes).scores for genes in self._list.random_lists(numbers)]
+    def best_by_chance(self, numbers: slice) -> list[float]:
+        """Return the best score that the search finds in each of some random lists."""
+        return [self.groups(genes).scores.max() for genes in self._list.random_lists(numbers)]
 
 
 class NetworkSearch:
@@ -85,9 +87,10 @@ class NetworkSearch:
         scores = special.kl_div(np.maximum(found, expected), expected) / (2 * self._link)
         return _groups(group_of, within >= self._link / 2, scores)
 
-    def null_scores(self, numbers: slice) -> list[np.ndarray]:
-        """Return the scores that the search finds in some rewired networks."""
-        return [self.groups(self.rewired(at)).scores for at in range(numbers.start, numbers.stop)]
+    def best_by_chance(self, numbers: slice) -> list[float]:
+        """Return the best score that the search finds in each of some rewired networks."""
+        networks = map(self.rewired, range(numbers.start, numbers.stop))
+        return [self.groups(network).scores.max() for network in networks]
 
     def rewired(self, number: int) -> sparse.csr_array:
         """Return a network in which edges of like weight have traded their ends."""
@@ -108,38 +111,25 @@ class NetworkSearch:
 def tested(
     genes: np.ndarray,
     found: Groups,
-    null_scores: Callable[[slice], list[np.ndarray]],
+    best_by_chance: Callable[[slice], list[float]],
     searches: int,
     executor: Executor | None,
 ) -> TestedGroups:
     """Compare the groups among `genes` with those of so many `searches` in vain.
 
-    A p-value is the chance that a search finds any group as good. An FDR is the number of such
-    groups that a search finds, over the number found here. It is never below the p-value, so that
-    a weak group cannot pass in the company of strong ones.
+    A p-value is the chance that a search finds any group as good, so it accounts for all the
+    groups that were tried. The FDR adjusts once more, over the groups that are `NOTABLE`.
     """
     order = np.argsort(-found.scores, kind="stable")[: np.count_nonzero(found.scores)]
     scores = found.scores[order]
     tasks = list(blocks(searches if len(order) else 0, SEARCHES_A_TASK))
-    count = partial(_as_good, null_scores, scores)
-    counts = run_tasks(count, tasks, executor=executor, description="Searching by chance")
-    lists, groups = (sum(counts, np.zeros((2, len(scores)))) + 1) / (searches + 1)
-    rates = groups / np.searchsorted(-scores, -scores, side="right")
-    fdr = np.clip(np.minimum.accumulate(rates[::-1])[::-1], lists, 1)
-    return TestedGroups([genes[found.group_of == group] for group in order], scores, lists, fdr)
-
-
-def _as_good(
-    null_scores: Callable[[slice], list[np.ndarray]], scores: np.ndarray, numbers: slice
-) -> np.ndarray:
-    """Count, for each score, the searches that reach it, and the groups that do."""
-    reached = np.array(
-        [
-            len(null) - np.searchsorted(np.sort(null), scores * (1 - TIE))
-            for null in null_scores(numbers)
-        ]
-    )
-    return np.array([np.count_nonzero(reached, axis=0), reached.sum(axis=0)])
+    parts = run_tasks(best_by_chance, tasks, executor=executor, description="Searching by chance")
+    by_chance = np.array([best for part in parts for best in part])
+    p_values = (1 + np.sum(by_chance >= scores[:, None] * (1 - TIE), axis=1)) / (searches + 1)
+    fdr, notable = p_values.copy(), p_values <= NOTABLE
+    fdr[notable] = false_discovery_rates(p_values[notable])
+    members = [genes[found.group_of == group] for group in order]
+    return TestedGroups(members, scores, p_values, fdr)
 
 
 def _groups(group_of: np.ndarray, belongs: np.ndarray, scores: np.ndarray) -> Groups:

@@ -9,9 +9,9 @@ from genewake.core.findings.finding import CHANCE, ROWS_IN_SUMMARY, Finding, edg
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
+from genewake.core.verdict import ALPHA
 
 BOTH = "both"
-SIGNIFICANT = 0.05
 _GENES_NAMED = 6
 
 
@@ -69,7 +69,7 @@ class Colocalization(Result):
     @property
     def converges(self) -> bool:
         """Whether `p_value` is at most 0.05."""
-        return self.p_value <= SIGNIFICANT
+        return self.p_value <= ALPHA
 
     @property
     def subnetwork(self) -> Network:

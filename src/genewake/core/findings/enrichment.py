@@ -8,7 +8,6 @@ import pandas as pd
 
 from genewake.core.findings.finding import (
     CHANCE,
-    NAMED_FDR,
     Finding,
     edges_among,
     for_summary,
@@ -19,6 +18,7 @@ from genewake.core.findings.finding import (
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
+from genewake.core.verdict import FDR
 
 GROUPS_IN_GRAPH = 20
 _GROUPS_NAMED, _GENES_NAMED = 3, 5
@@ -58,7 +58,7 @@ class Enrichment(Result):
     @cached_property
     def groups(self) -> pd.DataFrame:
         """The best row of each group that passes 10% FDR, with the group's ``pathways`` that do."""
-        passing = self.table[self.table["fdr"] <= NAMED_FDR]
+        passing = self.table[self.table["fdr"] <= FDR]
         counts = passing.groupby(["set", "group"])["pathway"].transform("size")
         leaders = passing.assign(pathways=counts)[passing["pathway"] == passing["group"]]
         return leaders.drop(columns="group").reset_index(drop=True)
@@ -72,7 +72,7 @@ class Enrichment(Result):
         if groups.empty:
             sentence = (
                 f"Your {counted(self.sets[name], 'gene')} lie no nearer to any of the "
-                f"{counted(tested, 'pathway')} than {CHANCE} do: none passes {NAMED_FDR:.0%} FDR. "
+                f"{counted(tested, 'pathway')} than {CHANCE} do: none passes {FDR:.0%} FDR. "
                 "Do not report the first rows of the table."
             )
             return Finding("No pathway stands out", [sentence])
@@ -83,7 +83,7 @@ class Enrichment(Result):
             f"({p_text(best['p_value'])}). They are led by "
             f"{some_of(self.genes_of(name, best['pathway']), limit=_GENES_NAMED)}.",
             f"{passing:,} of the {counted(tested, 'pathway')} "
-            f"{'passes' if passing == 1 else 'pass'} {NAMED_FDR:.0%} FDR, "
+            f"{'passes' if passing == 1 else 'pass'} {FDR:.0%} FDR, "
             "so up to a tenth of those may be chance.",
         ]
         if passing > len(groups):
@@ -153,7 +153,7 @@ class Enrichment(Result):
         sentence = (
             f"Each set was compared with {CHANCE}, for each of "
             f"{counted(self.record.settings['pathways'], 'pathway')}. A pathway is named at "
-            f"{NAMED_FDR:.0%} FDR, so up to one set in ten can have one by chance."
+            f"{FDR:.0%} FDR, so up to one set in ten can have one by chance."
         )
         found = self.groups["set"].nunique()
         return Finding(f"{found:,} of {len(self.sets):,} sets lie near a pathway", [sentence])

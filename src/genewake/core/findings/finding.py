@@ -6,8 +6,6 @@ import pandas as pd
 
 from genewake.core.network import Network
 
-#: The false discovery rate up to which a pathway or a module is named.
-NAMED_FDR = 0.1
 ROWS_IN_SUMMARY = 10
 CHANCE = "random lists of genes that are as well connected"
 

@@ -7,7 +7,6 @@ import pandas as pd
 
 from genewake.core.findings.finding import (
     CHANCE,
-    NAMED_FDR,
     Finding,
     edges_among,
     for_summary,
@@ -17,6 +16,7 @@ from genewake.core.findings.finding import (
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
+from genewake.core.verdict import FDR
 
 GIVEN, CANDIDATE, LINK, MEMBER = "given", "candidate", "link", "member"
 _MODULES_NAMED, _GENES_NAMED = 3, 4
@@ -57,7 +57,7 @@ class Modules(Result):
     @property
     def significant(self) -> pd.DataFrame:
         """The rows of `summary` that pass 10% FDR."""
-        return self.summary[self.summary["fdr"] <= NAMED_FDR]
+        return self.summary[self.summary["fdr"] <= FDR]
 
     @property
     def of_network(self) -> bool:
@@ -76,7 +76,7 @@ class Modules(Result):
         if name is None and len(self.sets) > 1:
             found = self.significant["set"].nunique()
             sentence = (
-                f"{repeated}, for each set. A module is named at {NAMED_FDR:.0%} FDR, so up to "
+                f"{repeated}, for each set. A module is named at {FDR:.0%} FDR, so up to "
                 "one set in ten can have one by chance."
             )
             return Finding(f"{found:,} of {len(self.sets):,} sets form a module", [sentence])
@@ -84,9 +84,7 @@ class Modules(Result):
         passing = self.significant[self.significant["set"] == name]
         subject = "The network has" if self.of_network else "Your genes form"
         if passing.empty:
-            sentence = (
-                f"{repeated}, and often found groups as tight: none passes {NAMED_FDR:.0%} FDR."
-            )
+            sentence = f"{repeated}, and often found groups as tight: none passes {FDR:.0%} FDR."
             return Finding(f"{subject} no module beyond chance", [sentence])
         them = "it" if len(passing) == 1 else "them"
         held = f"{passing['core'].sum():,} of {'the' if self.of_network else 'your'}"
@@ -94,7 +92,7 @@ class Modules(Result):
             f"{subject} {counted(len(passing), 'module')}",
             [
                 f"A module is a connected group of genes, and {held} {self.sets[name]:,} are in "
-                f"{them}. {repeated}, and seldom found a group as tight ({NAMED_FDR:.0%} FDR).",
+                f"{them}. {repeated}, and seldom found a group as tight ({FDR:.0%} FDR).",
                 *(self._described(row) for _, row in passing.head(_MODULES_NAMED).iterrows()),
             ],
         )

@@ -47,8 +47,7 @@ def modules_methods(modules: Modules) -> Methods:
         f"Modules were sought with {_tool_and_network(modules)}.",
         search,
         f"The search was repeated on {null}. A module's p-value is the share of them with a group "
-        "that scored as high; its FDR is the mean number of such groups over the number observed, "
-        "and at least the p-value.",
+        "that scored as high. Those up to 0.5 were adjusted by the Benjamini–Hochberg method.",
         "Modules were named after the pathway of the least likely overlap."
         if "pathway" in modules.summary
         else "",
