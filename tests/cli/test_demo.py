@@ -54,15 +54,27 @@ def test_what_it_says_of_the_truth_is_what_its_files_hold(run):
     assert {f"{gene} #{ranks[gene]:.0f}" for gene in hidden} <= set(page.texts)
 
 
+def test_it_shows_a_module_of_the_pathway(run):
+    folder, said = run
+    module = pd.read_csv(folder / "modules.tsv", sep="\t").query("module == 1")
+    pathway = [(folder / name).read_text().split() for name in ("genes.txt", "hidden_genes.txt")]
+    assert (module["module_fdr"] < 0.1).all()
+    assert set(module["gene"]) <= {*pathway[0], *pathway[1]}
+    assert set(module["gene"]) & set(pathway[1])
+    assert "Module 1 (p" in said
+    assert "Module 1 (p" in Reading(folder / "report.html").text
+
+
 def test_the_commands_that_it_suggests_run(run, tmp_path):
     folder, said = run
     for name in ("expression.tsv", "genes.txt"):
         (tmp_path / name).write_bytes((folder / name).read_bytes())
     lines = [shlex.split(line) for line in said.splitlines() if line.startswith("   genewake ")]
-    infer, rank = (words[1:] for words in lines)
+    infer, rank, modules = (words[1:] for words in lines)
     with contextlib.chdir(tmp_path):
         assert main([*infer, "--steps", "1500000"]) == 0
         assert main(rank) == 0
+        assert main(modules) == 0
     assert "best candidates" in Reading(tmp_path / "my_report.html").text
 
 

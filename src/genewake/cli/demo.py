@@ -17,6 +17,7 @@ FILES = {
     "genes.txt": "input: the genes that were given",
     "network.tsv": "output: each edge's probability",
     "ranking.tsv": "output: every gene, best first",
+    "modules.tsv": "output: the groups that the given genes form",
     "true_network.tsv": "the truth: its edges",
     "hidden_genes.txt": "the truth: the rest of the pathway",
 }
@@ -25,7 +26,7 @@ STEPS = 1_500_000
 
 
 def demo(folder: Path | None = None, /, *, seed: int = 0) -> None:
-    """Go from simulated expression to a network, ranked genes and a report. Needs no input.
+    """Go from simulated expression to a network, ranked genes and modules. Needs no input.
 
     Parameters
     ----------
@@ -61,17 +62,24 @@ def demo(folder: Path | None = None, /, *, seed: int = 0) -> None:
     _say(f"   {edges}")
 
     _say(f"3. Ranking from {len(given)} genes of a pathway, whose other {HIDDEN} are hidden.")
-    ranking = gw.rank(posterior, gw.read_labels(folder / "genes.txt"), top_k=TOP, rng=seed)
+    labels = gw.read_labels(folder / "genes.txt")
+    ranking = gw.rank(posterior, labels, top_k=TOP, rng=seed)
     best = ranking.table(top=TOP)
     for rank, gene, score in best[["rank", "gene", "score"]].itertuples(index=False):
         _say(f"   {rank:>3}  {gene}  {score:5.2f}{'  hidden gene' if gene in hidden else ''}")
     recovered = GeneRecovery(ranking, hidden)
     _say(f"   {recovered}.")
 
-    write_page(demo_page(edges, recovered, samples=SAMPLES), folder / "report.html")
+    _say("4. Looking for connected groups among the given genes and their best candidates.")
+    modules = gw.modules(posterior, labels, rng=seed)
+    headline, (_, *described) = modules.finding()
+    _say("\n   ".join([f"   {headline}.", *described]))
+
+    write_page(demo_page(edges, recovered, modules, samples=SAMPLES), folder / "report.html")
     gw.report(posterior, folder / "network.html")
     gw.write(posterior, folder / "network.tsv")
     gw.write(ranking, folder / "ranking.tsv")
+    gw.write(modules, folder / "modules.tsv")
     _say_what_next(folder)
 
 
@@ -115,6 +123,7 @@ def _say_what_next(folder: Path) -> None:
         f"   cd {shlex.quote(str(folder))}\n"
         "   genewake infer expression.tsv -o my_network.tsv\n"
         "   genewake rank genes.txt --network my_network.tsv --top 10 --report my_report.html\n"
+        "   genewake modules genes.txt --network my_network.tsv -o my_modules.tsv\n"
         f"\nOpen {(folder / 'report.html').resolve().as_uri()}"
     )
 

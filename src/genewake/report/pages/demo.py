@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from genewake.core.candidates import given_genes
+from genewake.core.findings.modules import Modules
 from genewake.core.network import Network
 from genewake.core.ranking import Ranking
 from genewake.core.record import counted
 from genewake.report.drawing.layout import Edge, graph_scene
 from genewake.report.drawing.scene import DOT, UPRIGHT, Node, Scene, pill
 from genewake.report.page import Page, Picture, Section
+from genewake.report.pages.citations import cited
+from genewake.report.pages.findings import module_blocks
+from genewake.report.pages.findings_methods import modules_methods
 from genewake.report.pages.ranking import ranking_page
 
 _CANVAS = (760, 370)
@@ -58,7 +62,7 @@ class GeneRecovery:
         return f"{some} {len(self.hidden)} hidden genes came back in the top {top}"
 
 
-def demo_page(edges: EdgeRecovery, genes: GeneRecovery, *, samples: int) -> Page:
+def demo_page(edges: EdgeRecovery, genes: GeneRecovery, modules: Modules, *, samples: int) -> Page:
     """Put the story of the simulation, and the picture of its truth, before the usual sections."""
     page, labels = ranking_page(genes.ranking), genes.ranking.labels
     given, size = labels.values.nnz, len(labels.genes)
@@ -75,12 +79,14 @@ def demo_page(edges: EdgeRecovery, genes: GeneRecovery, *, samples: int) -> Page
     caption = "The true network. An edge counts as found if its probability is at least 0.5."
     scenes = (_scene(edges, genes, canvas) for canvas in (_CANVAS, UPRIGHT))
     truth = Section("The truth", [Picture("truth", "What was recovered", caption, *scenes)])
+    grouped = Section("Modules", [modules.finding().text, *module_blocks(modules, *modules.sets)])
     return page._replace(
         subject="Demo",
         headline=str(genes),
         answer=[story],
         facts=facts,
-        sections=[truth, *page.sections],
+        sections=[truth, grouped, *page.sections],
+        methods=cited(page.methods.text, modules_methods(modules).text),
     )
 
 
