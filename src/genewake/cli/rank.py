@@ -18,6 +18,7 @@ def rank(
     *,
     network: NetworkOptions,
     candidates: Path | None = None,
+    pathways: list[str] | None = None,
     method: str = "auto",
     kernel: str | None = None,
     null: str | None = None,
@@ -36,6 +37,9 @@ def rank(
         A gene list, a GMT file, a table of results or of labels; or the names of the genes.
     candidates
         A file of the only genes to rank and to test.
+    pathways
+        Add pathways and modules to the summary and the report: a GMT file, or string for STRING's.
+        Repeat it for more.
     method
         The score: auto for the default, kinship; or one of the published raw, ml, gm, ber_s, mc,
         z, ber_p and z_held.
@@ -59,7 +63,9 @@ def rank(
     from genewake.ranking.inputs import as_prepared
     from genewake.verbs.rank import rank as rank_genes
 
-    outputs.check(labels, network, label_options, candidates, kernel, null, result=Ranking)
+    outputs.check(
+        labels, network, label_options, candidates, pathways, kernel, null, result=Ranking
+    )
     options = {} if top is None else {"top_k": require_count("--top", top)}
     given, mapping = label_options.read(labels), label_options.read_mapping()
     prepared = as_prepared(network.read(), mapping=mapping)
@@ -71,6 +77,7 @@ def rank(
             prepared,
             given,
             candidates=candidates,
+            pathways=pathways,
             method=method,
             kernel=table_or_name(kernel),
             background=label_options.read_background(),

@@ -12,6 +12,8 @@ import pandas as pd
 from genewake.core import verdict
 from genewake.core.candidates import candidate_mask, given_genes, take_sets
 from genewake.core.errors import InputError, require_count
+from genewake.core.findings.enrichment import Enrichment
+from genewake.core.findings.modules import Modules
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.ordering import best_first
@@ -90,6 +92,8 @@ class Ranking(Result):
         by gene, as from :func:`genewake.null_moments`.
     contributors : pandas.DataFrame or None
         For the default score, the table of :func:`genewake.explain` for each set's best 100.
+    enrichment, modules : Enrichment, Modules or None
+        With ``pathways``, what :func:`genewake.enrich` and :func:`genewake.modules` return.
     record : Record
         The version, settings, seed and notes.
     """
@@ -111,6 +115,8 @@ class Ranking(Result):
     choice: Choice | None = None
     references: pd.DataFrame | None = None
     contributors: pd.DataFrame | None = None
+    enrichment: Enrichment | None = None
+    modules: Modules | None = None
 
     @property
     def p_values(self) -> pd.DataFrame | None:
@@ -204,6 +210,10 @@ class Ranking(Result):
             sentences.append(verdict.on_discoveries(self.details["fdr"]))
         return sentences + verdict.on_weights(self.network_weights)
 
+    def findings(self) -> list[str]:
+        """Return a paragraph on the pathways and one on the modules, if they were sought."""
+        return [part.finding().text for part in (self.enrichment, self.modules) if part is not None]
+
     def summary(self) -> Summary:
         """Return the verdict, the score's meaning and the best candidates."""
         size, sets = self.scores.shape
@@ -212,7 +222,7 @@ class Ranking(Result):
             f"Ranking of {counted(size, 'gene')} for {counted(sets, 'set')}, "
             f"by {settings['method']} on the kernel {settings['kernel']}"
         )
-        sentences = [*self.verdict(), f"The score is {self.meaning}."]
+        sentences = [*self.verdict(), *self.findings(), f"The score is {self.meaning}."]
         if self.p_values is None:
             sentences.append("It orders the genes, and is no p-value.")
         shown = min(sets, ROWS_IN_SUMMARY)

@@ -4,7 +4,9 @@ from concurrent.futures import Executor
 
 from genewake.core.ranking import Ranking
 from genewake.core.record import Rng, seed_of
+from genewake.interpretation.rankings import interpreted
 from genewake.io import match_labels
+from genewake.io.pathways.matching import PathwaysLike, match_pathways
 from genewake.propagation.kernels import KernelLike
 from genewake.ranking.inputs import allowed_genes, as_prepared
 from genewake.ranking.kinds import GenesLike, GroupsLike, LabelsLike, MappingLike, NetworksLike
@@ -19,6 +21,7 @@ def rank(
     labels: LabelsLike,
     *,
     candidates: GenesLike | None = None,
+    pathways: PathwaysLike | None = None,
     method: MethodLike = AUTO,
     kernel: KernelLike | None = None,
     background: GenesLike | None = None,
@@ -52,6 +55,9 @@ def rank(
         In a Series or DataFrame, a gene that is absent or NaN is unlabeled.
     candidates : iterable of genes, optional
         The only genes to rank and to test.
+    pathways : optional
+        As for :func:`genewake.enrich`. The result then has ``enrichment`` and ``modules``, which
+        its summary and report show.
     method : {"auto", "kinship", "raw", "ml", "gm", "ber_s", "mc", "z", "ber_p", "z_held"}
         The score, or a subclass of :class:`genewake.Scorer`. ``"auto"`` is ``"kinship"``, unless
         you name a kernel other than its own, and then ``"z"``.
@@ -93,4 +99,6 @@ def rank(
     allowed, notes = allowed_genes(prepared.network, candidates, mapping)
     strata = as_null(prepared.network, null, mapping)
     setup = Setup(prepared, strata, permutations, variance, top_k, seed_of(rng), executor)
-    return ranking_of(method, setup, matched, allowed, notes)
+    sets = None if pathways is None else match_pathways(prepared.network, pathways, mapping=mapping)
+    ranking = ranking_of(method, setup, matched, allowed, notes)
+    return ranking if sets is None else interpreted(ranking, matched, sets, setup)

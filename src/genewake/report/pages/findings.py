@@ -8,9 +8,10 @@ import pandas as pd
 
 from genewake.core.findings.colocalization import Colocalization
 from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.finding import NAMED_FDR
 from genewake.core.findings.modules import CANDIDATE, GIVEN, MEMBER, Modules
+from genewake.core.ranking import Ranking
 from genewake.core.record import counted, some_of
+from genewake.core.verdict import FDR
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import findings as figures
@@ -38,7 +39,7 @@ PICTURES_IN_ALL, MOST_PICTURES = 60, 6
 MOST_SETS_WITH_CHARTS = 6
 
 _GENES_IN_A_CELL = 15
-_AT_FDR = f"at {NAMED_FDR:.0%} FDR"
+_AT_FDR = f"at {FDR:.0%} FDR"
 
 
 def enrichment_page(enrichment: Enrichment) -> Page:
@@ -116,6 +117,31 @@ def colocalization_page(shared: Colocalization) -> Page:
     return Page("Two inputs", *shared.finding(), facts, sections, shared.record, methods)
 
 
+def with_findings(candidates: Section, ranking: Ranking) -> list[Section]:
+    """Follow a ranking's section of candidates with its pathways and modules.
+
+    A page has one choice of set, so those of several sets go into the candidates' views.
+    """
+    if ranking.enrichment is None or ranking.modules is None:
+        return [candidates]
+    parts: list[tuple[str, Any, Callable[[Any, str], Iterator[Block]]]] = [
+        ("Pathways", ranking.enrichment, pathway_blocks),
+        ("Modules", ranking.modules, module_blocks),
+    ]
+    if len(candidates.views) == 1:
+        name = candidates.views[0].name
+        return [
+            candidates,
+            *(Section(title, [*blocks(part, name)]) for title, part, blocks in parts),
+        ]
+    views = []
+    for name, own in candidates.views:
+        for _, part, blocks in parts:
+            own = [*own, part.finding(name).text, *blocks(part, name)] if name in part.sets else own
+        views.append(View(name, own))
+    return [candidates._replace(title="Candidates, pathways and modules", views=views)]
+
+
 def pathway_blocks(enrichment: Enrichment, name: str) -> Iterator[Block]:
     """Yield one set's figures and tables of pathways."""
     groups, limit = enrichment.groups[enrichment.groups["set"] == name], _rows_a_set(enrichment)
@@ -146,7 +172,7 @@ def pathway_blocks(enrichment: Enrichment, name: str) -> Iterator[Block]:
         f"others. A gene farther from a pathway counts in part.{_cut(shown, groups)}"
     )
     yield Table(counted(len(groups), "separate finding"), caption, columns)
-    others = table[(table["fdr"] <= NAMED_FDR) & (table["pathway"] != table["group"])]
+    others = table[(table["fdr"] <= FDR) & (table["pathway"] != table["group"])]
     if len(others) and len(enrichment.sets) <= MOST_SETS_WITH_CHARTS:
         shown = others.head(limit)
         columns = _pathway_columns(shown) | columns_of(shown, group="Grouped under")
@@ -162,7 +188,7 @@ def module_blocks(modules: Modules, name: str) -> Iterator[Block]:
         return
     pictures = min(PICTURES_IN_ALL // len(modules.sets), MOST_PICTURES)
     # A network's communities describe it, whether or not a rewired one has the like.
-    drawn = summary if modules.of_network else summary[summary["fdr"] <= NAMED_FDR]
+    drawn = summary if modules.of_network else summary[summary["fdr"] <= FDR]
     for _, row in drawn.head(pictures).iterrows():
         title = f"Module {row['module']}"
         if pd.notna(row.get("pathway")):
@@ -178,7 +204,7 @@ def module_blocks(modules: Modules, name: str) -> Iterator[Block]:
         modules.table[modules.table["set"] == name].groupby(["module", "role"])["gene"].agg(list)
     )
     columns = columns_of(shown, module="Module", p_value="p-value", fdr="FDR")
-    columns["Beyond chance"] = (shown["fdr"] <= NAMED_FDR).tolist()
+    columns["Beyond chance"] = (shown["fdr"] <= FDR).tolist()
     columns |= columns_of(shown.fillna({"pathway": ""}), pathway="Best pathway", overlap="In it")
     roles = (
         {"Genes": MEMBER} if modules.of_network else {"Your genes": GIVEN, "Candidates": CANDIDATE}

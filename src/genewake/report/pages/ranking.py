@@ -33,6 +33,7 @@ from genewake.report.page import (
     columns_of,
     in_words,
 )
+from genewake.report.pages.findings import with_findings
 from genewake.report.pages.ranking_methods import ranking_methods
 
 # These keep the page at a few megabytes, however many sets there are.
@@ -50,7 +51,7 @@ def ranking_page(ranking: Ranking) -> Page:
     top = int(np.clip(ROWS_IN_ALL // sets // 5 * 5, *ROWS_A_SET))
     leaders = BestCandidates(ranking, top)
     sections = [
-        Section("Best candidates", views=list(_views(leaders))),
+        *with_findings(Section("Best candidates", views=list(_views(leaders))), ranking),
         Section("What the network's shape does", list(_bias(leaders))),
     ]
     if overview := [*([_overview(leaders)] if sets > 1 else []), *_weights(ranking)]:
@@ -59,7 +60,7 @@ def ranking_page(ranking: Ranking) -> Page:
     if says_nothing(ranking.sets):
         headline = f"The network has nothing to say about these {'sets' if sets > 1 else 'genes'}"
         lead = ""
-    answer = [" ".join(ranking.verdict()), lead, _on_the_score(ranking)]
+    answer = [" ".join(ranking.verdict()), lead, *ranking.findings(), _on_the_score(ranking)]
     return Page(
         "Ranking" if sets > 1 else f"Ranking · {ranking.labels.sets[0]}",
         headline,

@@ -7,6 +7,7 @@ from genewake.core.ranking import Ranking
 from genewake.core.record import counted
 from genewake.report.page import Methods, in_words
 from genewake.report.pages.citations import cited
+from genewake.report.pages.findings_methods import enrichment_methods, modules_methods
 
 
 def ranking_methods(ranking: Ranking) -> Methods:
@@ -16,6 +17,8 @@ def ranking_methods(ranking: Ranking) -> Methods:
         f"{_network(ranking)}.",
         _labels(ranking),
         *ranking.methods,
+        "" if ranking.enrichment is None else enrichment_methods(ranking.enrichment).text,
+        "" if ranking.modules is None else modules_methods(ranking.modules).text,
     )
 
 
