@@ -28,13 +28,14 @@ from genewake.report.figures.evaluation import (
     performance,
 )
 from genewake.report.figures.findings import module, overlap, pathway_genes, pathways, shared_genes
-from genewake.report.figures.posterior import degree_distribution, hubs, network, trace
+from genewake.report.figures.posterior import degree_distribution, factors, hubs, network, trace
 from genewake.report.figures.ranking import neighborhood, rank_intervals, rank_shift, top_degrees
 
 __all__ = [
     "boxes",
     "curves",
     "degree_distribution",
+    "factors",
     "gain_by_alignment",
     "hubs",
     "intervals",

@@ -112,3 +112,30 @@ def test_the_checkpoint_outlives_an_output_that_fails(monkeypatch, capsys):
     assert main(command) == 0
     assert "Resumed" in capsys.readouterr().err
     assert not kept.exists()
+
+
+def test_regulons_and_factors_go_to_their_own_files(capsys):
+    Path("tfs.txt").write_text("\n".join(TREE.genes[:4]))
+    command = ["infer", "expression.tsv", "--regulons", "net.csv"]
+    assert main(command) == 2
+    assert "List those with --regulators" in capsys.readouterr().err
+    options = "--regulators tfs.txt --regulon-size 3 -o sets.gmt --factors factors.tsv"
+    assert main([*command, *options.split()]) == 0
+    assert pd.read_csv("net.csv").shape == (12, 3)
+    assert Path("sets.gmt").read_text().startswith(TREE.genes[0])
+    assert list(pd.read_table("factors.tsv")["sample"]) == list(EXPRESSION.index)
+
+
+def test_covariates_are_named_among_the_annotations_of_cells(capsys):
+    anndata = pytest.importorskip("anndata")
+    cells = pd.DataFrame({"donor": ["a", "b"] * 20, "day": [1.5, 2, 3, 9] * 10}, EXPRESSION.index)
+    table = EXPRESSION.add(cells["day"], axis=0)
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        anndata.AnnData(table, obs=cells).write_h5ad("cells.h5ad")
+    command = ["infer", "cells.h5ad", *INFER[2:], "--covariates", "donor", "--covariates"]
+    assert main([*command, "day"]) == 0
+    assert "donor (2 groups), day (a number)" in capsys.readouterr().err
+    assert main([*command, "week"]) == 2
+    assert (
+        "week is neither a file nor one of the expression's annotations" in capsys.readouterr().err
+    )

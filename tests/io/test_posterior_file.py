@@ -28,7 +28,7 @@ def test_all_of_a_posterior_comes_back(tmp_path, steps):
         before, after = getattr(saved, field.name), getattr(opened, field.name)
         if isinstance(before, pd.DataFrame):
             assert_frame_equal(after, before, check_exact=True)
-        elif field.name in ("genes", "graphs"):
+        elif field.name in ("genes", "graphs", "regulators"):
             for one, other in zip(before, after, strict=True):
                 assert_array_equal(one, other)
         else:
@@ -42,6 +42,15 @@ def test_version_1_still_opens():
     assert (posterior.convergence.steps, posterior.record.seed) == (64, 7)
     assert (len(posterior.graphs), posterior.samples) == (64, 200)
     assert "5 genes" in repr(posterior)
+
+
+def test_version_1_of_the_ridge_model_opens_whole_and_can_be_saved_again(tmp_path):
+    old = gw.read_posterior(VERSION_1.with_name("version_1_ridge.gwp"))
+    gw.io.write_posterior(old, tmp_path / "again.gwp")
+    for posterior in (old, gw.read_posterior(tmp_path / "again.gwp")):
+        assert (posterior.kind, posterior.factors.shape) == ("association", (30, 0))
+        assert len(posterior.traces) == len(posterior.graphs) == 400
+    gw.report(old, tmp_path / "old.html")
 
 
 def rewritten(path, change):

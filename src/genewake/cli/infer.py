@@ -2,17 +2,23 @@
 
 import os
 import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
 from genewake.cli.expression import EXPRESSION, ExpressionOptions
 from genewake.cli.outputs import OutputOptions, RunOptions
-from genewake.core.errors import ConvergenceWarning
+from genewake.core.errors import ConvergenceWarning, require_count
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _READING = Parameter(group=EXPRESSION)
 _KNOWLEDGE = Parameter(group=Group("Model and prior knowledge", sort_key=2))
+_OUTPUT = Parameter(group="Output")
 _CHAINS = Parameter(group=Group("Chains", sort_key=3))
 
 
@@ -35,7 +41,11 @@ def infer(
     burn_in: Annotated[float | None, _CHAINS] = None,
     chains: Annotated[int, _CHAINS] = 4,
     checkpoint: Annotated[Path | None, _CHAINS] = None,
-    save: Annotated[Path | None, Parameter(group="Output")] = None,
+    save: Annotated[Path | None, _OUTPUT] = None,
+    regulons: Annotated[Path | None, _OUTPUT] = None,
+    regulon_size: Annotated[int | None, _OUTPUT] = None,
+    factors: Annotated[Path | None, _OUTPUT] = None,
+    loadings: Annotated[Path | None, _OUTPUT] = None,
     outputs: OutputOptions = OutputOptions(),
     run: RunOptions = RunOptions(),
 ) -> None:
@@ -66,7 +76,7 @@ def infer(
         auto, adaptive, random, static, poisson_growth or proteome_growth. A parameter that is
         given, as in "static(gamma=2.5)", is fixed; the others are learned.
     regulators
-        A file of genes. Every edge then has one of them at an end.
+        A file of genes, to ask what each of them drives.
     known
         A network, as a file or string[:TAXON], whose edges get higher odds by a learned amount.
     steps
@@ -80,8 +90,18 @@ def infer(
         default, the folder of the output.
     save
         Save the whole posterior, for genewake rank --network and for Python.
+    regulons
+        Write the regulators' targets at 10% FDR: as .gmt, or else as decoupler's table.
+    regulon_size
+        Write so many of each regulator's best targets instead.
+    factors
+        Write the hidden factors, with a row for each sample.
+    loadings
+        Write the hidden factors' loadings, with a row for each gene.
     """
-    from genewake import Posterior
+    import pandas as pd
+
+    from genewake import InputError, Posterior, io
 
     checkpoint_file = None if checkpoint is None or checkpoint.is_dir() else checkpoint
     outputs.check(
@@ -92,8 +112,18 @@ def infer(
         regulators,
         known,
         result=Posterior,
-        also=(save, checkpoint_file),
+        also=(save, checkpoint_file, regulons, factors, loadings),
     )
+    wants_sets = ".gmt" in (
+        io.output_format(path, Posterior) for path in (regulons, outputs.output)
+    )
+    if regulators is None and (regulons or wants_sets):
+        msg = "Regulons are the targets of regulators. List those with --regulators."
+        raise InputError(msg)
+    if regulon_size is not None:
+        require_count("--regulon-size", regulon_size)
+    for path in (factors, loadings):
+        io.output_format(path, pd.DataFrame)
     table = reading.read(expression, counts=counts)
 
     from genewake.verbs.infer import infer as infer_network
@@ -120,7 +150,24 @@ def infer(
             checkpoint=checkpoint or _folder_for_checkpoint(save or outputs.output),
             executor=executor,
         )
-    outputs.deliver(posterior, save=save)
+
+    def write_regulons(path: Path) -> None:
+        if io.output_format(path, Posterior) == ".gmt":
+            io.write(posterior, path, top=regulon_size)
+        else:
+            io.write(posterior.regulons(top=regulon_size), path)
+
+    others: dict[Path | None, Callable[[Path], None]] = {
+        save: partial(io.write_posterior, posterior),
+        regulons: write_regulons,
+        factors: partial(io.write, _named(posterior.factors).rename_axis("sample")),
+        loadings: partial(io.write, _named(posterior.loadings)),
+    }
+    outputs.deliver(posterior, also=others)
+
+
+def _named(by_factor: "pd.DataFrame") -> "pd.DataFrame":
+    return by_factor.add_prefix("factor_")
 
 
 def _folder_for_checkpoint(output: Path | None) -> Path | None:

@@ -4,9 +4,10 @@ import contextlib
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, is_dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -71,11 +72,17 @@ class OutputOptions:
 
         check_size(self.output, sets=sets, rows=rows)
 
-    def deliver(self, result: Any, *, top: int | None = None, save: Path | None = None) -> None:
+    def deliver(
+        self,
+        result: Any,
+        *,
+        top: int | None = None,
+        also: Mapping[Path | None, Callable[[Path], None]] | None = None,
+    ) -> None:
         """Write the table, the report and the figures, and sum the result up on standard error.
 
-        `save` is a file for a whole posterior. If one output fails, the others are still written,
-        and so is a copy of the result in the folder for temporary files.
+        `also` has further files, and what writes each. If one output fails, the others are still
+        written, and so is a copy of the result in the folder for temporary files.
         """
         import genewake as gw
 
@@ -90,8 +97,9 @@ class OutputOptions:
                 failures.append(error)
 
         attempt([self.output], lambda: gw.write(result, self.output, top=top))
-        if save is not None:
-            attempt([save], lambda: gw.io.write_posterior(result, save))
+        for path, write in (also or {}).items():
+            if path is not None:
+                attempt([path], partial(write, path))
         rescued = _rescued(result, top) if failures else []
         brief = result.brief()
         brief = brief._replace(sentences=list(map(with_flags, brief.sentences)))

@@ -11,10 +11,12 @@ from scipy import sparse
 from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
+from genewake.core.posterior_words import on_factors, on_regulons
 from genewake.core.record import Note, Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
 
-EdgeKind: TypeAlias = Literal["direct", "association"]
+EdgeKind: TypeAlias = Literal["direct", "association", "regulation"]
+FDR = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +32,16 @@ class Posterior(Result):
         ``source``, ``target``, ``probability`` and the signed ``partial_correlation`` that the
         edge has if it is there. Best first, for the pairs of at least `least_probability`.
     kind : str
-        What an edge is: a ``direct`` dependence, or an ``association`` that may be indirect.
+        What an edge is: a ``direct`` dependence; an ``association`` that may be indirect; or the
+        ``regulation`` of its target by its source.
+    regulators : pandas.Index
+        Those that were given. If there are any, each edge has one as its source, and a ``sign``.
+    factors, loadings : pandas.DataFrame
+        Samples by hidden factors, each of variance 1; and genes by hidden factors, for standardized
+        genes. The factors are numbered from the strongest, and there may be none.
+    factor_summary : pandas.DataFrame
+        By factor: its ``variance_share``, its leading ``genes`` (those that fall as it rises are
+        marked), and the annotation or grouping of the samples that it ``follows``, if any.
     least_probability : float
     degrees : pandas.DataFrame
         By gene: ``expected_degree``, its 95% interval ``low`` to ``high``, and
@@ -66,6 +77,10 @@ class Posterior(Result):
     samples: int
     edges: pd.DataFrame
     kind: EdgeKind
+    regulators: pd.Index
+    factors: pd.DataFrame
+    loadings: pd.DataFrame
+    factor_summary: pd.DataFrame
     least_probability: float
     degrees: pd.DataFrame
     degree_distribution: pd.DataFrame
@@ -126,6 +141,29 @@ class Posterior(Result):
         note = Note(f"Took {counted(len(edges), 'edge')} of a posterior, weighted by probability")
         return Network(self.genes, half + half.T, notes=(note,))
 
+    def regulons(
+        self, *, top: int | None = None, probability: float | None = None, fdr: float | None = None
+    ) -> pd.DataFrame:
+        """Return the regulators' targets as decoupler takes them; by default, those at 10% FDR.
+
+        The columns are ``source``, ``target`` and ``weight``, the probability with the edge's sign.
+        The rules are those of :meth:`select`, but `top` counts the targets of each regulator.
+        """
+        if "sign" not in self.edges:
+            msg = "This posterior has no regulons. Infer it with `regulators`."
+            raise InputError(msg)
+        if top is None and probability is None and fdr is None:
+            fdr = FDR
+        edges = self.select(top=top, probability=probability, fdr=fdr)
+        if top is not None:
+            edges = self.edges.groupby("source").head(int(top))
+        table = edges[["source", "target"]].assign(weight=edges["sign"] * edges["probability"])
+        return table.sort_values("source", kind="stable", ignore_index=True)
+
+    def gene_sets(self, *, top: int | None = None) -> dict[str, list[str]]:
+        """Return each regulator's targets, best first, as :meth:`regulons` chooses them."""
+        return self.regulons(top=top).groupby("source")["target"].agg(list).to_dict()
+
     def tables(self, *, top: int | None = None) -> Iterator[pd.DataFrame]:
         """Yield the `top` rows of `edges`, or all."""
         yield self.select(top=top)
@@ -133,35 +171,53 @@ class Posterior(Result):
     def graph(self, *, top: int | None = None) -> GraphTables:
         """Return all genes and the `top` edges, weighted by their probabilities."""
         edges = self.select(top=top)
-        return GraphTables(self.degrees, edges.assign(weight=edges["probability"]))
+        nodes = self.degrees
+        if len(self.regulators):
+            nodes = nodes.assign(regulator=self.genes.isin(self.regulators))
+        return GraphTables(nodes, edges.assign(weight=edges["probability"]))
 
     def summary(self) -> Summary:
         """Return the posterior in brief."""
-        edges, hubs = self.parameters.loc["edges"], self.hubs.index
-        named = len(self.select(fdr=0.1))
-        if self.kind == "association":
-            size = f"By the fitted background, {counted(named, 'edge')} can be named at 10% FDR."
-            best = self.degrees["expected_degree"].nlargest(5).index
-            centers = f"Best connected, perhaps as members of a large module: {some_of(best)}."
-        else:
-            size = (
-                f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
-                f"{edges['high']:,.0f}), and {named:,} can be named at 10% FDR."
-            )
-            centers = (
-                f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub."
-            )
+        size = f"{counted(len(self.genes), 'gene')}, from {counted(self.samples, 'sample')}"
         sentences = [
             self.choice,
-            self.convergence.verdict,
-            f"{size} The table lists {counted(len(self.edges), 'pair')} with a probability of "
-            f"{self.least_probability:g} or more.",
-            centers,
+            *on_factors(self.factor_summary),
+            self.convergence.verdict if self.convergence.chains else "",
+            *self._findings(),
+            f"The table lists {counted(len(self.edges), 'pair')}"
+            + (
+                f", and omits none with a probability of {self.least_probability:g}."
+                if self.least_probability
+                else "."
+            ),
         ]
         if self.known_odds is not None:
             sentences.append(f"Known edges got {self.known_odds:,.1f} times the prior odds.")
-        title = (
-            f"Posterior over networks of {counted(len(self.genes), 'gene')}, from "
-            f"{counted(self.samples, 'sample')}, under the prior {self.prior}"
-        )
-        return Summary(title, sentences, self.edges.head(10))
+        title = f"Posterior over networks of {size}, under the prior {self.prior}"
+        if self.kind == "regulation":
+            title = f"What the regulators drive among {size}"
+        return Summary(title, list(filter(None, sentences)), self.edges.head(10))
+
+    def _findings(self) -> list[str]:
+        named = self.select(fdr=FDR)
+        if self.kind == "regulation":
+            return [
+                f"{counted(len(named), 'pair')} of a regulator and its target can be named at "
+                f"{FDR:.0%} FDR. {on_regulons(named)}",
+                "A probability is that of the target depending on the regulator's own expression, "
+                "and not through another gene or a hidden factor.",
+            ]
+        if self.kind == "association":
+            best = self.degrees["expected_degree"].nlargest(5).index
+            return [
+                "Its pairs are associations, not direct edges: genes that share a regulator or a "
+                f"batch are all linked. By the fitted background, {counted(len(named), 'pair')} "
+                f"can be named at {FDR:.0%} FDR.",
+                f"Best connected, perhaps as members of a large module: {some_of(best)}.",
+            ]
+        edges, hubs = self.parameters.loc["edges"], self.hubs.index
+        return [
+            f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
+            f"{edges['high']:,.0f}), and {len(named):,} can be named at {FDR:.0%} FDR.",
+            f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub.",
+        ]

@@ -15,6 +15,8 @@ def count_of_graphs(expected_edges: float) -> int:
 
 def draw_graphs(pairs: sparse.coo_array, rng: np.random.Generator) -> list[np.ndarray]:
     """Draw graphs in which each pair is an edge with its probability."""
+    # A pair that is listed in both directions is one edge.
+    pairs = sparse.triu(pairs + pairs.T, format="coo")
     ends = np.column_stack([pairs.row, pairs.col]).astype(np.int32)
     return [ends[at] for at in draw_events(pairs.data, count_of_graphs(pairs.sum()), rng)]
 

@@ -13,6 +13,7 @@ from genewake.inference.estimator import Estimate
 from genewake.inference.independent_draws import draw_graphs
 from genewake.inference.preparation.data import PreparedData
 from genewake.inference.preparation.pipeline import Account
+from genewake.inference.sample_structure import factor_tables, replicate_groups, replicates_note
 
 INTERVAL = (0.025, 0.975)
 LEAST_HUB_DEGREE = 5
@@ -31,10 +32,21 @@ def posterior_of(data: PreparedData, account: Account, estimate: Estimate, seed:
         **account.settings,
         **estimate.settings,
     }
+    replicates, notes = replicate_groups(data.values), [*account.notes, *estimate.notes]
+    if chains and chains.checkpoint:
+        notes += chains.checkpoint.notes_on_others()
+    if replicates is not None:
+        notes.append(replicates_note(replicates, data.samples))
+    scores = estimate.factors.scores if estimate.factors else data.values[:, :0]
+    factors, loadings, factor_summary = factor_tables(data, scores, replicates)
     return Posterior(
         genes=data.genes,
         samples=len(data.samples),
-        edges=edge_table(estimate.pairs, estimate.partial_correlations, data.genes),
+        edges=edge_table(estimate.pairs, estimate.partial_correlations, data),
+        regulators=data.regulators,
+        factors=factors,
+        loadings=loadings,
+        factor_summary=factor_summary,
         kind=estimate.kind,
         least_probability=estimate.least_probability,
         degrees=degrees,
@@ -48,21 +60,26 @@ def posterior_of(data: PreparedData, account: Account, estimate: Estimate, seed:
         choice=" ".join(estimate.choice),
         methods=" ".join([*account.methods, *estimate.methods]),
         known_odds=estimate.known_odds,
-        record=Record(settings, seed, (*account.notes, *estimate.notes)),
+        record=Record(settings, seed, tuple(notes)),
     )
 
 
-def edge_table(pairs: sparse.coo_array, strengths: np.ndarray, genes: pd.Index) -> pd.DataFrame:
-    """List the pairs, best first; ties go to the stronger."""
+def edge_table(pairs: sparse.coo_array, strengths: np.ndarray, data: PreparedData) -> pd.DataFrame:
+    """List the pairs, best first and with a regulator as the source; ties go to the stronger."""
     order = np.lexsort((-np.abs(strengths), -pairs.data))
-    return pd.DataFrame(
+    ends = np.array([pairs.row[order], pairs.col[order]])
+    sources, targets = np.where(data.is_regulator[ends[0]], ends, ends[::-1])
+    table = pd.DataFrame(
         {
-            "source": genes[pairs.row[order]],
-            "target": genes[pairs.col[order]],
+            "source": data.genes[sources],
+            "target": data.genes[targets],
             "probability": pairs.data[order],
             "partial_correlation": strengths[order],
         }
     )
+    if len(data.regulators):
+        table["sign"] = np.where(strengths[order] < 0, -1, 1)
+    return table
 
 
 def sizes_of(graphs: Sequence[np.ndarray]) -> dict[str, np.ndarray]:

@@ -5,6 +5,7 @@ from .graphs import proteome_growth_graph as proteome_growth_graph
 from .graphs import random_graph as random_graph
 from .graphs import static_graph as static_graph
 from .paths import average_path_length as average_path_length
+from .regulation import regulated_expression as regulated_expression
 from .signals import Signals as Signals
 from .signals import biased_signals as biased_signals
 from .signals import pathway_signals as pathway_signals

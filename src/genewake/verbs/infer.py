@@ -18,6 +18,7 @@ from genewake.inference.preparation.covariates import Covariates
 from genewake.inference.preparation.knowledge import GeneList
 from genewake.inference.preparation.pipeline import Preparation, prepare_data
 from genewake.inference.priors.laws import PRIORS, Prior
+from genewake.inference.regulators.estimator import Regulators
 from genewake.inference.summaries import posterior_of
 
 MOST_GENES = 100_000
@@ -81,7 +82,9 @@ def infer(
     most_variable : int, optional
         Keep only so many genes, and the regulators.
     regulators : list of genes or path, optional
-        Allow only the edges that have one of these at an end.
+        Ask what each of these drives; it is then the ``source`` of its edges. By default that
+        takes :class:`genewake.models.Regulators`, which needs no chains. With another `model` or
+        a `prior`, the graph has only edges with a regulator at an end.
     known : anything that :func:`genewake.as_network` takes, optional
         A network whose edges get higher prior odds, by as much as the data bear out.
     steps, burn_in : int, optional
@@ -111,9 +114,12 @@ def infer(
     >>> posterior.network(probability=0.5), len(posterior.hubs)
     (Network of 12 genes and 11 edges, 1)
     """
+    given_prior = given_unless_auto("prior", prior, PRIORS)
     estimator = as_model(model)
+    if regulators is not None and given_prior is None and estimator == as_model("auto"):
+        estimator = Regulators()
     options = Options(
-        prior=given_unless_auto("prior", prior, PRIORS),
+        prior=given_prior,
         effective_samples=effective_samples,
         chains=_count("chains", chains, 1, MOST_CHAINS),
         burn_in=None if burn_in is None else _count("burn_in", burn_in, 0, MOST_STEPS),

@@ -1,4 +1,6 @@
 import itertools
+import shutil
+from pathlib import Path
 
 import pytest
 from pandas.testing import assert_frame_equal
@@ -65,3 +67,23 @@ def test_another_file_is_not_overwritten(tmp_path):
     with pytest.raises(gw.InputError, match="not a genewake checkpoint file"):
         gw.infer(EXPRESSION, checkpoint=path, **OPTIONS)
     assert path.read_text() == "Chapter 1"
+
+
+# Written by release 0.1.0, early in a run with these settings. It is never to be written again.
+VERSION_1 = Path(__file__).with_name("version_1.checkpoint")
+STAR = gw.simulation.tree_expression(gw.simulation.star_tree(5), samples=30).round(2)
+
+
+def test_a_checkpoint_of_version_1_resumes(tmp_path):
+    path, options = shutil.copy(VERSION_1, tmp_path), {"steps": 2_000, "chains": 2}
+    resumed = rough_infer(STAR, model="decomposable", checkpoint=path, **options)
+    assert "Resumed from a checkpoint" in repr(resumed)
+    assert_frame_equal(resumed.edges, rough_infer(STAR, model="decomposable", **options).edges)
+
+
+def test_a_checkpoint_of_version_1_that_cannot_resume_is_left_and_named(tmp_path):
+    path = shutil.copy(VERSION_1, tmp_path / "genewake-0123456789ab.checkpoint")
+    with pytest.raises(gw.InputError, match="wrote it, and it is left untouched"):
+        gw.infer(STAR, checkpoint=path, steps=2_000)
+    assert f"did not resume {path}" in repr(rough_infer(STAR, checkpoint=tmp_path, steps=2_000))
+    assert path.read_bytes() == VERSION_1.read_bytes()

@@ -74,6 +74,10 @@ NULLS = [
 ]
 
 
+# The preparation leaves these to the model's hidden factors.
+WITH_A_FACTOR = [unlogged, wild_sample]
+
+
 def z_scores(data):
     """Fisher's z of each pair, which is standard normal among independent Gaussian genes."""
     correlations = np.corrcoef(data.values.T)[np.triu_indices(len(data.genes), 1)]

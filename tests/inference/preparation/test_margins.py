@@ -25,7 +25,7 @@ def test_normal_scores_are_the_means_of_their_quantiles():
 
 
 @pytest.mark.parametrize("size", [(80, 250), (1_000, 120)])
-@pytest.mark.parametrize("make", [make for make in draws.NULLS if make is not draws.wild_sample])
+@pytest.mark.parametrize("make", [make for make in draws.NULLS if make not in draws.WITH_A_FACTOR])
 def test_independent_genes_correlate_as_normal_ones_would(make, size):
     z = z_scores(prepared(make(*size, np.random.default_rng(2)))[0])
     assert np.mean(z**2) == pytest.approx(1, abs=0.08)

@@ -102,7 +102,7 @@ def test_a_named_model_gets_unlogged_values_as_they_are():
     ("table", "options", "message"),
     [
         (VALUES.assign(A=1, B=1, C=1), {}, "at least 2 genes that vary"),
-        (VALUES * np.nan, {}, "missing"),
+        (VALUES.mask(np.arange(48).reshape(12, 4) % 3 > 0), {}, "missing in over 50%"),
         (VALUES, {"counts": True}, "cannot be negative"),
     ],
 )

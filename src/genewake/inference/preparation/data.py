@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from genewake.core.errors import InputError, require_count
 from genewake.inference.preparation.covariates import basis_of, residuals_on
 from genewake.inference.scatter import Scatter
 
@@ -23,6 +24,9 @@ class PreparedData:
         What is known of each sample, whether or not it was regressed out.
     values : numpy.ndarray
         Samples by genes: finite, centered, and in any unit.
+    unblurred : numpy.ndarray
+        If regulators were given, the same without the adjustment for depth and the noise that tied
+        genes get. They order weak pairs better, but their chance correlations are wider.
     unadjusted : numpy.ndarray
         What a checkpoint knows the data by. Its last digits do not depend on the machine.
     design : numpy.ndarray
@@ -35,6 +39,8 @@ class PreparedData:
         Whether the values have since been replaced by :meth:`ranked`.
     is_regulator : numpy.ndarray
         By gene. An edge needs a regulator at one end at least; by default every gene is one.
+    regulators : pandas.Index
+        Those that were given, if any.
     known : numpy.ndarray
         The sorted keys of the known network's pairs.
     """
@@ -43,24 +49,39 @@ class PreparedData:
     samples: pd.Index
     annotations: pd.DataFrame
     values: np.ndarray
+    unblurred: np.ndarray
     unadjusted: np.ndarray
     design: np.ndarray
     degrees_of_freedom: int
     information: float
     rank_normal: bool
     is_regulator: np.ndarray
+    regulators: pd.Index
     known: np.ndarray
 
     @functools.cached_property
     def scatter(self) -> Scatter:
         """The sums of products of the standardized genes, as far as they count."""
-        return Scatter.of(self.values, max(round(self.information * self.degrees_of_freedom), 2))
+        return Scatter.of(self.values, self.evidence(None))
+
+    def evidence(self, effective_samples: int | None) -> int:
+        """Return the degrees of freedom that count, were there so many independent samples."""
+        samples = len(self.samples)
+        spent = samples - self.degrees_of_freedom
+        if effective_samples is None:
+            return max(round(self.information * self.degrees_of_freedom), 2)
+        if require_count("`effective_samples`", effective_samples, least=spent + 2) > samples:
+            msg = (
+                f"`effective_samples` is {effective_samples}, and there are only {samples} samples."
+            )
+            raise InputError(msg)
+        return int(effective_samples) - spent
 
     def ranked(self) -> "PreparedData":
         """Return the data with the normal scores of each gene's ranks."""
         quantiles = pd.DataFrame(self.values).rank().to_numpy() / (len(self.values) + 1)
         scores = residuals_on(basis_of(self.design), special.ndtri(quantiles))
-        return replace(self, values=scores, rank_normal=True)
+        return replace(self, values=scores, unblurred=scores, rank_normal=True)
 
 
 def keys_of(first: np.ndarray, second: np.ndarray, genes: int) -> np.ndarray:

@@ -37,7 +37,7 @@ def find_regulators(
         msg = f"The regulators do not fit the expression's genes. {error}"
         raise InputError(msg) from None
     is_regulator = genes.isin(unlinked.genes[found])
-    note = Note(f"Every edge has one of {counted(int(is_regulator.sum()), 'regulator')} at an end")
+    note = Note(f"Found {counted(int(is_regulator.sum()), 'regulator')} among the genes")
     return is_regulator, [*notes, note]
 
 

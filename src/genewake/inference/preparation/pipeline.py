@@ -90,24 +90,29 @@ def prepare_data(expression: Expression, asked: Preparation) -> tuple[PreparedDa
         )
 
     if asked.adapts:
-        values, sentences = _near_normal(expression, basis, terms, asked.rank_normal)
+        values, untied, sentences = _near_normal(expression, basis, asked.rank_normal)
+        unblurred = values if regulators is None else values.copy()
+        sentences += _blur_ties(values, expression, untied, basis, terms)
         # Rounded, since the last digits differ between machines.
         unadjusted = values[:: len(values) // SAMPLES_IN_A_FINGERPRINT + 1].round(6)
     else:
         unadjusted = imputed(expression.values, genes, basis) if absent else expression.values
         # Squares of very large or very small numbers would leave the range of a float.
         values, sentences = residuals_on(basis, unadjusted / np.abs(unadjusted).max()), []
+        unblurred = values
     data = PreparedData(
         genes=genes,
         samples=expression.samples,
         annotations=expression.annotations,
         values=values,
+        unblurred=unblurred,
         unadjusted=unadjusted,
         design=design,
         degrees_of_freedom=degrees_of_freedom,
         information=information_in(expression.values),
         rank_normal=False,
         is_regulator=is_regulator,
+        regulators=genes[is_regulator & (regulators is not None)],
         known=known,
     )
     if asked.rank_normal:
@@ -129,27 +134,37 @@ def _on_a_log_scale(
     expression: Expression, asked: Preparation
 ) -> tuple[Expression, np.ndarray, np.ndarray | None, list[str]]:
     """Return the expression, the samples kept, their depths if those matter, and the methods."""
-    scale, everyone = scales.scale_of(expression, asked.counts), np.arange(len(expression.samples))
-    if scale == "unlogged" and not asked.adapts:
+    scale, kept = scales.scale_of(expression, asked.counts), np.arange(len(expression.samples))
+    if scale == "counts":
+        totals = sums_by_sample(scales.present(expression.values), np.ones(len(expression.genes)))
+        expression, kept = selection.without_samples(
+            expression, totals == 0, "with no counts at all"
+        )
+        sizes = depth.size_factors(expression.values)
+        note = Note("Took the values as raw counts, and used their logarithms in equal libraries")
+        expressed = scales.expressed_genes(expression, sizes, np.median(totals[kept]))
+        expression = selection.without_genes(
+            expression.noting(note), ~expressed, "barely expressed {}"
+        )
+        sentence = "The counts were divided by variance-weighted size factors, and logged."
+        return scales.logged(expression, sizes), kept, sizes, [sentence]
+    if not asked.adapts:
         note = Note("The values span orders of magnitude, as TPM does; take their logarithm")
-        return expression.noting(note), everyone, None, []
-    if scale == "logged":
-        depths = depth.detection_depths(expression.values) if asked.adapts else None
-        if depths is not None:
-            note = Note("Many values are undetected, so each sample's depth was allowed for")
-            expression = expression.noting(note)
-        return expression, everyone, depths, []
-    totals = sums_by_sample(scales.present(expression.values), np.ones(len(expression.genes)))
-    expression, kept = selection.without_samples(expression, totals == 0, "with no counts at all")
-    sizes = depth.size_factors(expression.values)
-    what = "raw counts" if scale == "counts" else "unlogged amounts"
-    expression = expression.noting(
-        Note(f"Took the values as {what}, and used their logarithms in libraries of equal size")
-    )
-    expressed = scales.expressed_genes(expression, sizes, np.median(totals[kept]), scale)
-    expression = selection.without_genes(expression, ~expressed, "barely expressed {}")
-    sentence = f"The {what} were divided by variance-weighted size factors, and logged."
-    return scales.logged(expression, sizes, scale), kept, sizes, [sentence]
+        return expression.noting(note) if scale == "unlogged" else expression, kept, None, []
+    methods = []
+    if scale == "unlogged":
+        # What such samples share in size is left to the model, since in a small panel it may as
+        # well be the work of a regulator.
+        units = np.full(len(kept), scales.unit_of(expression))
+        note = Note("Took the values as unlogged amounts, such as TPM, and used their logarithms")
+        expression, methods = (
+            scales.logged(expression, units).noting(note),
+            ["The values were logged."],
+        )
+    if (depths := depth.detection_depths(expression.values)) is not None:
+        note = Note("Many values are undetected, so each sample's depth was allowed for")
+        expression = expression.noting(note)
+    return expression, kept, depths, methods
 
 
 def _chosen(
@@ -187,9 +202,9 @@ def _explained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
 
 
 def _near_normal(
-    expression: Expression, basis: np.ndarray, depth_terms: np.ndarray, rank_normal: bool | None
-) -> tuple[np.ndarray, list[str]]:
-    """Return residuals whose correlations a Gaussian model can trust, and the methods."""
+    expression: Expression, basis: np.ndarray, rank_normal: bool | None
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Return residuals with tame tails, the variance that ties leave, and the methods."""
     genes, shape = expression.genes, expression.values.shape
     values, untied, ranked = np.empty(shape, order="F"), np.ones(len(genes)), 0
     for part in blocks_of_genes(*shape):
@@ -205,19 +220,31 @@ def _near_normal(
         values[:, part], ranked = block, ranked + int(odd.sum())
     if np.isnan(values).any():
         values = imputed(values, genes, basis)
-    adjusted = 0
     for part in blocks_of_genes(*shape):
-        block = residuals_on(basis, values[:, part])
+        values[:, part] = residuals_on(basis, values[:, part])
+    sentence = (
+        f"The values of {counted(ranked, 'gene')} with skewed or heavy tails were moved towards "
+        "the normal scores of their ranks."
+    )
+    return values, untied, [sentence] if ranked and rank_normal is None else []
+
+
+def _blur_ties(
+    values: np.ndarray,
+    expression: Expression,
+    untied: np.ndarray,
+    basis: np.ndarray,
+    depth_terms: np.ndarray,
+) -> list[str]:
+    """Keep zeros and other ties from widening chance correlations, in place; return the methods."""
+    adjusted, sentences = 0, []
+    for part in blocks_of_genes(*values.shape):
+        block = values[:, part]
         if depth_terms.size and (shares := depth.reach(expression.values[:, part])).any():
             block = depth.adjusted(block, shares, basis, depth_terms)
             adjusted += int(np.count_nonzero(shares))
-        values[:, part] = residuals_on(basis, margins.dithered(block, genes[part], untied[part]))
-    sentences = []
-    if ranked and rank_normal is None:
-        sentences.append(
-            f"The values of {counted(ranked, 'gene')} with skewed or heavy tails were moved "
-            "towards the normal scores of their ranks."
-        )
+        block = margins.dithered(block, expression.genes[part], untied[part])
+        values[:, part] = residuals_on(basis, block)
     if adjusted:
         sentences.append(
             f"The means and variances of {counted(adjusted, 'gene')} with zeros were adjusted for "
@@ -225,4 +252,4 @@ def _near_normal(
         )
     if (untied < 0.9).any():
         sentences.append("Among genes that are mostly tied, ties were partly broken at random.")
-    return values, sentences
+    return sentences

@@ -7,6 +7,7 @@ import numpy as np
 
 from genewake.core.errors import InputError
 from genewake.core.expression import Expression
+from genewake.inference.preparation.margins import standardized
 from genewake.inference.preparation.matrices import (
     Matrix,
     divided,
@@ -24,6 +25,8 @@ LEAST_SPAN = 4
 # Among estimated counts many are whole; among values with one decimal, a tenth.
 SHARE_WHOLE = 0.2
 VALUES_JUDGED = 1_000_000
+SAMPLES_JUDGED, GENES_JUDGED = 2_000, 300
+MOST_DOUBLINGS = 20
 #: A gene is expressed in a sample above so many reads, or so many in a million if that is fewer.
 EXPRESSED_READS = 10
 EXPRESSED_SAMPLES = (2, 10)
@@ -58,22 +61,39 @@ def present(amounts: Matrix) -> Matrix:
     return np.nan_to_num(amounts) if isinstance(amounts, np.ndarray) else amounts
 
 
-def expressed_genes(
-    amounts: Expression, sizes: np.ndarray, library: float, scale: Scale
-) -> np.ndarray:
+def expressed_genes(amounts: Expression, sizes: np.ndarray, library: float) -> np.ndarray:
     """Mark the genes that are expressed in √n / 2 of the n samples, within bounds."""
-    least = EXPRESSED_READS * min(library / 1e6, 1) if scale == "counts" else 0
+    least = EXPRESSED_READS * min(library / 1e6, 1)
     enough = stored(divided(amounts.values, sizes)) > least
     return sums_by_gene(marks(amounts.values, enough)) >= np.clip(
         np.sqrt(len(sizes)) / 2, *EXPRESSED_SAMPLES
     )
 
 
-def logged(amounts: Expression, sizes: np.ndarray, scale: Scale) -> Expression:
-    """Return log2(1 + amount / size / c), where c is half a read, or half of a low amount."""
-    unit = 1 if scale == "counts" else np.quantile(_some_positive(amounts.stored), 0.01)
+def unit_of(amounts: Expression) -> float:
+    """Return what is to unlogged amounts as one read is to counts.
+
+    It is a low amount, doubled until the typical gene's logarithms lean to the left no more than
+    chance allows. So values that were nearly normal change little.
+    """
+    values = amounts.values[:SAMPLES_JUDGED, :: len(amounts.genes) // GENES_JUDGED + 1]
+    values = values if isinstance(values, np.ndarray) else values.toarray()
+    unit = float(np.quantile(_some_positive(amounts.stored), 0.01))
+    # Only zeros need that much.
+    unit /= 1 if (values == 0).any() else 32
+    values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
+    for _ in range(MOST_DOUBLINGS if values.size else 0):
+        skewness = np.nanmean(standardized(np.log(values + unit / 2)) ** 3, axis=0)
+        if np.median(skewness) > -2.5 * np.sqrt(6 / len(values)):
+            break
+        unit *= 2
+    return unit
+
+
+def logged(amounts: Expression, units: np.ndarray) -> Expression:
+    """Return the log2 of the amounts in each sample's unit, with half a unit added; 0 stays 0."""
     # Added after scaling, or a zero would follow the library's size, alike in every gene.
-    values = divided(amounts.values, sizes * unit / 2)
+    values = divided(amounts.values, units / 2)
     entries = stored(values)
     np.log2(np.add(entries, 1, out=entries), out=entries)
     return replace(amounts, values=values)

@@ -1,5 +1,6 @@
 """The file in which an unfinished run waits to be resumed."""
 
+import contextlib
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,11 +9,16 @@ from typing import Any
 import numpy as np
 
 from genewake.core.errors import InputError
+from genewake.core.record import Note
 from genewake.io.saving.archive import Archive
 from genewake.io.saving.atomic import check_writable, remove_checkpoint
 from genewake.io.tables.sources import FilePath
 
-_FORMAT = Archive("genewake checkpoint", version=1)
+_FORMAT = Archive("genewake checkpoint", version=2)
+_OF_VERSION_1 = (
+    "Release 0.1.0 wrote it, and it is left untouched. If that run named no model or took counts, "
+    "only that release can resume it"
+)
 
 
 class CheckpointFile:
@@ -39,9 +45,19 @@ class CheckpointFile:
                 msg = (
                     f"The checkpoint {self.path} belongs to a run with other data, settings or "
                     "seed. Repeat that run to resume it, or name another file."
+                    + (f" {_OF_VERSION_1}." if header["version"] == 1 else "")
                 )
                 raise InputError(msg)
             return header["run"], arrays
+
+    def notes_on_others(self) -> list[Note]:
+        """Point out the checkpoints of version 1 nearby, which a user may expect to resume."""
+        notes = []
+        for other in sorted(set(self.path.parent.glob("genewake-*.checkpoint")) - {self.path}):
+            with contextlib.suppress(InputError), _FORMAT.read(other) as (header, _):
+                if header["version"] == 1:
+                    notes.append(Note(f"This run did not resume {other}. {_OF_VERSION_1}"))
+        return notes
 
     def remove(self) -> None:
         """Remove the checkpoint of a run that has ended."""

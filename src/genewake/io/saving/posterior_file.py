@@ -25,7 +25,9 @@ _PLAIN = (
     "known_odds",
 )
 _TABLES = ("edges", "degrees", "degree_distribution", "parameters", "traces")
+_MATRICES = ("factors", "loadings")
 _GENE_COLUMNS = ("source", "target")
+_FACTOR_COLUMNS = {"variance_share": float, "genes": str, "follows": str}
 _EDGE_NUMBERS = ("probability", "partial_correlation")
 
 
@@ -47,6 +49,8 @@ def write_posterior(posterior: Posterior, path: FilePath) -> None:
                 if name in _GENE_COLUMNS
                 else column.to_numpy()
             )
+    arrays |= {f"hidden/{name}": getattr(posterior, name).to_numpy(float) for name in _MATRICES}
+    samples = posterior.factors.index
     convergence = dataclasses.asdict(posterior.convergence)
     header = {
         **{name: getattr(posterior, name) for name in _PLAIN},
@@ -58,6 +62,9 @@ def write_posterior(posterior: Posterior, path: FilePath) -> None:
         "record": dataclasses.asdict(posterior.record),
         "parameters": list(posterior.parameters.index),
         "genes": list(posterior.genes),
+        "regulators": list(posterior.regulators),
+        "sample_names": (samples if samples.dtype.kind == "i" else samples.astype(str)).tolist(),
+        "factor_summary": posterior.factor_summary.to_dict("list"),
     }
     _FORMAT.write(path, header, arrays)
 
@@ -76,9 +83,9 @@ def read_posterior(path: FilePath) -> Posterior:
     """
     with _FORMAT.read(path) as (header, arrays):
         if header["version"] == 1:
-            header = _from_version_1(header)
+            header, arrays = _from_version_1(header, arrays)
         genes = pd.Index(header["genes"], name="gene")
-        tables: dict[str, Any] = {table: {} for table in (*_TABLES, "graphs")}
+        tables: dict[str, Any] = {table: {} for table in (*_TABLES, "graphs", "hidden")}
         for member, array in arrays.items():
             table, _, name = member.partition("/")
             if name in _GENE_COLUMNS or member == "graphs/edges":
@@ -94,9 +101,15 @@ def read_posterior(path: FilePath) -> Posterior:
             name: float(value) if isinstance(value, str) else value
             for name, value in header["convergence"].items()
         }
+        factors = pd.RangeIndex(1, tables["hidden"]["factors"].shape[1] + 1, name="factor")
+        signs = ["sign"] if header["regulators"] else []
         return Posterior(
             genes=genes,
-            edges=pd.DataFrame(tables["edges"])[[*_GENE_COLUMNS, *_EDGE_NUMBERS]],
+            edges=pd.DataFrame(tables["edges"])[[*_GENE_COLUMNS, *_EDGE_NUMBERS, *signs]],
+            regulators=genes[genes.isin(header["regulators"])],
+            factors=pd.DataFrame(tables["hidden"]["factors"], header["sample_names"], factors),
+            loadings=pd.DataFrame(tables["hidden"]["loadings"], genes, factors),
+            factor_summary=pd.DataFrame(header["factor_summary"], factors).astype(_FACTOR_COLUMNS),
             degrees=pd.DataFrame(tables["degrees"], index=genes),
             degree_distribution=pd.DataFrame(tables["degree_distribution"]).rename_axis("degree"),
             parameters=pd.DataFrame(
@@ -110,7 +123,16 @@ def read_posterior(path: FilePath) -> Posterior:
         )
 
 
-def _from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    """Add what version 1 lacks. Its one model without chains was ridge."""
-    kind = "direct" if header["convergence"]["chains"] else "association"
-    return header | {"kind": kind, "methods": ""}
+def _from_version_1(
+    header: dict[str, Any], arrays: dict[str, np.ndarray]
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Add what version 1 lacks. It had no factors, and its one model without chains was ridge."""
+    added: dict[str, Any] = {
+        "kind": "direct" if header["convergence"]["chains"] else "association",
+        "methods": "",
+        "regulators": [],
+        "sample_names": range(header["samples"]),
+        "factor_summary": dict.fromkeys(_FACTOR_COLUMNS, ()),
+    }
+    rows = {"hidden/factors": header["samples"], "hidden/loadings": len(header["genes"])}
+    return header | added, arrays | {name: np.empty((count, 0)) for name, count in rows.items()}

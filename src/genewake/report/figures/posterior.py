@@ -27,9 +27,9 @@ _POINTS_IN_A_TRACE = 300
 def network(posterior: Posterior, *, ax: Axes | None = None) -> Axes:
     """Draw the probable edges, wider if more probable, and dashed if the correlation is negative.
 
-    Hubs are named, and so is every gene of a small network. Of a network too large to read, the
-    best connected genes are drawn, each with its most probable edges. The ridge model knows no
-    hubs, so of its network the most probable edges are drawn.
+    Hubs are marked and named, or the regulators if there are any, and so is every gene of a small
+    network. Of a network too large to read, the best connected genes are drawn, each with its most
+    probable edges. The ridge model knows no hubs, so of its network the most probable are drawn.
 
     Parameters
     ----------
@@ -78,6 +78,23 @@ def hubs(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes
     ax = charts.intervals(genes, value="expected_degree", by="gene", hue=hue, ax=ax)
     ax.set_xlim(left=0)
     return charts.dress(ax, x="Expected degree", grid="x")
+
+
+def factors(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes:
+    """Draw the share of the variance of the `top` hidden factors, with each one's leading genes."""
+    require_result(posterior, Posterior)
+    summary = posterior.factor_summary.head(require_count("top", top))
+    if summary.empty:
+        msg = "This posterior has no hidden factor, so none is drawn."
+        raise InputError(msg)
+    names = [
+        f"{number}: {', '.join(genes.split(', ')[:2])}"
+        for number, genes in summary["genes"].items()
+    ]
+    ax = charts.intervals(summary.assign(name=names), value="variance_share", by="name", ax=ax)
+    ax.set_xlim(left=0)
+    ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+    return charts.dress(ax, x="Share of the variance", grid="x")
 
 
 def trace(posterior: Posterior, *, parameter: str = "edges", ax: Axes | None = None) -> Axes:

@@ -29,6 +29,10 @@ def edges_to_draw(posterior: Posterior) -> pd.DataFrame:
     if len(likely) > MOST_EDGES and posterior.kind == "association":
         # The best connected genes would all be of the one largest module.
         edges = _among_first_genes(likely.iloc[:MOST_EDGES])
+    elif len(likely) > MOST_EDGES and len(posterior.regulators):
+        # One step further would bring in the other regulators of each target, with a leaf each.
+        first = likely.groupby("source").head(EDGES_A_CENTER)
+        edges = first[first["source"].isin(likely["source"].value_counts().index[:CENTERS])]
     elif len(likely) > MOST_EDGES:
         edges = _around(likely, posterior.degrees["expected_degree"].nlargest(CENTERS).index)
     else:
@@ -71,13 +75,19 @@ def network_scene(
     genes, degrees = np.unique(ends), posterior.degrees["expected_degree"].to_numpy()
     genes = genes[np.argsort(-degrees[genes], kind="stable")].tolist()
     named = len(genes) if len(genes) <= MOST_GENES_ALL_NAMED else NAMED
-    hubs = () if posterior.kind == "association" else posterior.hubs.index
+    marked, marked_as = posterior.hubs.index, "likely hub"
+    if posterior.kind == "association":
+        marked = marked[:0]
+    if len(posterior.regulators):
+        marked, marked_as = posterior.regulators, "regulator"
+        genes.sort(key=lambda gene: posterior.genes[gene] not in marked)
+        named = max(named, min(marked.isin(posterior.genes[genes]).sum(), MOST_GENES_ALL_NAMED))
     nodes = []
     for place, gene in enumerate(genes):
         name = posterior.genes[gene]
         tip = f"{name}: expected degree {degrees[gene]:.1f}"
         if place < named:
-            nodes.append(pill(name, "dark" if name in hubs else "pale", gene, tip=tip))
+            nodes.append(pill(name, "dark" if name in marked else "pale", gene, tip=tip))
         else:
             nodes.append(Node(0, 0, "", "dot", DOT, DOT, gene, tip))
     links = [
@@ -88,7 +98,7 @@ def network_scene(
     ]
     scene = graph_scene(nodes, links[::-1], *canvas)
     used = {link.stroke for link in links} | {node.paint for node in nodes}
-    key = {"dark": "likely hub", "sky": "positive edge", "broken": "negative edge"}
+    key = {"dark": marked_as, "sky": "positive edge", "broken": "negative edge"}
     scene.add_key(
         [
             *(entry for entry in key.items() if entry[0] in used),

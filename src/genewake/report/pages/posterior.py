@@ -4,48 +4,61 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
-from genewake.core.posterior import Posterior
+from genewake.core.posterior import FDR, Posterior
+from genewake.core.posterior_words import on_factors, on_regulons
 from genewake.core.record import counted
-from genewake.report.drawing.charts import PANEL
+from genewake.report.drawing.charts import PANEL, size_for
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import posterior as figures
 from genewake.report.figures.posterior_scene import LEAST_EDGES, edges_to_draw, network_scene
 from genewake.report.page import Block, Chart, Page, Picture, Section, Table, columns_of, in_words
 from genewake.report.pages.posterior_methods import posterior_methods
 
-FDR = 0.1
 MOST_EDGES_LISTED = 1000
 LEAST_PROBABILITY_LISTED = 0.01
 MOST_GENES_LISTED = 200
+TARGETS_LISTED = 8
 _TRACED = ("edges", "log_likelihood", "largest_degree", "degree_exponent", "tau")
 _TRACES = 4
 
 
 def posterior_page(posterior: Posterior) -> Page:
     """Lay out the network, its hubs, the parameters, and whether the chains can be trusted."""
-    named, hubs = len(posterior.select(fdr=FDR)), posterior.hubs.index
-    modular, convergence = posterior.kind == "association", posterior.convergence
-    headline = f"{counted(named, 'edge')} at {FDR:.0%} FDR"
+    edges, hubs = posterior.select(fdr=FDR), posterior.hubs.index
+    named, convergence = len(edges), posterior.convergence
+    noun = "association" if posterior.kind == "association" else "edge"
+    headline = f"{counted(named, noun)} at {FDR:.0%} FDR"
     facts = [
         (f"{len(posterior.genes):,}", "genes"),
         (f"{posterior.samples:,}", "samples"),
-        (f"{named:,}", f"edges at {FDR:.0%} FDR"),
+        (f"{named:,}", f"{noun}s at {FDR:.0%} FDR"),
     ]
-    if not modular:
+    sections = [Section("The network", list(_network(posterior)))]
+    if len(posterior.regulators):
+        facts.append((f"{len(posterior.regulators):,}", "regulators"))
+        sections.append(Section("Regulons", [_regulons(posterior, edges)]))
+    if posterior.kind == "regulation":
+        headline += f", from {counted(edges['source'].nunique(), 'regulator')}"
+    else:
+        title = "Hubs and degrees" if posterior.kind == "direct" else "Degrees"
+        sections.append(Section(title, list(_degrees(posterior))))
+    if posterior.kind == "direct":
         headline += _around(hubs.tolist())
         facts.append((f"{len(hubs):,}", "likely hubs"))
-    sections = [
-        Section("The network", list(_network(posterior))),
-        Section("Degrees" if modular else "Hubs and degrees", list(_degrees(posterior))),
-        Section("Parameters", [posterior.choice, _parameters(posterior)]),
-    ]
+    if len(posterior.factor_summary):
+        facts.append((f"{len(posterior.factor_summary):,}", "hidden factors"))
+        sections.append(Section("Hidden factors", list(_factors(posterior))))
+    if posterior.kind != "regulation":
+        blocks = [posterior.choice] if posterior.choice else []
+        sections.append(Section("Parameters", [*blocks, _parameters(posterior)]))
     if convergence.chains:
         facts.append(("yes" if convergence.converged else "no", "converged"))
         sections.append(Section("Convergence", [convergence.verdict, *_traces(posterior)]))
     return Page(
         "Inferred network",
-        headline if named else f"No edge can be named at {FDR:.0%} FDR",
+        headline if named else f"No {noun} can be named at {FDR:.0%} FDR",
         _answer(posterior, named),
         facts,
         sections,
@@ -63,6 +76,15 @@ def _around(hubs: list[str]) -> str:
 
 def _answer(posterior: Posterior, named: int) -> list[str]:
     """Say what an edge means under the model, and how far its probability can be trusted."""
+    if posterior.kind == "regulation":
+        return [
+            "An edge says that the target's expression depends on its regulator's, and not through "
+            "another gene or a hidden factor. Its sign says whether they rise together. "
+            + on_regulons(posterior.select(fdr=FDR)),
+            "A probability up to 0.3 marks a regulator that explains the target best among those "
+            "listed, where something else would do as well. A regulator that acts without changing "
+            "its own expression cannot be seen. Between two regulators the direction is unknown.",
+        ]
     if posterior.kind == "association":
         return [
             "An edge joins two genes that vary together more than the background of all pairs "
@@ -78,6 +100,7 @@ def _answer(posterior: Posterior, named: int) -> list[str]:
         f"{rate if named else ''}The whole network is estimated at {edges['mean']:,.0f} edges "
         f"({edges['low']:,.0f} to {edges['high']:,.0f}). An edge joins two genes that depend on "
         "each other given all the others, and does not say which acts on which.",
+        *on_factors(posterior.factor_summary)[:1],
         "Another run would give the same probabilities, or nearly."
         if posterior.convergence.converged
         else "The sampler has not converged, so these probabilities are only rough.",
@@ -103,7 +126,52 @@ def _network(posterior: Posterior) -> Iterator[Block]:
     caption += " An edge's sign is that of its partial correlation."
     scenes = (network_scene(posterior, drawn, canvas) for canvas in (WIDE, UPRIGHT))
     yield Picture("network", "The most probable edges", caption, *scenes)
-    yield from (_edges(posterior), _genes(posterior))
+    yield _edges(posterior)
+    if posterior.kind != "regulation":
+        yield _genes(posterior)
+
+
+def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
+    best = posterior.regulons(top=TARGETS_LISTED)
+    names = best["target"] + np.where(best["weight"] < 0, " (-)", "")
+    table = pd.DataFrame(
+        {
+            "named": named["source"].value_counts().reindex(posterior.regulators, fill_value=0),
+            "best": best["weight"].abs().groupby(best["source"]).max(),
+            "targets": names.groupby(best["source"]).agg(", ".join),
+        }
+    ).dropna()
+    table = table.nlargest(MOST_GENES_LISTED, ["named", "best"]).reset_index(names="gene")
+    columns = columns_of(
+        table,
+        gene="Regulator",
+        named="Targets named",
+        best="Best probability",
+        targets="Most probable targets",
+    )
+    caption = f"Targets are named at {FDR:.0%} FDR. Those marked (-) fall as their regulator rises."
+    return Table(f"The {counted(len(table), 'leading regulator')}", caption, columns)
+
+
+def _factors(posterior: Posterior) -> Iterator[Block]:
+    summary = posterior.factor_summary
+    yield " ".join(on_factors(summary)[1:])
+    caption = "Each with its two leading genes."
+    draw, size = partial(figures.factors, posterior), size_for(summary["genes"].str[:20].head(12))
+    yield Chart("factors", "The strongest hidden factors", caption, draw, size)
+    table = summary.assign(share=[f"{share:.1%}" for share in summary["variance_share"]])
+    columns = columns_of(
+        table.reset_index(),
+        factor="Factor",
+        share="Variance",
+        genes="Leading genes",
+        follows="Follows",
+    )
+    caption = (
+        "Genes marked (-) fall as the factor rises. A factor may be technical, or the very biology "
+        "that you study; either way it makes no edges."
+    )
+    yield Table(f"The {counted(len(summary), 'hidden factor')}", caption, columns)
 
 
 def _edges(posterior: Posterior) -> Table:
@@ -111,8 +179,8 @@ def _edges(posterior: Posterior) -> Table:
     listed = posterior.select(top=int(np.clip(count, LEAST_EDGES, MOST_EDGES_LISTED)))
     columns = columns_of(
         listed,
-        source="Gene",
-        target="Partner",
+        source="Regulator" if len(posterior.regulators) else "Gene",
+        target="Target" if len(posterior.regulators) else "Partner",
         probability="Probability",
         partial_correlation="Partial corr.",
     )
