@@ -20,7 +20,7 @@ from genewake.stats.fdr import false_discovery_rates
 
 # A gene drives a pathway if it counts this share of what the pathway's best gene does.
 DRIVING = 0.5
-# A pathway is grouped under a better one that has this share of its driving genes.
+# A pathway is no finding of its own if this share of its genes drive better findings.
 SHARED = 0.5
 
 
@@ -119,12 +119,14 @@ def _driving(near: sparse.csr_array, shared: sparse.csr_array) -> sparse.csr_arr
 
 def _leaders(driving: sparse.csr_array) -> np.ndarray:
     """Return the row that leads each row's group. Rows are best first."""
-    drives = sparse.csr_array(
-        (np.ones(driving.nnz), driving.indices, driving.indptr), driving.shape
-    )
-    sizes, leaders = np.diff(drives.indptr), np.full(drives.shape[0], -1)
-    for row in range(len(leaders)):
-        if leaders[row] < 0:
-            covered = drives @ drives[[row]].toarray()[0] >= np.maximum(SHARED * sizes, 1)
-            leaders[covered & (leaders < 0)] = leaders[row] = row
-    return leaders
+    leaders: list[int] = []
+    leader_of, drives = np.arange(driving.shape[0]), np.zeros(driving.shape, bool)
+    taken = np.zeros(driving.shape[1], bool)
+    for row, (start, end) in enumerate(pairwise(driving.indptr)):
+        genes = driving.indices[start:end]
+        if np.count_nonzero(taken[genes]) >= max(SHARED * len(genes), 1):
+            leader_of[row] = leaders[drives[: len(leaders), genes].sum(axis=1).argmax()]
+        else:
+            drives[len(leaders), genes] = taken[genes] = True
+            leaders.append(row)
+    return leader_of

@@ -59,7 +59,8 @@ def match_pathways(
         match, matching = find_genes(network, labels, mapping=table, role="pathways")
         blocks.append((match.by_gene(len(network.genes)) @ (labels.values > 0)).T.sign())
         titles += list(labels.sets)
-        notes += [*labels.notes, *matching]
+        # Or the pathways' genes that were dropped would pass for the user's.
+        notes += [Note(f"Pathways: {one.message}", one.names) for one in (*labels.notes, *matching)]
 
     names, renamed = unique_names(titles)
     members = sparse.vstack(blocks, format="csr", dtype=float)

@@ -23,7 +23,8 @@ def enrichment_methods(enrichment: Enrichment) -> Methods:
         "For each pathway, the sum of closeness over the input genes was compared with its "
         f"distribution on {_PERMUTED}, by importance sampling, and p-values were adjusted by the "
         "Benjamini–Hochberg method.",
-        "A pathway was grouped under a better one that had half or more of its driving genes.",
+        "A pathway was grouped under the better one with most of its driving genes, unless over "
+        "half of those drove no better group.",
     )
 
 
