@@ -41,7 +41,8 @@ def test_a_list_that_hangs_together_is_said_to_and_its_table_says_why(tmp_path):
 
     stored, afresh = (gw.explain(ranking, top=10, contributors=count) for count in (5, 6))
     assert_frame_equal(stored, afresh.groupby("gene").head(5).reset_index(drop=True))
-    named = stored.groupby("gene", sort=False)["positive"].agg(", ".join)
+    slight = stored["share"] < 0.05 * stored.groupby("gene")["share"].transform("max")
+    named = stored[~slight].groupby("gene", sort=False)["positive"].agg(", ".join)
     assert table["contributors"][:10].tolist() == named.tolist()
 
 
@@ -131,3 +132,15 @@ def test_a_set_that_leaves_no_candidate_has_an_empty_table(tmp_path):
     ranking = gw.rank(NETWORK, {"all": COMPLEX, "some": COMPLEX[:9]}, candidates=COMPLEX)
     assert set(ranking.candidates["set"]) == {"some"}
     assert "The best 0 candidates" in reported(ranking, tmp_path).texts
+
+
+def test_gene_sets_alone_serve_every_verb(tmp_path):
+    sets = {"complex": COMPLEX, "family": FAMILY, "rest": list(GENES[:200])}
+    lines = ["\t".join([name, "na", *genes]) + "\n" for name, genes in sets.items()]
+    (tmp_path / "sets.gmt").write_text("".join(lines))
+    network = gw.read_network(tmp_path / "sets.gmt")
+    assert set(gw.rank(network, COMPLEX[:20]).candidates["gene"][:10]) == set(COMPLEX[20:])
+    assert gw.evaluate(network, COMPLEX, baselines=False).table["auroc"].min() == 1
+    assert gw.diagnose(network, COMPLEX).sets["p_value"].item() < 0.01
+    with pytest.raises(gw.InputError, match="network of edges"):
+        gw.rank(network, COMPLEX, method="z")

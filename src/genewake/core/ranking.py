@@ -24,6 +24,8 @@ ROWS_A_CHUNK = 500_000
 ROWS_IN_SUMMARY = 10
 #: How many of each set's best candidates have their contributors listed, and how many each.
 EXPLAINED, CONTRIBUTORS = 100, 5
+#: The table names a contributor that adds at least this part of what the largest does.
+LEAST_NAMED = 0.05
 CANDIDATES_IN_GRAPH = 50
 
 #: From rows of ``set`` and ``gene``, and a count, to the table of :func:`genewake.explain`.
@@ -235,6 +237,8 @@ class Ranking(Result):
         """The contributors as text, by the number of the cell in a table of sets by genes."""
         terms, labels = self.contributors, self.labels
         assert terms is not None
+        largest = terms.groupby(["set", "gene"], sort=False)["share"].transform("max")
+        terms = terms[terms["share"] >= LEAST_NAMED * largest]
         cells = labels.sets.get_indexer(terms["set"]) * len(labels.genes)
         cells += labels.genes.get_indexer(terms["gene"])
         names: dict[int, list[str]] = {}

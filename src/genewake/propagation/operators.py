@@ -21,7 +21,6 @@ DENSE_SECONDS = 1.3e-11
 TILE_ROW_SECONDS = 1.5e-9
 SCATTERED_SECONDS = 1e-9
 STREAMED_SECONDS = 2e-10
-ROUGH_SHARE = 0.3
 
 _SECONDS_A_TASK = 0.1
 _USUAL_PRODUCTS = 40
@@ -67,16 +66,16 @@ class Operator(ABC):
         self.size: int = adjacency.shape[0]
         self.row_sum = row_sum
 
-    def apply(self, columns: np.ndarray | sparse.csc_array, *, rough: bool = False) -> np.ndarray:
-        """Return K times dense or sparse columns. A `rough` product may have only four digits."""
+    def apply(self, columns: np.ndarray | sparse.csc_array) -> np.ndarray:
+        """Return K times dense or sparse columns."""
         count = columns.shape[1]
-        self.expect_columns(count * (ROUGH_SHARE if rough else 1))
+        self.expect_columns(count)
         product = np.empty((self.size, count), order="F")
 
         def fill(some: slice) -> None:
             block = columns[:, some]
             dense = block if isinstance(block, np.ndarray) else block.toarray()
-            product[:, some] = self.multiply(dense.astype(float, copy=False), rough=rough)
+            product[:, some] = self.multiply(dense.astype(float, copy=False))
 
         run_tasks(fill, blocks(count, self.columns_a_task(count)), description="Propagating")
         return product
@@ -130,7 +129,7 @@ class Operator(ABC):
 
     @abstractmethod
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
-        """Return K times a few dense columns, in this thread."""
+        """Return K times a few dense columns, in this thread; if `rough`, to four digits only."""
 
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
         """Write up to sixteen rows of K as the first columns of `tile`."""

@@ -57,7 +57,9 @@ class PublishedScore(Scorer):
             details={"p_value": found.candidate_p_values(candidates)} if tested else {},
             references=moments and reference_table(moments, labels.genes),
             settings=settings,
-            methods=tuple(self._methods(found, tested=tested)),
+            methods=tuple(
+                self._methods(found, permuted=tested, tested=tested and bool(candidates.any()))
+            ),
             notes=tuple(_notes(scores, found, labels)),
         )
 
@@ -120,11 +122,11 @@ class PublishedScore(Scorer):
         )
         raise InputError(msg)
 
-    def _methods(self, found: Propagation, *, tested: bool) -> Iterator[str]:
+    def _methods(self, found: Propagation, *, permuted: bool, tested: bool) -> Iterator[str]:
         yield f"Labels were propagated by {self.kernel.description}."
         yield f"The score was {self.name}{self.source}: {self.meaning}."
-        if tested or self.standardizes:
-            times = f", {found.permutations:,} times" if tested else ""
+        if permuted or self.standardizes:
+            times = f", {found.permutations:,} times" if permuted else ""
             yield (
                 f"The null model permutes the labels {NULL_DESCRIPTIONS[null_name(self.null)]}"
                 f"{times} (Picart-Armada et al. 2020)."
