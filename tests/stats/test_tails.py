@@ -107,3 +107,12 @@ def test_a_sum_that_cannot_move_has_a_p_value_of_1():
     rows = np.array([[0.0] * 6, [3, 1, 4, 1, 0, 0], [2] * 6])
     tails = PermutationTails(labels, np.array([0, 0, 1, 1, 2, 2]))
     assert tails(rows)[:, 0] == pytest.approx(1, abs=0.01)
+
+
+def test_a_rare_huge_weight_keeps_its_share_of_the_tail():
+    rng = np.random.default_rng(5)
+    labels = (np.arange(5000) < 10) * 1.0
+    rows = 1e-5 * (rng.normal(size=(20, 5000)) + 3 * labels)
+    rows[:, -1] = 0.1
+    found = PermutationTails(labels[:, None], np.zeros(5000, int))(rows)[:, 0]
+    assert np.abs(np.log(found / (10 / 5000))).max() < FACTOR

@@ -15,6 +15,10 @@ from genewake.stats.levels import Levels
 RELATIVE_ERROR = 0.1
 BATCH, MOST_BATCHES = 128, 128
 FEWEST_HEAVY = 32
+# Draws that stay far below the sum agree closely, and say nothing of the tail.
+FEWEST_NEAR = 20
+# In gaps from the usual sum to the observed. The margin is for the terms that set a draw back.
+CAP = 1.25
 # Three moments describe a light gene as long as the tilt changes its odds by less than e to this.
 LIGHT_TILT = 0.7
 # Sums this close, relative to their terms, are a tie. The light genes' variance is a difference,
@@ -200,30 +204,65 @@ def _find_tilt(
     Also return each heavy gene's chance of each level, and the levels' expected counts among the
     light genes.
     """
-    width = 0
-    for stratum in range(len(problem.light)):
-        width = max(width, problem.level_starts[stratum + 1] - problem.level_starts[stratum])
-    chances, rest = np.zeros((len(problem.weights), width)), np.zeros(len(problem.counts))
+    terms, largest = _capped_terms(problem, observed)
+    chances, rest = np.zeros(terms.shape), np.zeros(len(problem.counts))
     prices, low, high = problem.counts.copy(), 0.0, math.inf
-    # A rare label makes the variance under no tilt tiny, and Newton's first steps far too long.
-    unit = 1 / (np.abs(problem.weights).max() * np.abs(problem.means).max() + 1e-300)
     for step in range(60):
-        mean, variance = _tilted_moments(problem, tilt, prices, chances, rest)
+        mean, variance = _tilted_moments(problem, terms, tilt, prices, chances, rest)
         gap = observed - mean
         if gap * gap <= 0.05 * variance or (tilt == 0 and gap < 0) or step == 59:
             break
         low, high = (tilt, high) if gap > 0 else (low, tilt)
         if high - low < 0.02 * tilt:
             break
-        tilt = min(tilt + gap / (variance + 1e-300), 1.5 * tilt + 4 * unit)
+        # A rare label makes the variance under no tilt tiny, and Newton's first steps far too long.
+        tilt = min(tilt + gap / (variance + 1e-300), 1.5 * tilt + 4 / largest)
         if not low < tilt < high:
             tilt = (low + high) / 2
     return tilt, chances, rest
 
 
 @compiled
+def _capped_terms(problem: Problem, observed: float) -> tuple[np.ndarray, float]:
+    """Return what each heavy gene adds at each level, up to what reaches the sum by itself.
+
+    Without the cap, a rare and huge term would make up the mean while it is hardly ever drawn,
+    although it may hold most of the tail. Also return the largest step from a usual term.
+    """
+    weights, heavy_starts, light, level_starts, counts, means, variances = problem
+    usual, width = np.zeros(len(weights)), 0
+    gap, light_variance = observed, 0.0
+    for stratum in range(len(light)):
+        first, last = level_starts[stratum], level_starts[stratum + 1]
+        width, commonest = max(width, last - first), first
+        size = light[stratum, 0] + heavy_starts[stratum + 1] - heavy_starts[stratum] + 1e-300
+        for level in range(first, last):
+            commonest = level if counts[level] > counts[commonest] else commonest
+            spread = means[level] ** 2 + variances[level]
+            light_variance += light[stratum, 2] * spread * counts[level] / size
+        for gene in range(heavy_starts[stratum], heavy_starts[stratum + 1]):
+            usual[gene] = weights[gene] * means[commonest]
+            gap -= usual[gene]
+    cap = CAP * (gap + math.sqrt(light_variance)) if gap > 0 else math.inf
+    terms, largest = np.zeros((len(weights), width)), 1e-300
+    for stratum in range(len(light)):
+        first, last = level_starts[stratum], level_starts[stratum + 1]
+        for gene in range(heavy_starts[stratum], heavy_starts[stratum + 1]):
+            for level in range(first, last):
+                step = min(max(weights[gene] * means[level] - usual[gene], -cap), cap)
+                terms[gene, level - first] = usual[gene] + step
+                largest = max(largest, abs(step))
+    return terms, largest
+
+
+@compiled
 def _tilted_moments(
-    problem: Problem, tilt: float, prices: np.ndarray, chances: np.ndarray, rest: np.ndarray
+    problem: Problem,
+    terms: np.ndarray,
+    tilt: float,
+    prices: np.ndarray,
+    chances: np.ndarray,
+    rest: np.ndarray,
 ) -> tuple[float, float]:
     """Return the sum's mean and variance under a tilt, and fill `chances` and `rest`.
 
@@ -240,9 +279,9 @@ def _tilted_moments(
         if start == stop and light_count == 0:
             continue
         for gene in range(start, stop):
-            best = means[first + width - 1] if weights[gene] > 0 else means[first]
+            best = max(terms[gene, 0], terms[gene, width - 1])
             for level in range(width):
-                exponent = tilt * weights[gene] * (means[first + level] - best)
+                exponent = tilt * (terms[gene, level] - best)
                 chances[gene, level] = math.exp(max(exponent, -300.0)) if exponent else 1.0
         for turn in range(40):
             total = 0.0
@@ -277,20 +316,21 @@ def _tilted_moments(
         variance += light[stratum, 2] * spread
         all_spread, leaning = light_count * spread + 1e-300, 0.0
         for gene in range(start, stop):
-            total, label, squares, within = 1e-300, 0.0, 0.0, 0.0
+            total, label, squares, term, term_squares, both = 1e-300, 0.0, 0.0, 0.0, 0.0, 0.0
             for level in range(width):
                 chances[gene, level] *= prices[first + level]
                 total += chances[gene, level]
             for level in range(width):
                 chances[gene, level] /= total
-                label += chances[gene, level] * means[first + level]
-                squares += chances[gene, level] * means[first + level] ** 2
-                within += chances[gene, level] * variances[first + level]
-            spread = max(squares - label * label, 0.0) + within
-            mean += weights[gene] * (label + tilt * weights[gene] * within)
-            variance += weights[gene] ** 2 * spread
-            all_spread += spread
-            leaning += weights[gene] * spread
+                chance, own, adds = chances[gene, level], means[first + level], terms[gene, level]
+                label, squares = label + chance * own, squares + chance * own * own
+                term, term_squares = term + chance * adds, term_squares + chance * adds * adds
+                both += chance * own * adds
+                within = chance * variances[first + level] * weights[gene] ** 2
+                mean, variance = mean + tilt * within, variance + within
+            mean, variance = mean + term, variance + term_squares - term * term
+            all_spread += max(squares - label * label, 0.0)
+            leaning += both - label * term
         # The stratum's total is fixed, which takes this much from the variance.
         variance -= leaning * leaning / all_spread
     return mean, max(variance, 0.0)
@@ -321,7 +361,7 @@ def _sample(
     cut, whole, passed, appeal, label, within = (
         state[4], state[5], state[6], state[7], state[8], state[9]
     )  # fmt: skip
-    found = found_squares = bound = scale = 0.0
+    found = found_squares = bound = scale = near = 0.0
     for batch in range(MOST_BATCHES):
         state[:4] = 0.0
         ratio[:] = 1.0
@@ -380,6 +420,7 @@ def _sample(
 
         for draw in range(BATCH):
             short = observed - total[draw]
+            near += short - tilt * second[draw] <= math.sqrt(second[draw])
             term = ratio[draw] * _three_moment_tail(short, second[draw], third[draw])
             # In units of the largest term, whose square may be too small for a float.
             if term > scale:
@@ -394,7 +435,7 @@ def _sample(
         drawn = (batch + 1) * BATCH
         # Half the error for a first batch, whose own spread is known only roughly.
         allowed = RELATIVE_ERROR if batch else RELATIVE_ERROR / 2
-        if found > 0 and found_squares / found**2 - 1 / drawn <= allowed**2:
+        if near >= FEWEST_NEAR and found > 0 and found_squares / found**2 - 1 / drawn <= allowed**2:
             break
     # If no draw reached the sum, Chernoff's bound is what is known of it.
     return (found * scale if found > 0 else bound) / drawn

@@ -32,9 +32,8 @@ PERMUTATIONS = 1000
 NOISE = 0.2
 # So small that it only orders the genes which the regression leaves tied.
 DIFFUSION_SHARE = 0.005
-# A network starts with the credit of this many genes found, which keeps short lists' weights equal.
-PRIOR_CREDIT = 1.0
-WEIGHT_POWER = 2
+# Weights go as a power of the credit. A list of HALF_TRUSTED genes gets half of that power.
+WEIGHT_POWER, HALF_TRUSTED = 2.5, 10
 # Labels can be moved back into place exactly only where a gene's row of the kernel is at hand.
 SMALL_STRATUM = 50
 # So few candidates' rows cost less than the permutations that would sort them out.
@@ -287,11 +286,13 @@ def _network_weights(
     spread = np.sqrt(np.sum(centered**2, axis=0) / labeled.sum(axis=0))
     found = (predictions / spread).clip(0, 1)
     by_chance = np.einsum("ngs,gs->ns", found, labeled) / labeled.sum(axis=0)
+    leading = _leading(labels)
     credit = np.column_stack(
         [
             found[:, genes, position].sum(axis=1) - len(genes) * by_chance[:, position]
-            for position, genes in enumerate(_leading(labels))
+            for position, genes in enumerate(leading)
         ]
     )
-    weights = (PRIOR_CREDIT + credit.clip(0)) ** WEIGHT_POWER
+    trust = 1 / (1 + (HALF_TRUSTED / np.array([len(genes) for genes in leading])) ** 2)
+    weights = (1 + credit.clip(0)) ** (WEIGHT_POWER * trust)
     return weights / weights.sum(axis=0)
