@@ -138,3 +138,16 @@ def test_one_wild_sample_among_few_makes_no_edges():
     values[2] += 6 * rng.normal(size=40)
     found = rough_infer(values, steps=300_000)
     assert found.select(fdr=0.1).empty
+
+
+def test_mapped_genes_match_regulators_and_a_known_network_by_either_name():
+    tree = simulation.uniform_tree(12)
+    mapping = {gene: f"Symbol{number}" for number, gene in enumerate(tree.genes)}
+    found = gw.infer(
+        simulation.tree_expression(tree, samples=40),
+        mapping=mapping,
+        known=tree,
+        regulators=tree.genes,
+    )
+    assert set(found.regulators) == set(mapping.values())
+    assert found.record.settings["known_edges"] == 11

@@ -12,7 +12,7 @@ from genewake import io
 from genewake.core.errors import InputError
 from genewake.core.expression import Expression
 from genewake.core.network import Network
-from genewake.core.record import Note, counted
+from genewake.core.record import Note
 from genewake.inference.preparation.data import keys_of
 from genewake.io.labels.identifiers import gene_mask
 
@@ -36,20 +36,28 @@ def find_regulators(
     except InputError as error:
         msg = f"The regulators do not fit the expression's genes. {error}"
         raise InputError(msg) from None
-    is_regulator = genes.isin(unlinked.genes[found])
-    note = Note(f"Found {counted(int(is_regulator.sum()), 'regulator')} among the genes")
-    return is_regulator, [*notes, note]
+    return genes.isin(unlinked.genes[found]), notes
+
+
+def _names_in(network: Network, expression: Expression) -> pd.Index:
+    """Return each gene's name, or another identifier of it if only that is in the network."""
+    genes, aliases = expression.genes, expression.aliases
+    if aliases is None:
+        return genes
+    usable = aliases[aliases.index.isin(network.genes) & ~aliases.isin(network.genes)]
+    other_names = dict(zip(usable, usable.index, strict=True))
+    return genes.map(lambda gene: other_names.get(gene, gene))
 
 
 def find_known_pairs(
-    network: Network | None, genes: pd.Index, is_regulator: np.ndarray
+    network: Network | None, expression: Expression, is_regulator: np.ndarray
 ) -> tuple[np.ndarray, list[Note]]:
     """Return the keys of the known network's edges that may be edges here."""
     if network is None:
         return np.empty(0, np.int64), []
     try:
         positions, matching = io.match_genes(
-            network, genes, role="expression", suggest_mapping=False
+            network, _names_in(network, expression), role="expression", suggest_mapping=False
         )
     except InputError as error:
         msg = f"The known network does not fit the expression. {error}"
@@ -58,7 +66,7 @@ def find_known_pairs(
     links = network.adjacency[positions[found]][:, positions[found]].tocoo()
     first, second = found[links.row], found[links.col]
     usable = (first < second) & (is_regulator[first] | is_regulator[second])
-    keys = np.sort(keys_of(first[usable], second[usable], len(genes)))
+    keys = np.sort(keys_of(first[usable], second[usable], len(is_regulator)))
     message = (
         f"Used the {len(keys):,} of the known network's {network.adjacency.nnz // 2:,} edges that "
         "can be edges here, each alike"

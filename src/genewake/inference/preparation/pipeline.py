@@ -79,7 +79,7 @@ def prepare_data(expression: Expression, asked: Preparation) -> tuple[PreparedDa
     )
     genes, notes = expression.genes, list(expression.notes)
     is_regulator = np.ones(len(genes), bool) if regulators is None else genes.isin(regulators)
-    known, known_notes = knowledge.find_known_pairs(asked.known, genes, is_regulator)
+    known, known_notes = knowledge.find_known_pairs(asked.known, expression, is_regulator)
     if covariates:
         methods.append(f"These covariates were regressed out: {', '.join(covariates)}.")
     if absent := int(np.isnan(expression.values).sum()):
