@@ -25,7 +25,9 @@ def compiled(function: Any = None, /, **options: Any) -> Any:
     """
     if function is None:
         return functools.partial(compiled, **options)
-    dispatcher = numba.njit(function, **{"nogil": True, "error_model": "numpy", **options})
+    # No function is passed as a value, and a wrapper for that would only take time to compile.
+    usual = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(function, **(usual | options))
     # Each process compiles for itself where no folder is writable, or Numba's cache has changed.
     with contextlib.suppress(RuntimeError, AttributeError):
         dispatcher._cache = _PackageCache(function)

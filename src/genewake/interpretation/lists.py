@@ -20,7 +20,6 @@ from genewake.ranking.prepared import PreparedNetwork
 from genewake.stats.tails import PermutationTails
 
 FEWEST_GENES = 3
-FEWEST_HUBS = 25
 
 
 class Sums(NamedTuple):
@@ -120,10 +119,7 @@ class GeneLists(NamedTuple):
 
 def gene_lists(prepared: PreparedNetwork, labels: MatchedLabels, seed: int) -> GeneLists:
     """Take the sets apart, and pair each with its null."""
-    strata = [
-        _with_hubs_apart(coarse, prepared.degrees)
-        for coarse in null_strata(prepared, labels.backgrounds, "degree")
-    ]
+    strata = null_strata(prepared, labels.backgrounds, "degree")
     lists, notes, short = [], [], []
     for position, is_list in enumerate(names_genes(labels)):
         name, column = str(labels.sets[position]), labels.column(position)
@@ -143,15 +139,3 @@ def gene_lists(prepared: PreparedNetwork, labels: MatchedLabels, seed: int) -> G
         )
         notes.append(Note(message, tuple(short)))
     return GeneLists(labels, lists, tuple(notes))
-
-
-def _with_hubs_apart(strata: Strata, degrees: np.ndarray) -> Strata:
-    """Halve the stratum of the hubs, and its upper half again, down to `FEWEST_HUBS`.
-
-    Their degrees differ severalfold, so a list that favors hubs would lie near pathways of hubs.
-    """
-    codes, hubs = strata.codes.copy(), np.flatnonzero(strata.codes == 0)
-    while len(hubs) >= 2 * FEWEST_HUBS:
-        hubs = hubs[degrees[hubs] > np.median(degrees[hubs])]
-        codes[hubs] = codes.max() + 1
-    return given_strata(strata.labeled, codes)

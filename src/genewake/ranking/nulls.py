@@ -10,7 +10,13 @@ from genewake.core.errors import InputError, choose
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
 from genewake.io import match_genes
-from genewake.propagation.nulls.strata import Strata, degree_strata, given_strata, uniform_strata
+from genewake.propagation.nulls.strata import (
+    Strata,
+    degree_strata,
+    given_strata,
+    uniform_strata,
+    with_hubs_apart,
+)
 from genewake.ranking.kinds import GroupsLike, MappingLike
 from genewake.ranking.prepared import PreparedNetwork
 
@@ -50,14 +56,17 @@ def as_null(
     return choose("null model", null, ("uniform", "degree"))
 
 
-def null_strata(prepared: PreparedNetwork, backgrounds: np.ndarray, null: Null) -> list[Strata]:
+def null_strata(
+    prepared: PreparedNetwork, backgrounds: np.ndarray, null: Null, *, hubs_apart: bool = True
+) -> list[Strata]:
     """Return the strata that `null` makes of each background."""
     if isinstance(null, GeneGroups):
         _require_cover(prepared.network, null.codes, np.logical_or.reduce(backgrounds))
         return [given_strata(background, null.codes) for background in backgrounds]
     if null == "uniform":
         return [uniform_strata(background) for background in backgrounds]
-    return [degree_strata(background, prepared.degrees) for background in backgrounds]
+    pooled = [degree_strata(background, prepared.degrees) for background in backgrounds]
+    return [with_hubs_apart(each, prepared.degrees) for each in pooled] if hubs_apart else pooled
 
 
 def null_name(null: Null) -> str:

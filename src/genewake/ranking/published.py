@@ -27,6 +27,8 @@ _shared: weakref.WeakKeyDictionary[Setup, dict[str, _Found]] = weakref.WeakKeyDi
 class PublishedScore(Scorer):
     """A formula on the product K y and its permutation null."""
 
+    # A z-score needs strata that are large enough to have a variance.
+    hubs_apart = False
     takes: ClassVar[Literal["any", "binary", "not negative"]] = "any"
     permutes: ClassVar = False
     standardizes: ClassVar = False

@@ -96,6 +96,8 @@ class Scorer(ABC):
         The score's name, and the words that complete "The score is".
     usual_null : str
         Where labels are permuted unless the user says.
+    hubs_apart : bool
+        Whether the null by degree divides the best-connected genes more finely.
     averages_graphs : bool
         Whether, on a posterior, the score is the mean over its graphs. Otherwise it is taken on
         the network of probabilities, and the graphs give only the intervals of the ranks.
@@ -122,6 +124,7 @@ class Scorer(ABC):
     name: str
     meaning: str
     usual_null = "uniform"
+    hubs_apart = True
     averages_graphs = True
     kernel_on_graphs: Kernel | None = None
     lists_contributors = False
@@ -136,7 +139,7 @@ class Scorer(ABC):
     def null_scores(self, labels: MatchedLabels, count: int) -> Iterator[np.ndarray]:
         """Yield the scores of `count` permutations of the first set, as genes by a batch."""
         own = labels.backgrounds[labels.background_of[:1]]
-        (strata,) = null_strata(self.setup.prepared, own, self.null)
+        strata = self.strata(labels)[labels.background_of[0]]
         values, rng = np.nan_to_num(labels.column(0)), np.random.default_rng(self.setup.seed)
         for batch in blocks(count, NULL_SCORES_A_BATCH):
             sets = pd.RangeIndex(batch.start, batch.stop)
@@ -203,7 +206,9 @@ class Scorer(ABC):
 
     def strata(self, labels: MatchedLabels) -> list[Strata]:
         """Return the null's strata for each of the labels' backgrounds."""
-        return null_strata(self.setup.prepared, labels.backgrounds, self.null)
+        return null_strata(
+            self.setup.prepared, labels.backgrounds, self.null, hubs_apart=self.hubs_apart
+        )
 
 
 def terms_by_rows(

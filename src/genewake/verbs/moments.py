@@ -84,7 +84,7 @@ def null_covariance(
     chosen = as_null(prepared.network, null) or "uniform"
     if labels is None:
         mask, _ = gene_mask(prepared.network, background, suggest_mapping=False)
-        (strata,) = null_strata(prepared, mask[None], chosen)
+        (strata,) = null_strata(prepared, mask[None], chosen, hubs_apart=False)
         variances = np.ones(strata.count)
     else:
         matched = match_labels(
@@ -93,7 +93,7 @@ def null_covariance(
         if len(matched.sets) > 1:
             msg = f"The covariance is for one set of labels, and these have {len(matched.sets):,}."
             raise InputError(msg)
-        (strata,) = null_strata(prepared, matched.backgrounds, chosen)
+        (strata,) = null_strata(prepared, matched.backgrounds, chosen, hubs_apart=False)
         variances = label_moments(matched.values, strata)[1][:, 0] / np.maximum(strata.sizes - 1, 1)
 
     covariance = score_covariance(prepared.null_model().operator, positions, strata, variances)

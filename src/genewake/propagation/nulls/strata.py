@@ -9,6 +9,7 @@ from genewake.propagation.sparse_rows import entries
 
 UNLABELED = -1
 DEGREE_STRATUM_SIZE = 100
+FEWEST_HUBS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,3 +85,14 @@ def degree_strata(background: np.ndarray, degrees: np.ndarray) -> Strata:
         if filled >= least:
             stratum, filled = stratum + 1, 0
     return given_strata(background, np.minimum(stratum_of_degree, max(stratum - 1, 0))[degrees])
+
+
+def with_hubs_apart(strata: Strata, degrees: np.ndarray) -> Strata:
+    """Halve the first of the `degree_strata`, and its upper half again, down to `FEWEST_HUBS`.
+
+    Its degrees differ severalfold, so a list that favors hubs would seem to hang together.
+    """
+    codes, hubs = strata.codes.copy(), np.flatnonzero(strata.codes == 0)
+    while len(hubs := hubs[degrees[hubs] > np.median(degrees[hubs])]) >= FEWEST_HUBS:
+        codes[hubs] = codes.max() + 1
+    return given_strata(strata.labeled, codes)

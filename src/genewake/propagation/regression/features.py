@@ -18,17 +18,16 @@ def features_of(network: Network, power: float = FEATURE_POWER) -> sparse.csr_ar
 
     A gene counts among its own neighbors, so that two genes with an edge share each other.
     """
-    if network.sets is not None:
-        members = sparse.csr_array(network.sets, dtype=float)
-        linked = np.diff(members.indptr) > 0
-    else:
-        weights = network.adjacency.data
-        linked = np.diff(network.adjacency.indptr) > 0
-        if not linked.any():
-            return network.adjacency
-        # The edge that a unit of weight typically lies on, whatever the number of faint ones.
-        typical = np.exp(np.average(np.log(weights), weights=weights))
-        members = network.adjacency / typical + sparse.diags_array(linked * 1.0)
+    parts = [] if network.sets is None else [sparse.csr_array(network.sets, dtype=float)]
+    strongest = network.adjacency.max(axis=1).toarray().ravel()
+    if strongest.any():
+        # Weights count in the median gene's strongest edge, whatever the number of faint ones.
+        unit = np.median(strongest[strongest > 0])
+        parts.append(network.adjacency / unit + sparse.diags_array((strongest > 0) * 1.0))
+    if not parts:
+        return network.adjacency
+    members = sparse.hstack(parts, format="csr")
+    linked = members.sum(axis=1) > 0
     sizes = np.maximum(members.sum(axis=0), 1)
     features = members @ sparse.diags_array(sizes**-power)
     squares = np.where(linked, features.power(2).sum(axis=1), 1)
