@@ -33,7 +33,9 @@ def test_closeness_and_affinity_follow_their_formulas(count):
 
     for members, found in zip(sets, proximity.closeness(as_rows(sets, SIZE)), strict=True):
         near, expected = kernel[:, members].sum(axis=1), chance[:, members].sum(axis=1)
-        slow = np.clip((near - expected) / (0.7 * near[members].mean() + 5 * expected), 0, 1)
+        slow = np.clip(
+            (near - expected) / (0.7 * near[members].mean() + SIZE ** (1 / 6) * expected), 0, 1
+        )
         slow[members] = 1
         assert_allclose(found, slow, atol=1e-5)
     slow = np.log(np.maximum(kernel / chance / SIZE**0.2, 1))

@@ -18,12 +18,19 @@ def test_two_disjoint_tens_of_one_complex_meet_in_it():
     assert shared.p_value < 1e-4
     assert shared.observed > 3 * shared.expected
     assert shared.observed == shared.table["given_in"].notna().sum()
-    assert shared.table["gene"].isin(complex_(4)).mean() > 0.7
+    assert shared.table["gene"].isin(complex_(4)).sum() >= 22
     assert set(shared.table["gene"][shared.table["given_in"].isna()]) & set(complex_(4)[20:])
-    assert (shared.table[["first_score", "second_score"]] >= 0.5).all(axis=None)
+    assert (shared.table[["first_score", "second_score"]] > 0).all(axis=None)
     assert set(shared.subnetwork.genes) == set(shared.table["gene"])
     assert str(shared).startswith("left and right converge")
     assert colocalize(SECOND, FIRST).p_value == shared.p_value
+
+
+def test_a_small_network_has_shared_genes_too():
+    network = planted.network().among(np.arange(planted.GENES) < 4 * planted.SIZE)
+    shared = gw.colocalize(network, complex_(1)[:10], complex_(1)[10:20])
+    assert shared.converges
+    assert shared.observed >= 12
 
 
 def test_two_complexes_that_lie_apart_do_not_converge():

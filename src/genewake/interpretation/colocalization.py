@@ -9,10 +9,13 @@ from genewake.core.errors import InputError
 from genewake.core.findings.colocalization import BOTH, Colocalization, InBoth
 from genewake.core.record import counted
 from genewake.interpretation.lists import FEWEST_GENES, GeneList, GeneLists
-from genewake.interpretation.proximity import NEAR, as_rows, proximity_of
+from genewake.interpretation.proximity import as_rows, proximity_of
 from genewake.ranking.prepared import PreparedNetwork
 
 SIDES = ("first", "second")
+# So many genes lie near a list for each of its own, up to this share of the network. A fixed
+# closeness would do on STRING, but in a dense or a small network hardly a gene reaches it.
+NEAR_A_GENE, MOST_NEAR = 5, 0.1
 
 
 def colocalization_of(
@@ -37,7 +40,7 @@ def colocalization_of(
         _require_own_genes(each, len(both))
     proximity, members = proximity_of(prepared), as_rows([each.genes for each in apart], len(genes))
     scores = proximity.closeness(members)
-    near = scores >= NEAR
+    near = np.array([_neighborhood(*own) for own in zip(scores, apart, strict=True)])
     sides = pd.DataFrame(
         [
             {
@@ -55,8 +58,8 @@ def colocalization_of(
     given_in = np.full(len(genes), None)
     for side, each in zip(SIDES, pair, strict=True):
         given_in[each.genes] = side
-    given_in[both], scores[:, both] = BOTH, 1
-    shared = np.flatnonzero((scores >= NEAR).all(axis=0))
+    given_in[both], scores[:, both], near[:, both] = BOTH, 1, True
+    shared = np.flatnonzero(near.all(axis=0))
     # Many genes have the greatest closeness, so the order is by the weaker proximity, uncapped.
     weaker = np.where(members.toarray(), np.inf, proximity.to_sets(members)).min(axis=0)
     shared = shared[np.lexsort((-weaker[shared], pd.isna(given_in[shared])))]
@@ -72,6 +75,14 @@ def colocalization_of(
     return Colocalization(
         table, sides, _in_both(first, second, len(both)), prepared.network, record
     )
+
+
+def _neighborhood(closeness: np.ndarray, gene_list: GeneList) -> np.ndarray:
+    """Mark a list's genes and the closest others, ties together, of those closer than chance."""
+    size = len(gene_list.genes)
+    others = min(NEAR_A_GENE * size, max(size, round(MOST_NEAR * len(closeness))))
+    least = np.sort(closeness)[-min(size + others, len(closeness))]
+    return (closeness >= least) & (closeness > 0)
 
 
 def _require_own_genes(gene_list: GeneList, in_both: int) -> None:

@@ -11,15 +11,12 @@ from genewake.core.tasks import run_tasks
 from genewake.propagation.operators import blocks
 from genewake.ranking.prepared import PreparedNetwork
 
-# A gene this close to a set is said to lie near it.
-NEAR = 0.5
 ROWS_A_TASK = 64
 
 # Each gene is a neighbor of its own, so an edge counts 2 · 0.15 of a step beside two-step paths.
 _SELF = 0.15
-# A gene counts in full from this share of a member's mean proximity to the other members, plus so
-# many times its own by chance. The second part decides where the members are scattered.
-_OF_MEMBERS, _TIMES_CHANCE = 0.7, 5
+# A gene counts in full from this share of a member's mean proximity to the other members.
+_OF_MEMBERS = 0.7
 
 
 class Proximity:
@@ -54,8 +51,9 @@ class Proximity:
     def closeness(self, members: sparse.csr_array) -> np.ndarray:
         """Return, as sets by genes, how far each gene can stand for a member, from 0 to 1.
 
-        It is (S − E) / (0.7 M + 5 E), clipped, for a proximity S that would be E by chance and is M
-        for the mean member. A member has 1. The cap keeps one hub from deciding a sum.
+        It is (S − E) / (0.7 M + n^(1/6) E), clipped, for a proximity S that would be E by chance
+        and is M for the mean member. A member has 1. The cap keeps one hub from deciding a sum, and
+        the last term sets the scale where the members are scattered.
         """
         near, places = self.to_sets(members), members.nonzero()
         typical = np.bincount(places[0], near[places]).clip(0) / members.sum(axis=1)
@@ -63,7 +61,7 @@ class Proximity:
         # A gene that is linked to nothing has no reach.
         chance = np.outer(shares, self.reach) + np.finfo(np.float32).tiny
         near -= chance
-        chance *= _TIMES_CHANCE
+        chance *= len(self.reach) ** (1 / 6)
         chance += _OF_MEMBERS * typical[:, None].astype(np.float32)
         near /= chance
         near[places] = 1

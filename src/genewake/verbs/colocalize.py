@@ -32,7 +32,7 @@ def colocalize(
         As for :func:`genewake.enrich`.
     first, second
         One set each, in any form that :func:`genewake.rank` takes; or two sets in `first`. Of
-        continuous labels, the highest (up to 200) count.
+        continuous labels, the genes with the highest count.
     background : iterable of genes, optional
         The genes that could have been in either input. A table of results brings its own.
     first_background, second_background : iterable of genes, optional
