@@ -13,6 +13,9 @@ from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# No function is passed as a value, and a wrapper for that would only take time to compile.
+_USUAL: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 @overload
 def compiled(function: Function, /) -> Function: ...
@@ -25,13 +28,20 @@ def compiled(function: Any = None, /, **options: Any) -> Any:
     """
     if function is None:
         return functools.partial(compiled, **options)
-    # No function is passed as a value, and a wrapper for that would only take time to compile.
-    usual = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(function, **(usual | options))
+    dispatcher = numba.njit(function, **(_USUAL | options))
     # Each process compiles for itself where no folder is writable, or Numba's cache has changed.
     with contextlib.suppress(RuntimeError, AttributeError):
         dispatcher._cache = _PackageCache(function)
     return dispatcher
+
+
+def compiled_part(function: Any = None, /, **options: Any) -> Any:
+    """Compile a function that allocates nothing, and that only compiled code may call.
+
+    With no entry from Python and no counting of references, it compiles in half the time.
+    """
+    part = numba.njit(**_USUAL, no_cpython_wrapper=True, _nrt=False, **options)
+    return part if function is None else part(function)
 
 
 class _PackageCache(FunctionCache):

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from genewake.stats.levels import pool_levels
+from genewake.stats.tail_work import new_work
 
 # A prime, so that the windows which different genes read never start at the same place.
 UNIFORMS = 65_521
@@ -60,15 +61,17 @@ class PermutationTails:
 
         shape = len(rows), self._labels.shape[1]
         p_values = np.full(shape, np.nan)
-        labels = self._labels
+        labels, rows = self._labels, np.ascontiguousarray(rows, float)
+        width = int(np.diff(self._levels.starts).max())
         fill_tails(
-            np.ascontiguousarray(rows, float),
+            rows,
+            rows.view(np.int64),
             np.full(len(rows), -1) if held is None else np.asarray(held, np.int64),
             np.ones(shape, bool) if wanted is None else np.ascontiguousarray(wanted, bool),
             (labels.indptr.astype(np.int64), labels.indices.astype(np.int64), labels.data),
             self._strata,
             self._levels,
-            self._uniforms,
+            *new_work(len(self._strata), self._strata.max() + 1, width, self._uniforms),
             p_values,
         )
         return np.clip(p_values, np.finfo(float).tiny, 1)
