@@ -36,6 +36,9 @@ class Labels:
         From a test, genes by sets: −log10 of the p-value (or else of the FDR) of each labeled gene.
     may_be_seeds : bool
         Whether the labels are all positive weights. If they are few, all other genes are 0.
+    changes : pandas.Series or None
+        From a single comparison, the log2 fold change or other signed effect of each of `genes`,
+        named as a figure's key should name it.
     """
 
     genes: pd.Index
@@ -48,6 +51,7 @@ class Labels:
     positions: pd.DataFrame | None = None
     evidence: sparse.csc_array | None = None
     may_be_seeds: bool = False
+    changes: pd.Series | None = None
 
     def __repr__(self) -> str:
         return f"Labels of {counted(len(self.genes), 'gene')} in {counted(len(self.sets), 'set')}"
@@ -81,6 +85,8 @@ class MatchedLabels:
         ``start`` and ``end`` (floats). All are missing for a gene that the table does not place.
     evidence : scipy.sparse.csc_array or None
         From a test, genes by sets: −log10 of the p-value (or else of the FDR) of each labeled gene.
+    changes : pandas.Series or None
+        From a single comparison, by network gene: the log2 fold change or other signed effect.
     """
 
     genes: pd.Index
@@ -94,6 +100,7 @@ class MatchedLabels:
     notes: tuple[Note, ...] = ()
     positions: pd.DataFrame | None = None
     evidence: sparse.csc_array | None = None
+    changes: pd.Series | None = None
 
     @property
     def binary(self) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The account that goes with every input and result: what was done, and what was left out."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -19,6 +19,8 @@ DEFAULT_SEED = 0
 class Note:
     """One sentence on what was read, changed or dropped, with all the names that it concerns.
 
+    A note on the reading of an input has its `source`: what it holds and where it is from.
+
     Examples
     --------
     >>> print(Note("2 genes are not in the network", ("ABC1", "XYZ")))
@@ -29,6 +31,7 @@ class Note:
 
     message: str
     names: tuple[str, ...] = ()
+    source: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         return f"{self.message}: {some_of(self.names)}." if self.names else f"{self.message}."
@@ -45,6 +48,12 @@ class Record:
     seed: int
     notes: tuple[Note, ...] = ()
     version: str = __version__
+
+    @property
+    def data(self) -> str:
+        """A sentence that names the inputs, as far as they were read by name."""
+        sources = dict.fromkeys(note.source for note in self.notes if note.source)
+        return f"Data: {'; '.join(sources)}." if sources else ""
 
 
 def seed_of(rng: Rng) -> int:

@@ -38,7 +38,14 @@ def truth_trials(
     trials, skipped, notes = against_truth(
         labels, as_binary(matched), allowed, rank_positives=rank_positives
     )
-    read = [Note(f"In the truth: {note.message}", note.names) for note in matched.notes]
+    read = [
+        Note(
+            f"In the truth: {note.message}",
+            note.names,
+            note.source and f"as the truth, {note.source}",
+        )
+        for note in matched.notes
+    ]
     return trials, skipped, read + notes
 
 

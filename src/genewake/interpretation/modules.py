@@ -55,7 +55,8 @@ def modules_of_lists(
             table = table.join(carried.rename(columns={name: f"input_{name}" for name in table}))
         parts.append((table, summary))
     record = lists.record(prepared, pathways.notes if pathways else (), permutations=searches)
-    return _result(prepared, parts, {one.name: len(one.genes) for one in lists.tested}, record)
+    sizes = {one.name: len(one.genes) for one in lists.tested}
+    return _result(prepared, parts, sizes, record, labels.changes)
 
 
 def modules_of_network(
@@ -193,8 +194,9 @@ def _result(
     parts: list[tuple[pd.DataFrame, pd.DataFrame]],
     sets: dict[str, int],
     record: Record,
+    changes: pd.Series | None = None,
 ) -> Modules:
     # Pandas lets an empty part change the types of the columns.
     filled = [part for part in parts if len(part[1])] or parts[:1]
     table, summary = (pd.concat(each, ignore_index=True) for each in zip(*filled, strict=True))
-    return Modules(table, summary, sets, prepared.network, record)
+    return Modules(table, summary, sets, prepared.network, record, changes)

@@ -36,7 +36,9 @@ def unite(networks: dict[str, PreparedNetwork], mapping: MappingLike | None) -> 
         places = genes.get_indexer(names[name])
         layers[name] = _laid_on(network, genes, places)
         most_neighbors[places] = np.maximum(most_neighbors[places], networks[name].degrees)
-        notes += [Note(f"{name}: {note.message}", note.names) for note in network.notes]
+        notes += [
+            Note(f"{name}: {note.message}", note.names, note.source) for note in network.notes
+        ]
         if renamed := tuple(network.genes[network.genes != names[name]]):
             message = f"{name}: Gave {counted(len(renamed), 'gene')} another network's name for it"
             notes.append(Note(message, renamed))

@@ -96,13 +96,14 @@ class GeneRows:
             reading += f'; {len(sets):,} sets, by {by} (`cluster_column="none"` pools them)'
         first, *others = (_identifiers(table, at) for at in self.genes)
         tool = f" ({self.layout.name})" if self.layout.name else ""
+        source = f"{table.name}{tool}"
         return Labels(
             genes=pd.Index(first),
             sets=sets,
             values=matrix(values),
             labeled=np.vstack(labeled).T if labeled else None,
             other_ids=pd.concat(others, axis=1) if others else None,
-            notes=(Note(f"Read {table.name}{tool} as {reading}"), *self.notes, *renamed),
+            notes=(Note(f"Read {source} as {reading}", source=source), *self.notes, *renamed),
             evidence=matrix(evidence) if evidence else None,
             may_be_seeds=seeds and not self.listed and self.options.labels_as is None,
         )

@@ -52,7 +52,7 @@ def labels_from_members(
     if twice := tuple(sorted(set(genes[matrix.indices[matrix.data > 1]]))):
         notes.append(Note(f"Counted once {counted(len(twice), 'gene')} listed twice", twice))
     size = counted(len(genes), "gene") + (f" in {len(names):,} sets" if len(names) > 1 else "")
-    notes.insert(0, Note(f"Read {size} from {reading}"))
+    notes.insert(0, Note(f"Read {size} from {reading}", source=f"{size} from {reading}"))
     return Labels(pd.Index(genes), names, matrix.sign(), notes=tuple(notes))
 
 

@@ -98,7 +98,7 @@ def match_labels(
         names = tuple(name for name in skipped if skipped[name] == reason)
         notes.append(Note(f"Skipped {counted(len(names), 'set')} where {reason}", names))
     backgrounds, renumbered = _distinct(backgrounds, background_of[kept])
-    annotations, positions = _carried(network, labels, match, rows)
+    annotations, positions, changes = _carried(network, labels, match, rows)
     return MatchedLabels(
         genes=network.genes,
         sets=labels.sets[kept],
@@ -110,6 +110,7 @@ def match_labels(
         skipped=skipped,
         notes=(*labels.notes, *notes),
         positions=positions,
+        changes=changes,
         evidence=None if labels.evidence is None else _largest(labels.evidence, rows)[0][:, kept],
     )
 
@@ -201,9 +202,9 @@ def _require_some(skipped: dict[str, str], kept: int, notes: list[Note]) -> None
 
 def _carried(
     network: Network, labels: Labels, match: Match, rows: sparse.csr_array
-) -> tuple[pd.DataFrame | None, pd.DataFrame | None]:
-    """Return, by network gene, the user's identifiers with the annotations, and the positions."""
-    frames = [labels.annotations, labels.positions]
+) -> tuple[pd.DataFrame | None, pd.DataFrame | None, pd.Series | None]:
+    """Return, by network gene, the user's identifiers and annotations, positions and changes."""
+    frames, changes = [labels.annotations, labels.positions], labels.changes
     if any(frame is not None for frame in frames):
         # A gene takes the row whose label was kept, and ties do not depend on the file's order.
         links = rows.tocoo()
@@ -221,6 +222,8 @@ def _carried(
             None if frame is None else frame.iloc[best].set_axis(index).reindex(network.genes)
             for frame in frames
         ]
+        if changes is not None:
+            changes = changes.iloc[best].set_axis(index).reindex(network.genes)
     annotations, positions = frames
     if (match.rules != "").any():
         given = np.full(len(network.genes), np.nan, dtype=object)
@@ -232,4 +235,4 @@ def _carried(
         annotations = pd.concat(
             [pd.DataFrame({"input_id": given}, network.genes), annotations], axis=1
         )
-    return annotations, positions
+    return annotations, positions, changes

@@ -173,7 +173,16 @@ def carrying(labels: Labels, rows: GeneRows, tests: dict[str, Comparison]) -> La
                 carried[name if plain else f"input_{name}"] = table.numbers(at)
         if "fdr" not in roles and not rows.listed:
             carried["input_fdr"] = _rates(rows, roles)
+        if changes:
+            labels = replace(labels, changes=_named_changes(table, roles))
     return replace(labels, annotations=pd.DataFrame(carried)) if carried else labels
+
+
+def _named_changes(table: Table, roles: Comparison) -> pd.Series:
+    """Name the changes by their heading, unless they are logarithms of that column."""
+    column, changes = roles["effect" if "effect" in roles else "ratio"], _log_changes(table, roles)
+    as_given = table.named and np.array_equal(changes, table.numbers(column), equal_nan=True)
+    return pd.Series(changes, name=table.header[column] if as_given else "log2 fold change")
 
 
 def _positions(table: Table, layout: Tool) -> pd.DataFrame | None:

@@ -177,7 +177,8 @@ def accounted(network: Network, name: str, notes: Iterable[Note] = ()) -> Networ
     if not network.adjacency.nnz and network.sets is None:
         msg = " ".join([f"{name} holds no edge between two different genes.", *map(str, others)])
         raise InputError(msg)
-    summary = Note(f"Read {network.size} from {name} as {reading.message}")
+    origin = f"{network.size} from {name}"
+    summary = Note(f"Read {origin} as {reading.message}", source=f"a network of {origin}")
     credit = [string_names.CREDIT] * (network.from_string and string_names.CREDIT not in others)
     return dataclasses.replace(
         network, notes=(summary, *notes, *others, *credit, *dates_among(network.genes.tolist()))

@@ -113,14 +113,13 @@ def fetch(request: str, taxon: int | None, interactions: str, min_weight: float 
         raise InputError(msg)
     species = next((f"{name}, " for name, known in TAXA.items() if known == taxon), "")
     isolated = int((np.diff(network.adjacency.indptr) == 0).sum())
-    summary = (
-        f"Read {counted(len(network.genes), 'gene')} ({isolated:,} of them isolated) and "
+    origin = (
+        f"{counted(len(network.genes), 'gene')} ({isolated:,} of them isolated) and "
         f"{counted(network.adjacency.nnz // 2, 'edge')} from STRING {VERSION} ({species}taxon "
         f"{taxon}; {'physical' if physical else 'functional'}; confidence {least:g} and up)"
     )
-    return dataclasses.replace(
-        network, notes=(Note(summary), CREDIT), from_string=True, taxon=taxon
-    )
+    summary = Note(f"Read {origin}", source=f"a network of {origin}")
+    return dataclasses.replace(network, notes=(summary, CREDIT), from_string=True, taxon=taxon)
 
 
 def _cache_folder() -> Path:
