@@ -37,7 +37,7 @@ def test_the_command_writes_the_table_and_prints_the_advice(capsys):
 
 def test_genes_named_on_the_command_line_are_a_proxy(capsys):
     assert main(["diagnose", *GENES[:6], "--network", "network.tsv", "-o", "bias.csv"]) == 0
-    assert "only a proxy" in capsys.readouterr().err
+    assert "Hidden a fifth at a time, your genes" in capsys.readouterr().err
     assert pd.read_csv("bias.csv")["sought"].tolist() == [6]
 
 

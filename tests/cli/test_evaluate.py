@@ -38,7 +38,7 @@ def test_cross_validation_gives_the_table_of_the_library(capsys):
     )
     table = pd.read_csv(io.StringIO(out), sep="\t")
     assert_frame_equal(table, expected.table, check_dtype=False, rtol=1e-4)
-    assert "highest mean AUROC" in err
+    assert expected.recommendation in err
 
 
 def test_the_defaults_against_a_truth():

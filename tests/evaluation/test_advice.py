@@ -1,24 +1,27 @@
+"""`evaluate` ends in advice, and that is the advice of `diagnose`."""
+
+import numpy as np
 import pytest
 
-from genewake.evaluation.bias import advice
+import genewake as gw
+
+NETWORK = gw.simulation.poisson_growth_graph(600, rate=2, a=0, b=0.5, rng=1)
+KERNEL = "regularized_laplacian"
 
 
-@pytest.mark.parametrize(
-    ("aligned", "lead", "error", "proxy", "method"),
-    [
-        (True, 0.01, 0.1, False, "raw"),
-        (True, -0.01, 0.0, False, "z"),
-        (False, 0.2, 0.0, False, "z"),
-        (True, 0.01, 0.001, True, "z"),
-        (True, 0.05, 0.04, True, "z"),
-        (True, 0.05, float("nan"), True, "z"),
-        (True, 0.05, 0.01, True, "raw"),
-    ],
-)
-def test_raw_needs_alignment_and_on_a_proxy_a_clear_lead(aligned, lead, error, proxy, method):
-    assert advice.better_method(aligned, lead, error, proxy=proxy) == method
+def test_both_verbs_advise_z_where_the_bias_does_not_help():
+    signals = gw.simulation.unbiased_signals(NETWORK, instances=8, permutations=200)
+    inputs = NETWORK, signals.labels, signals.truth
+    evaluation = gw.evaluate(*inputs, methods=["raw", "z"], kernels=KERNEL)
+    diagnosis = gw.diagnose(*inputs, kernel=KERNEL)
+    assert evaluation.ranker == diagnosis.method == "z"
+    for result in (evaluation, diagnosis):
+        assert repr(result).splitlines()[-1].startswith("Use z, because")
 
 
-def test_alignment_must_be_significant_large_and_in_the_favored_direction():
-    found = advice.is_aligned([0.7, 0.7, 0.52, 0.2], [0.01, 0.2, 1e-9, 1e-9], alpha=0.05)
-    assert found.tolist() == [True, False, False, False]
+@pytest.mark.parametrize("seed", range(3))
+def test_no_score_is_advised_for_a_random_list(seed):
+    genes = list(np.random.default_rng(seed).choice(NETWORK.genes, 30, replace=False))
+    evaluation = gw.evaluate(NETWORK, genes, methods=["raw", "z"], repeats=1)
+    assert evaluation.ranker is None
+    assert evaluation.recommendation.startswith("Use another network or a longer list, because")

@@ -29,7 +29,7 @@ def test_biased_signals_are_told_from_unbiased_ones(kind, method):
     signals = getattr(gw.simulation, f"{kind}_signals")(network, instances=40, **options)
     found = diagnose(network, signals.labels, signals.truth)
     assert (found.bias, found.aligned, found.method) == ("mean", kind == "biased", method)
-    assert f"use {method}" in found.recommendation
+    assert found.recommendation.startswith(f"Use {method}, because")
     assert not found.proxy
     assert "proxy" not in repr(found)
 
@@ -169,3 +169,5 @@ def test_by_default_it_has_the_kernel_score_and_verdict_of_rank(tight):
     first = repr(ranking).splitlines()[1]
     assert first == repr(found).splitlines()[1]
     assert ("nothing to say" in first) != tight
+    advice = "Use the default score, kinship, because" if tight else "Use another network"
+    assert repr(found).splitlines()[-1].startswith(advice)

@@ -133,7 +133,7 @@ def test_summaries_count_each_set_once(validated):
         marginal.set_index(["ranker", "stratum"])["mean"].sort_index(), means["auprc"], atol=1e-6
     )
     assert set(validated.comparisons.query("stratum == 'overall'")["pairs"]) == {len(LABELS)}
-    assert "8 sets by 2 repeats of 5-fold" in repr(validated)
+    assert "2 repeats of 5-fold" in repr(validated)
     assert "paired FDR" in validated._repr_html_()
 
 
@@ -142,7 +142,7 @@ def test_a_single_set_has_intervals_but_no_paired_tests():
     assert found.comparisons.empty
     assert found.marginal_means.empty
     assert found.performance.eval("low <= mean <= high and low < high").all()
-    assert "highest mean AUROC" in repr(found)
+    assert repr(found).endswith(found.recommendation)
 
 
 @pytest.mark.parametrize("methods", [["raw", "z"], ["mc"]])

@@ -102,7 +102,9 @@ class OutputOptions:
                 attempt([path], partial(write, path))
         rescued = _rescued(result, top) if failures else []
         brief = result.brief()
-        brief = brief._replace(sentences=list(map(with_flags, brief.sentences)))
+        brief = brief._replace(
+            sentences=list(map(with_flags, brief.sentences)), advice=with_flags(brief.advice)
+        )
         print(brief.text(spoken.record.notes), file=sys.stderr)
         if any(pages := [self.report, self.figures]):
             attempt(pages, lambda: gw.report(spoken, self.report, figures=self.figures))

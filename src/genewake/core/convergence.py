@@ -50,8 +50,20 @@ class Convergence:
         return self.edge_error <= AGREED_ERROR and self.r_hat <= AGREED_R_HAT
 
     @property
+    def outcome(self) -> str:
+        """What the agreement of the chains means for a reader, without its figures."""
+        if not self.chains:
+            return ""
+        if self.converged:
+            return "The search settled: another run would give nearly the same probabilities."
+        return (
+            "The search has not settled, so the probabilities are only rough: another run would "
+            "give somewhat different ones. More `steps` or fewer genes would sharpen them."
+        )
+
+    @property
     def verdict(self) -> str:
-        """The outcome in plain words."""
+        """The outcome, with its figures."""
         if not self.chains:
             return "This model's probabilities are computed, not sampled, so no chain was needed."
         who = "The chain's two halves" if self.chains == 1 else f"The {self.chains} chains"

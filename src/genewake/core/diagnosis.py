@@ -28,7 +28,7 @@ class Diagnosis(Result):
         On the default kernel, the verdict of :func:`genewake.rank` on each list, in words and in
         figures.
     recommendation : str
-        The advice in plain words.
+        The advice in plain words: what to use, and why.
     evidence : tuple of str
         The sentences on which it rests.
     bias : str
@@ -96,20 +96,18 @@ class Diagnosis(Result):
     skipped: dict[str, str]
     record: Record
 
+    @property
+    def subject(self) -> str:
+        """The set's name, or the number of sets."""
+        sets = self.table["set"]
+        return str(sets.iloc[0]) if len(sets) == 1 else counted(len(sets), "set")
+
     def summary(self) -> Summary:
-        """Return the recommendation, its evidence and the first sets."""
-        kernel = self.record.settings["kernel"]
-        shown = [
-            "set",
-            "sought",
-            "bias",
-            "alignment",
-            "fdr",
-            *self.table.filter(like="auroc"),
-            "method",
-        ]
+        """Return the verdict, the evidence, the first of several sets, and the recommendation."""
+        shown = ["set", "sought", "bias", "alignment", "fdr", *self.table.filter(like="auroc")]
         return Summary(
-            f"Diagnosis of {counted(len(self.table), 'set')}, on the kernel {kernel}",
-            [*self.verdict, self.recommendation, *(f"- {sentence}" for sentence in self.evidence)],
-            self.table[shown].head(_SETS_SHOWN),
+            f"Diagnosis of {self.subject}, on the kernel {self.record.settings['kernel']}",
+            [*self.verdict, *(f"- {sentence}" for sentence in self.evidence)],
+            self.table[[*shown, "method"]].head(_SETS_SHOWN * (len(self.table) > 1)),
+            self.recommendation,
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genewake.core.record import Record, counted
+from genewake.core.scores import SCORE_MEANINGS
 from genewake.core.summary import Result, Summary
 
 METRICS = ("auroc", "auprc", "partial_auroc", "hits")
@@ -22,6 +23,13 @@ class Evaluation(Result):
 
     Attributes
     ----------
+    ranker : str or None
+        The one to use: the default score, or else ``z``, unless another has a clearly higher AUROC
+        and as high an AUPRC. None if it does not beat chance.
+    recommendation : str
+        That advice in plain words, with its reason.
+    scores : dict
+        For each ranker but the baselines, its name with the score that ``auto`` stood for.
     table : pandas.DataFrame
         A row for each ranking: ``set``, ``ranker``, ``method``, ``kernel``, ``stratum``,
         ``repeat``, ``fold``, the numbers of ``positives`` sought and of ``candidates``, and the
@@ -52,6 +60,9 @@ class Evaluation(Result):
         Its settings include ``top`` and ``max_fpr``, which define hits and the partial AUROC.
     """
 
+    ranker: str | None
+    recommendation: str
+    scores: dict[str, str]
     table: pd.DataFrame
     performance: pd.DataFrame
     curves: pd.DataFrame
@@ -62,39 +73,45 @@ class Evaluation(Result):
     skipped: dict[str, str]
     record: Record
 
+    @property
+    def subject(self) -> str:
+        """The set's name, or the number of sets."""
+        sets = self.table["set"].unique()
+        return str(sets[0]) if len(sets) == 1 else counted(len(sets), "set")
+
+    def protocol(self) -> str:
+        """Say what the rankers were asked to do."""
+        if not self.cross_validated:
+            return "Each score started from your genes, and had to find the genes of the truth."
+        folds, repeats = (self.record.settings[name] for name in ("folds", "repeats"))
+        return (
+            f"One in {folds} of your genes was hidden at a time, and each score had to find them "
+            f"from the rest ({counted(repeats, 'repeat')} of {folds}-fold cross-validation). Known "
+            "genes are better connected than new ones, so expect somewhat less on new ones."
+        )
+
+    def on_rankers(self) -> str:
+        """Say what the rankers' names stand for."""
+        meanings = {}
+        for ranker, method in self.performance[["ranker", "method"]].drop_duplicates().to_numpy():
+            score = self.scores.get(ranker, ranker).partition(" on ")[0]
+            if score in SCORE_MEANINGS:
+                meanings[method] = f"{score}, " * (score != method) + SCORE_MEANINGS[score]
+        listed = "; ".join(f"{method} is {meaning}" for method, meaning in meanings.items())
+        return f"Here {listed}." if listed else ""
+
     def summary(self) -> Summary:
-        """Return the mean metrics, with the leaders by AUROC and AUPRC."""
+        """Return the mean metrics, what they mean, and the recommendation."""
         settings = self.record.settings
-        sets = counted(self.table["set"].nunique(), "set")
-        title = f"Evaluation of {sets} against the truth"
-        sentences = [self._leader("auroc"), self._leader("auprc")]
-        if self.cross_validated:
-            repeats = counted(settings["repeats"], "repeat")
-            title = (
-                f"Evaluation of {sets} by {repeats} of {settings['folds']}-fold cross-validation"
-            )
-            sentences.append("Known genes have more edges than new ones, which flatters hubs.")
-        sentences.append(
-            f"Hits are in the top {settings['top']:,}, and the partial AUROC ends at a false "
-            f"positive rate of {settings['max_fpr']:g}."
+        measures = (
+            "auroc is the share of the candidates that a gene sought outranks (0.5 by chance), and "
+            f"partial_auroc that area over the first {100 * settings['max_fpr']:g}% of them. auprc "
+            f"weighs the top of the list most, and hits counts the genes found in the best "
+            f"{settings['top']:,}. Higher is better."
         )
         means = self.performance.pivot_table("mean", ["stratum", "ranker"], "metric", sort=False)
         means = means.reset_index().rename_axis(columns=None)
         if means["stratum"].nunique() == 1:
             means = means.drop(columns="stratum")
-        return Summary(title, sentences, means)
-
-    def _leader(self, metric: str) -> str:
-        def overall(table: pd.DataFrame) -> pd.DataFrame:
-            return table[(table["metric"] == metric) & (table["stratum"] == OVERALL)]
-
-        best, *others = overall(self.performance).nlargest(2, "mean").itertuples()
-        sentence = f"{best.ranker} has the highest mean {metric.upper()}, {best.mean:.3f}"
-        if not others:
-            return f"{sentence}."
-        sentence += f"; next is {others[0].ranker}, {others[0].mean:.3f}"
-        tests = overall(self.comparisons)
-        both = tests[["first", "second"]].isin([best.ranker, others[0].ranker]).all(axis=1)
-        return sentence + (
-            f" (paired FDR {tests['fdr'][both].iloc[0]:.2g})." if both.any() else "."
-        )
+        sentences = [self.protocol(), self.on_rankers(), measures]
+        return Summary(f"Evaluation of {self.subject}", sentences, means, self.recommendation)

@@ -11,7 +11,7 @@ from scipy import sparse
 from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
-from genewake.core.posterior_words import on_factors, on_regulons
+from genewake.core.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
 from genewake.core.record import Note, Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
 
@@ -180,10 +180,10 @@ class Posterior(Result):
         """Return the posterior in brief."""
         size = f"{counted(len(self.genes), 'gene')}, from {counted(self.samples, 'sample')}"
         sentences = [
-            self.choice,
-            *on_factors(self.factor_summary),
-            self.convergence.verdict if self.convergence.chains else "",
             *self._findings(),
+            self.convergence.outcome,
+            *on_factors(self.factor_summary),
+            self.choice,
             f"The table lists {counted(len(self.edges), 'pair')}"
             + (
                 f", and omits none with a probability of {self.least_probability:g}."
@@ -193,7 +193,7 @@ class Posterior(Result):
         ]
         if self.known_odds is not None:
             sentences.append(f"Known edges got {self.known_odds:,.1f} times the prior odds.")
-        title = f"Posterior over networks of {size}, under the prior {self.prior}"
+        title = f"Inferred network of {size}"
         if self.kind == "regulation":
             title = f"What the regulators drive among {size}"
         return Summary(title, list(filter(None, sentences)), self.edges.head(10))
@@ -217,7 +217,10 @@ class Posterior(Result):
             ]
         edges, hubs = self.parameters.loc["edges"], self.hubs.index
         return [
-            f"The network has about {edges['mean']:,.0f} edges ({edges['low']:,.0f} to "
-            f"{edges['high']:,.0f}), and {len(named):,} can be named at {FDR:.0%} FDR.",
-            f"Likely hubs: {some_of(hubs)}." if len(hubs) else "No gene is likely to be a hub.",
+            f"{on_edges(len(named), FDR)} The whole network has about {edges['mean']:,.0f} edges "
+            f"({edges['low']:,.0f} to {edges['high']:,.0f}).",
+            DIRECT_EDGE,
+            f"Likely hubs, with more partners than chance gives any gene: {some_of(hubs)}."
+            if len(hubs)
+            else "No gene is likely to be a hub.",
         ]

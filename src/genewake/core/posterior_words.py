@@ -2,10 +2,24 @@
 
 import pandas as pd
 
-from genewake.core.record import some_of
+from genewake.core.record import counted, some_of
 
 FACTORS_NAMED = 3
 GENES_NAMED = 5
+DIRECT_EDGE = (
+    "An edge joins two genes that vary together in a way that no other measured gene explains. It "
+    "does not say which acts on which."
+)
+
+
+def on_edges(count: int, fdr: float) -> str:
+    """Count the edges that pass, and say how many of them to doubt."""
+    if not count:
+        return f"No edge can be named at {fdr:.0%} FDR: these samples single out no pair of genes."
+    return (
+        f"{counted(count, 'edge')} can be named at {fdr:.0%} FDR, which means that up to one in "
+        f"{1 / fdr:.0f} is expected to be false."
+    )
 
 
 def on_factors(summary: pd.DataFrame) -> list[str]:

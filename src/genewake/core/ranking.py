@@ -198,7 +198,9 @@ class Ranking(Result):
             self,
             scores=self.scores.iloc[:, kept],
             raw=self.raw.iloc[:, kept],
-            labels=dataclasses.replace(labels, annotations=self.labels.annotations),
+            labels=dataclasses.replace(
+                labels, annotations=self.labels.annotations, changes=self.labels.changes
+            ),
             sets=self.sets.iloc[kept],
             network_weights=self.network_weights.iloc[kept],
             details={key: frame.iloc[:, kept] for key, frame in self.details.items()},
@@ -220,16 +222,20 @@ class Ranking(Result):
         """Return the verdict, the score's meaning and the best candidates."""
         size, sets = self.scores.shape
         settings = self.record.settings
-        title = (
-            f"Ranking of {counted(size, 'gene')} for {counted(sets, 'set')}, "
-            f"by {settings['method']} on the kernel {settings['kernel']}"
-        )
+        subject = self.labels.sets[0] if sets == 1 else counted(sets, "set")
+        title = f"Ranking of {counted(size, 'gene')} for {subject}"
+        if not verdict.has_verdict(self.sets):
+            title += f", by the score {settings['method']} on the kernel {settings['kernel']}"
         sentences = [*self.verdict(), *self.findings(), f"The score is {self.meaning}."]
         if self.p_values is None:
             sentences.append("It orders the genes, and is no p-value.")
+        sentences.append(
+            "A gene's degree is its number of partners in the network"
+            + ("." if self.contributors is None else "; contributors add most to its score.")
+        )
         shown = min(sets, ROWS_IN_SUMMARY)
         table = self._table(range(shown), ROWS_IN_SUMMARY // shown)
-        hidden = ["set"] * (sets == 1) + ["raw"] * verdict.has_verdict(self.sets)
+        hidden = ["set"] * (sets == 1) + ["raw", "label"] * verdict.has_verdict(self.sets)
         return Summary(title, sentences, table.drop(columns=hidden))
 
     @cached_property

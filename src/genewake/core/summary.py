@@ -10,16 +10,18 @@ from genewake.core.record import Note, Record
 
 
 class Summary(NamedTuple):
-    """A result in brief: a title, a few plain sentences, and the head of its main table."""
+    """A result in brief: a title, plain sentences, the head of its main table, and any advice."""
 
     title: str
     sentences: list[str]
     table: pd.DataFrame
+    advice: str = ""
 
     def text(self, notes: Iterable[Note]) -> str:
-        """Lay the summary out for a terminal, with `notes` below."""
+        """Lay the summary out for a terminal, with `notes` below. The advice is the last word."""
         rows = [] if self.table.empty else [self.table.to_string(index=False, float_format=_short)]
-        return "\n".join([self.title, *self.sentences, *rows, *map(str, notes)])
+        lines = [self.title, *self.sentences, *rows, *map(str, notes), self.advice]
+        return "\n".join(filter(None, lines))
 
 
 class GraphTables(NamedTuple):
@@ -53,14 +55,14 @@ class Result:
         return self.brief().text(self.record.notes)
 
     def _repr_html_(self) -> str:
-        title, sentences, table = self.brief()
+        title, sentences, table, advice = self.brief()
         rows = "" if table.empty else table.to_html(index=False, float_format=_short)
         notes = "<br>".join(html.escape(str(note)) for note in self.record.notes)
         # The classes keep a notebook from typesetting a name such as $x$.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p><strong>{html.escape(title)}</strong><br>{html.escape(' '.join(sentences))}</p>"
-            f"{rows}<p><small>{notes}</small></p></div>"
+            f"{rows}<p><small>{notes}</small></p><p>{html.escape(advice)}</p></div>"
         )
 
 

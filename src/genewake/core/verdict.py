@@ -10,12 +10,26 @@ from genewake.core.record import counted, some_of
 ALPHA = 0.05
 #: The FDR at which candidates are counted.
 FDR = 0.1
+#: A list that beats every random one has this p-value, which is then only a bound.
+LEAST_P = 0.001
 
 RANDOM_GENES = {
     "uniform": "random genes",
-    "degree": "random genes of like degree",
+    "degree": "random genes with as many partners",
     "strata": "random genes of the same strata",
 }
+
+
+def p_text(p_value: float, *, floor: float = 0) -> str:
+    """Write a p-value for a sentence. One at the `floor` is only a bound.
+
+    Examples
+    --------
+    >>> p_text(0.0312), p_text(4.2e-17), p_text(0.001, floor=0.001)
+    ('p = 0.031', 'p = 4e-17', 'p ≤ 0.001')
+    """
+    digits = ".2g" if p_value >= 1e-4 else ".0e"
+    return f"p {'≤' if p_value <= floor else '='} {p_value:{digits}}"
 
 
 def has_verdict(sets: pd.DataFrame) -> bool:
@@ -25,7 +39,12 @@ def has_verdict(sets: pd.DataFrame) -> bool:
 
 def says_nothing(sets: pd.DataFrame) -> bool:
     """Tell whether the sets were tested, and none hangs together."""
-    return has_verdict(sets) and bool(((sets["p_value"] > ALPHA) & (sets["genes"] != 1)).all())
+    return has_verdict(sets) and bool(is_loose(sets).all())
+
+
+def is_loose(sets: pd.DataFrame) -> pd.Series:
+    """Tell, for each set, whether it could be judged and hangs together no more than by chance."""
+    return (sets["p_value"] > ALPHA) & (sets["genes"] != 1)
 
 
 def verdict(sets: pd.DataFrame, null: str) -> list[str]:
@@ -47,13 +66,31 @@ def on_weights(weights: pd.DataFrame) -> list[str]:
 
 
 def on_discoveries(rates: pd.DataFrame) -> str:
-    """Count the candidates that pass the FDR."""
+    """Count the candidates that pass the FDR, and say how many of them to doubt."""
     passing = (rates.to_numpy() <= FDR).sum(axis=0)
     if not passing.any():
-        return f"No candidate passes {FDR:.0%} FDR."
+        return f"No candidate passes {FDR:.0%} FDR: none lies nearer than chance could explain."
     where = f", in {counted(int((passing > 0).sum()), 'set')}" if len(passing) > 1 else ""
-    verb = "passes" if passing.sum() == 1 else "pass"
-    return f"{counted(int(passing.sum()), 'candidate')} {verb} {FDR:.0%} FDR{where}."
+    if passing.sum() == 1:
+        return (
+            f"1 candidate passes {FDR:.0%} FDR{where}. Up to one random list in {1 / FDR:.0f} gets "
+            "one too."
+        )
+    return (
+        f"{passing.sum():,} candidates pass {FDR:.0%} FDR{where}: they lie nearer to your genes "
+        f"than chance explains, though about one in {1 / FDR:.0f} of them may be false."
+    )
+
+
+def percent(share: float) -> str:
+    """Write a share, and do not round a small one to nothing.
+
+    Examples
+    --------
+    >>> [percent(share) for share in (0.754, 0.0062, 0.0)]
+    ['75%', '0.6%', '0%']
+    """
+    return f"{100 * share:.1g}%" if share < 0.0095 else f"{share:.0%}"
 
 
 def _on_one(row: pd.Series, random: str) -> Iterator[str]:
@@ -62,48 +99,44 @@ def _on_one(row: pd.Series, random: str) -> Iterator[str]:
         yield "One gene is no list to judge: the candidates are the genes that lie most like it."
         return
     yours = f"your {count:,} genes" if count else "the genes with your highest values"
+    chance = p_text(row["p_value"], floor=LEAST_P)
     if row["p_value"] > ALPHA:
         yield (
             f"The network has nothing to say about {yours}: they hang together no more tightly "
-            f"than {random} do by chance (p = {row['p_value']:.2g}). Do not rely on the order of "
-            "the candidates."
+            f"than {random} do by chance ({chance}). Do not rely on the order of the candidates."
         )
     else:
         times = (
-            f"{row['cohesion']:.3g} times as tightly as" if row.notna()["cohesion"] else "unlike"
+            f"{row['cohesion']:,.1f} times as tightly as" if row.notna()["cohesion"] else "unlike"
         )
-        yield (
-            f"{yours.capitalize()} hang together in the network, {times} {random} "
-            f"(p = {row['p_value']:.2g})."
-        )
+        yield f"{yours.capitalize()} hang together in the network, {times} {random} ({chance})."
     if row.notna()["held_out_auroc"]:
-        yield (
-            f"Left out one at a time, {row['held_out_in_top']:.0%} of them come back among the "
-            f"best {int(row['top']):,}, against {row['chance_in_top']:.0%} by chance (AUROC "
-            f"{row['held_out_auroc']:.2f} against {row['chance_auroc']:.2f})."
-        )
+        yield _on_hiding("each of them", row, int(row["top"]))
 
 
 def _on_many(sets: pd.DataFrame, random: str) -> Iterator[str]:
-    tested = sets[sets["genes"] != 1]
-    loose = tested.index[tested["p_value"] > ALPHA]
+    tested, loose = sets[sets["genes"] != 1], sets.index[is_loose(sets)]
+    if tight := len(tested) - len(loose):
+        yield (
+            f"{tight:,} of the {len(sets):,} sets {'hangs' if tight == 1 else 'hang'} together "
+            f"more tightly than {random} (p ≤ {ALPHA}; by chance, one in {1 / ALPHA:.0f} would)."
+        )
     if len(loose):
         which = "any" if len(loose) == len(sets) else f"{len(loose):,}"
         yield (
             f"The network has nothing to say about {which} of the {len(sets):,} sets, whose genes "
             f"hang together no more tightly than {random}: {some_of(loose, limit=3)}."
         )
-    if tight := len(tested) - len(loose):
-        yield (
-            f"{tight:,} of the {len(sets):,} sets {'hangs' if tight == 1 else 'hang'} together "
-            f"more tightly than {random} (p ≤ {ALPHA}; by chance, one in {1 / ALPHA:.0f} would)."
-        )
     if len(tested) < len(sets):
         yield f"A single gene is no list to judge, which leaves out {len(sets) - len(tested):,}."
-    means = tested.mean()
-    if means.notna()["held_out_auroc"]:
-        yield (
-            f"Left out one at a time, {means['held_out_in_top']:.0%} of a set's genes come back "
-            f"among its best {int(tested['top'].max()):,}, against {means['chance_in_top']:.0%} by "
-            f"chance (AUROC {means['held_out_auroc']:.2f} against {means['chance_auroc']:.2f})."
-        )
+    if (means := tested.mean()).notna()["held_out_auroc"]:
+        yield _on_hiding("each gene of each set", means, int(tested["top"].max()))
+
+
+def _on_hiding(genes: str, row: pd.Series, top: int) -> str:
+    return (
+        f"As a check, {genes} was hidden in turn: {percent(row['held_out_in_top'])} came back "
+        f"among the best {top:,} ({percent(row['chance_in_top'])} by chance), and on average they "
+        f"outranked {row['held_out_auroc']:.0%} of the candidates ({row['chance_auroc']:.0%} by "
+        "chance)."
+    )

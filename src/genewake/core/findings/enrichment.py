@@ -12,13 +12,12 @@ from genewake.core.findings.finding import (
     edges_among,
     for_summary,
     head_of_each_set,
-    p_text,
     prefixed,
 )
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
-from genewake.core.verdict import FDR
+from genewake.core.verdict import FDR, p_text
 
 GROUPS_IN_GRAPH = 20
 _GROUPS_NAMED, _GENES_NAMED = 3, 5

@@ -22,18 +22,6 @@ class Finding(NamedTuple):
         return " ".join([f"{self.headline}.", *self.sentences])
 
 
-def p_text(p_value: float, *, floor: float = 0) -> str:
-    """Write a p-value for a sentence. One at the `floor` is only a bound.
-
-    Examples
-    --------
-    >>> p_text(0.0312), p_text(4.2e-17), p_text(0.001, floor=0.001)
-    ('p = 0.031', 'p = 4e-17', 'p ≤ 0.001')
-    """
-    digits = ".2g" if p_value >= 1e-4 else ".0e"
-    return f"p {'≤' if p_value <= floor else '='} {p_value:{digits}}"
-
-
 def edges_among(network: Network, genes: pd.Index | pd.Series) -> pd.DataFrame:
     """Return the network's edges among some genes."""
     return network.among(network.genes.isin(genes)).edges

@@ -10,13 +10,12 @@ from genewake.core.findings.finding import (
     Finding,
     edges_among,
     for_summary,
-    p_text,
     prefixed,
 )
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
 from genewake.core.summary import GraphTables, Result, Summary
-from genewake.core.verdict import FDR
+from genewake.core.verdict import FDR, p_text
 
 GIVEN, CANDIDATE, LINK, MEMBER = "given", "candidate", "link", "member"
 _MODULES_NAMED, _GENES_NAMED = 3, 4
@@ -46,6 +45,8 @@ class Modules(Result):
         The number of genes of each set that was searched.
     network : Network
     record : Record
+    changes : pandas.Series or None
+        By network gene, the log2 fold change that came with the labels.
     """
 
     table: pd.DataFrame
@@ -53,6 +54,7 @@ class Modules(Result):
     sets: dict[str, int]
     network: Network
     record: Record
+    changes: pd.Series | None = None
 
     @property
     def significant(self) -> pd.DataFrame:

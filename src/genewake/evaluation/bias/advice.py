@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genewake.core.record import counted
+from genewake.core.scores import introduced, use
 from genewake.stats.significance import NORMAL_QUANTILE
 
 # Many sets make any departure from 0.5 significant, so a claim also needs an effect of some size.
@@ -51,6 +52,8 @@ class Advice:
     top: int
     #: The score that the kernel belongs to, if it is the default's own.
     default: str | None = None
+    #: Whether no list hangs together.
+    loose: bool = False
 
     @property
     def bias(self) -> str:
@@ -78,44 +81,46 @@ class Advice:
 
     @property
     def _subject(self) -> str:
-        return "the known positives" if self.proxy else "the genes sought"
+        return "your genes" if self.proxy else "the genes sought"
 
     def recommendation(self) -> str:
-        """Say what to do, and why."""
-        if self.default:
-            advice = (
-                f"Keep the default score, {self.default}. It measures each gene from the mean of "
-                "the other labels, and its p-values allow for degree. Below, raw is its kernel on "
-                "the labels as they are, and z is that standardized. For advice between those two "
-                "scores, name a `kernel`."
+        """Say what to use, and why."""
+        if self.loose:
+            return (
+                "Use another network or a longer list, because this network does not tell your "
+                "genes from random ones, and no score can mend that."
             )
-        elif self.method == "raw":
-            advice = (
-                f"Do not normalize: use raw. The network's bias favors {self._subject}, and raw "
-                "ranks them better than z does."
-            )
-        elif self.bias == "none":
-            advice = "Use z or raw, which rank alike here: the network favors no candidate."
-        elif not self.aligned:
-            advice = (
-                "Normalize: use z. The network favors some candidates whatever the labels, and "
-                f"there is little sign that it favors {self._subject}."
-            )
-        else:
-            advice = (
-                f"Normalize: use z. The network's bias favors {self._subject}, but raw is not "
-                f"seen to rank them {'clearly ' if self.proxy else ''}better than z does."
-            )
-        if self.proxy:
+        advice = f"{use(self.method)}, because {self._reason()}."
+        if self.proxy and not self.default:
             advice += (
-                " The known positives are only a proxy for the genes sought, and being better "
-                "studied they flatter raw. Give examples of the genes sought as the truth."
+                " Your genes are only a proxy for those still to be found: being better studied, "
+                "they flatter raw. If you know examples of the others, give them as the `truth`."
             )
         return advice
 
+    def _reason(self) -> str:
+        if self.default:
+            return (
+                "it tests each candidate against random lists that are as well connected as yours, "
+                "so that no gene passes merely for being well studied"
+            )
+        if self.method == "raw":
+            return f"the network's bias favors {self._subject}, and raw ranks them better than z"
+        if self.bias == "none":
+            return "the network favors no candidate here, so raw would rank no better"
+        if not self.aligned:
+            return (
+                "it corrects for the network favoring some candidates whatever the list, and "
+                f"there is little sign that {self._subject} are among those favored"
+            )
+        return (
+            f"although the network's bias favors {self._subject}, raw is not seen to rank them "
+            f"{'clearly ' if self.proxy else ''}better than z"
+        )
+
     def evidence(self) -> tuple[str, ...]:
         """Give the figures behind the recommendation."""
-        sentences = self._size(), self._alignment(), self._ranks(), self._top(), self._threshold()
+        sentences = self._ranks(), self._size(), self._alignment(), self._top(), self._threshold()
         return tuple(filter(None, sentences))
 
     def _size(self) -> str:
@@ -123,52 +128,58 @@ class Advice:
         mean, variance = alike[["mean_bias", "variance_bias"]].median()
         where = "" if len(alike) == len(self.table) else f" of {counted(len(alike), 'set')}"
         if self.bias == "none":
-            return f"The null mean and variance are constant among the candidates{where}."
+            return f"With random lists, all candidates{where} score alike: the network has no bias."
         if self.bias == "mean":
             return (
-                f"The bias is in the mean: among the candidates{where}, the score expected under "
-                f"random labels varies by {mean:.0%} of its average."
+                f"The network has a bias in the mean: with random lists, some candidates{where} "
+                f"always get a higher raw score than others. They differ by {mean:.0%} of the "
+                "average (0% without a bias)."
             )
         return (
-            f"The bias is in the variance: under random labels the candidates{where} expect the "
-            f"same score, but its standard deviation varies by {variance:.0%} of its average."
+            f"The network has a bias in the variance: with random lists, the raw scores of some "
+            f"candidates{where} swing more widely than others. The swings differ by {variance:.0%} "
+            "of their average (0% without a bias)."
         )
 
     def _alignment(self) -> str:
         if self.bias == "none":
             return ""
-        favored = self.table["favored"][self.table["bias"] == self.bias].mode()[0]
+        high = self.table["favored"][self.table["bias"] == self.bias].mode()[0] == "high"
+        if self.bias == "mean":
+            favored = f"that always score {'high' if high else 'low'}"
+        else:
+            favored = f"whose scores swing {'widely' if high else 'little'}"
         p_value = f"p = {self.p_value:.2g}" if self.p_value > 1e-300 else "p < 1e-300"
         sentence = (
-            f"Over the whole ranking, raw favors genes with a {favored} null {self.bias} more than "
-            f"z does. That puts one of {self._subject} ahead of another gene {self.alignment:.0%} "
-            f"of the time, against 50% by chance ({p_value})."
+            f"Next to z, raw favors genes {favored}. That alone puts one of {self._subject} ahead "
+            f"of another gene {self.alignment:.0%} of the time (50% by chance; {p_value})."
         )
         if len(self.table) > 1:
             sentence += (
-                f" Taken alone, {self.table['aligned'].sum():,} of the {len(self.table):,} sets "
-                f"are aligned at {100 * self.alpha:g}% FDR."
+                f" The bias clearly helps {self.table['aligned'].sum():,} of the "
+                f"{len(self.table):,} sets ({100 * self.alpha:g}% FDR)."
             )
         return sentence
 
     def _ranks(self) -> str:
         raw, z = self.table[["auroc_raw", "auroc_z"]].mean()
         if np.isnan(raw):
-            return "No positive could be held out, so raw and z were not compared."
-        mean = "mean " if len(self.table) > 1 else ""
-        genes = "held-out positives" if self.proxy else self._subject
-        own = (
-            f"{self.table['auroc_default'].mean():.3f} with {self.default}, "
-            if self.default
-            else ""
+            return "None of your genes could be hidden, so raw and z were not compared."
+        genes = "Hidden a fifth at a time, your genes" if self.proxy else "The genes sought"
+        areas = {"raw": raw, "z": z}
+        if self.default:
+            areas = {self.default: self.table["auroc_default"].mean()} | areas
+        shares = "; ".join(f"{area:.0%} with {introduced(name)}" for name, area in areas.items())
+        return (
+            f"{genes} outrank this share of the candidates (the AUROC; 50% for a shuffled order), "
+            f"all on this kernel: {shares}."
         )
-        return f"The {mean}AUROC for {genes} is {own}{raw:.3f} with raw and {z:.3f} with z."
 
     def _top(self) -> str:
         overlap, raw, z = self.table[["top_overlap", "top_degree_raw", "top_degree_z"]].median()
         return (
-            f"Of their best {counted(self.top, 'candidate')}, raw and z share {overlap:.0%}. "
-            f"The median degree of those is {raw:g} with raw and {z:g} with z."
+            f"Of their best {counted(self.top, 'candidate')}, raw and z share {overlap:.0%}. Those "
+            f"of raw typically have {raw:.0f} partners in the network, and those of z {z:.0f}."
         )
 
     def _threshold(self) -> str:
@@ -179,5 +190,5 @@ class Advice:
         return (
             f"Keeping only the edges of weight {strict['min_weight']:g} or more isolates "
             f"{counted(int(strict['isolated'] - whole['isolated']), 'gene')}, and takes the bias "
-            f"in the {kind} from {whole[f'{kind}_bias']:.0%} to {strict[f'{kind}_bias']:.0%}."
+            f"from {whole[f'{kind}_bias']:.0%} to {strict[f'{kind}_bias']:.0%}."
         )

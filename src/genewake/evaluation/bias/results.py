@@ -15,7 +15,7 @@ from genewake.core.errors import InputError, require_between
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, Record
-from genewake.core.verdict import verdict
+from genewake.core.verdict import says_nothing, verdict
 from genewake.evaluation.bias import advice, examination
 from genewake.evaluation.bias.examination import COMPARED
 from genewake.evaluation.bias.measures import CombinedTest, References, rank_trends
@@ -86,8 +86,9 @@ def diagnosis_of(
         )
     top, errors = int(table.pop("top").max()), table.pop("lead_error")
     own = None if sets is None else default.name
+    loose = sets is not None and says_nothing(sets)
     found = advice.Advice(
-        table, errors, pd.DataFrame(rows), combined.p_value(), proxy, alpha, top, own
+        table, errors, pd.DataFrame(rows), combined.p_value(), proxy, alpha, top, own, loose
     )
     if own:
         table["method"] = own

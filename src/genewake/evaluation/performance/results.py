@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from genewake.core.evaluation import Evaluation
 from genewake.core.record import Note, Record, counted
 from genewake.evaluation.performance import grid, measuring
+from genewake.evaluation.performance.advice import Advice
 from genewake.evaluation.trials import Trials
 from genewake.propagation.kernels import Kernel
 from genewake.ranking.methods import MethodLike, method_name
@@ -38,9 +39,14 @@ class Benchmark:
         measured: list[measuring.Measured] = []
         rankers: list[measuring.Ranker] = []
         sentences: dict[str, None] = {}
+        names: dict[str, str] = {}
         for scorers in grid.scorers_of_grid(setup, self.methods, self.kernels):
             measured += grid.measure_scorers(scorers, trials, meter, setup.executor)
             rankers += scorers
+            names |= {
+                ranker.name: ranker.name.replace(ranker.method, scorer.name, 1)
+                for ranker, scorer in scorers.items()
+            }
             sentences |= dict.fromkeys(_describe(*pair) for pair in scorers.items())
         kernels = list(dict.fromkeys(ranker.kernel for ranker in rankers))
         if self.baselines:
@@ -65,13 +71,19 @@ class Benchmark:
             "networks": list(setup.prepared.layers),
         }
         by_set = measuring.average_folds(table)
+        performance = measuring.performance(by_set, top=self.top, max_fpr=self.max_fpr)
+        comparisons = measuring.comparisons(by_set)
+        advice = Advice(table, performance, comparisons, names, "folds" in protocol)
         return Evaluation(
+            ranker=advice.ranker,
+            recommendation=advice.recommendation(),
+            scores=names,
             table=table,
-            performance=measuring.performance(by_set, top=self.top, max_fpr=self.max_fpr),
+            performance=performance,
             curves=curves,
-            comparisons=measuring.comparisons(by_set),
+            comparisons=comparisons,
             marginal_means=measuring.marginal_means(by_set),
-            cross_validated="folds" in protocol,
+            cross_validated=advice.cross_validated,
             methods=(*sentences, *self._describe_setup()),
             skipped=skipped,
             record=Record(settings, setup.seed, (*setup.prepared.network.notes, *notes)),
