@@ -1,3 +1,4 @@
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
@@ -90,6 +91,23 @@ def test_without_labels_a_network_gives_its_own_modules_and_a_rewired_one_none()
     assert own.significant["overlap"].min() >= 23
     assert str(own).startswith("The network has 6 modules")
     assert gw.modules(planted.rewired(np.random.default_rng(0)), permutations=39).significant.empty
+
+
+def test_a_posterior_has_the_modules_of_its_expression_and_no_others():
+    rng = np.random.default_rng(0)
+    pairs = [(at, other) for at in range(36) for other in range(at - at % 12, at)]
+    truth = gw.as_network([(f"G{a:02}", f"G{b:02}") for a, b in pairs if rng.random() < 0.35])
+    real = gw.simulation.gaussian_expression(truth, samples=300)
+    independent = pd.DataFrame(rng.normal(size=(15, 100))).add_prefix("G")
+    with warnings.catch_warnings(action="ignore", category=gw.ConvergenceWarning):
+        posteriors = [
+            gw.infer(one, model="decomposable", steps=100_000) for one in (real, independent)
+        ]
+    found, nothing = map(gw.modules, posteriors)
+    blocks = found.table.assign(block=found.table["gene"].str[1:].astype(int) // 12)
+    assert len(found.significant) == 3
+    assert (blocks.groupby("module")["block"].nunique() == 1).all()
+    assert nothing.significant.empty
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from genewake.ranking.prepared import PreparedNetwork
 SIDES = ("first", "second")
 # So many genes lie near a list for each of its own, up to this share of the network. A fixed
 # closeness would do on STRING, but in a dense or a small network hardly a gene reaches it.
-NEAR_A_GENE, MOST_NEAR = 5, 0.1
+NEAR_A_GENE, MOST_NEAR = 10, 0.1
 
 
 def colocalization_of(

@@ -9,6 +9,7 @@ from scipy.sparse import csgraph
 
 from genewake.core.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
 from genewake.core.labels import MatchedLabels
+from genewake.core.network import Network
 from genewake.core.record import Record
 from genewake.interpretation.lists import GeneList, GeneLists
 from genewake.interpretation.proximity import as_rows, proximity_of
@@ -56,7 +57,7 @@ def modules_of_lists(
         parts.append((table, summary))
     record = lists.record(prepared, pathways.notes if pathways else (), permutations=searches)
     sizes = {one.name: len(one.genes) for one in lists.tested}
-    return _result(prepared, parts, sizes, record, labels.changes)
+    return _result(prepared.network, parts, sizes, record, labels.changes)
 
 
 def modules_of_network(
@@ -67,9 +68,13 @@ def modules_of_network(
     executor: Executor | None,
 ) -> Modules:
     """Find and test the network's own modules."""
-    genes, adjacency = prepared.network.genes, prepared.network.adjacency
+    network, posterior = prepared.network, prepared.posterior
+    if posterior is not None:
+        # Faint probabilities follow chance correlations, which cluster more than rewired edges do.
+        network = posterior.network(probability=0.5)
+    genes, adjacency = network.genes, network.adjacency
     if not adjacency.nnz:
-        prepared.network.require_edges("Finding a network's own modules")
+        network.require_edges("Finding a network's own modules")
     search, searches = NetworkSearch(adjacency, seed), permutations or REWIRED_NETWORKS
     everything = np.arange(len(genes))
     found = tested(everything, search.groups(adjacency), search.best_by_chance, searches, executor)
@@ -79,9 +84,9 @@ def modules_of_network(
     ]
     table, summary = _tables(genes, NETWORK_SET, found, roles, pathways)
     table.insert(3, "label", np.nan)
-    notes = (*prepared.network.notes, *(pathways.notes if pathways else ()))
+    notes = (*network.notes, *(pathways.notes if pathways else ()))
     record = Record({"null": "rewired", "permutations": searches}, seed, notes)
-    return _result(prepared, [(table, summary)], {NETWORK_SET: len(genes)}, record)
+    return _result(network, [(table, summary)], {NETWORK_SET: len(genes)}, record)
 
 
 def _completed(scorer: Scorer, gene_list: GeneList, groups: list[np.ndarray]) -> list[Roles]:
@@ -190,7 +195,7 @@ def _log_ways(among: np.ndarray | int, chosen: np.ndarray | int) -> np.ndarray:
 
 
 def _result(
-    prepared: PreparedNetwork,
+    network: Network,
     parts: list[tuple[pd.DataFrame, pd.DataFrame]],
     sets: dict[str, int],
     record: Record,
@@ -199,4 +204,4 @@ def _result(
     # Pandas lets an empty part change the types of the columns.
     filled = [part for part in parts if len(part[1])] or parts[:1]
     table, summary = (pd.concat(each, ignore_index=True) for each in zip(*filled, strict=True))
-    return Modules(table, summary, sets, prepared.network, record, changes)
+    return Modules(table, summary, sets, network, record, changes)

@@ -31,11 +31,12 @@ def modules(
     Your genes are grouped by the edges and neighbors that they share. The same search is run on
     random lists of like degree, and a module's p-value is the share of them that hold any group as
     tight. Without labels, the network's own communities are compared with those of rewired copies.
+    Of a posterior, that takes the edges that are more likely than not.
 
     Parameters
     ----------
     network, labels, background, mapping, rng, executor
-        As for :func:`genewake.enrich`. Of continuous labels, the highest (up to 200) count.
+        As for :func:`genewake.enrich`. Of continuous labels, the genes with the highest count.
     pathways : optional
         As for :func:`genewake.enrich`. Each module is named after the one that it overlaps best.
     permutations : int, optional

@@ -34,7 +34,7 @@ class Colocalization(Result):
     table : pandas.DataFrame
         The shared genes, which are near both inputs: your own first, and then candidates.
         ``given_in`` is ``first``, ``second``, ``both`` or missing. ``first_score`` and
-        ``second_score`` are the closeness to each input, from 0.5 to 1, which its own genes have.
+        ``second_score`` are the closeness to each input, from 0 to 1, which its own genes have.
     sides : pandas.DataFrame
         For ``first`` and ``second``: the ``set``, its number of ``genes``, how many of them are
         ``near`` the other input, how many are ``expected`` to be, and the ``p_value`` of this

@@ -63,7 +63,7 @@ def colocalization_methods(shared: Colocalization) -> Methods:
         _CLOSENESS,
         "Each input's summed closeness to the other was compared with its distribution on "
         f"{_PERMUTED}, and the larger of the two p-values was reported.",
-        "An input's neighborhood was its genes and five times as many of the closest others, up to "
+        "An input's neighborhood was its genes and ten times as many of the closest others, up to "
         "a tenth of the network. Genes in both neighborhoods were taken as shared.",
     )
 
