@@ -17,7 +17,6 @@ from genewake.core.tasks import run_tasks
 from genewake.propagation.kernels import SharedNeighbors
 from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.permutations import permutation_p_values
-from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import LANES, Operator, blocks
 from genewake.propagation.regression.features import diffusion_features
 from genewake.propagation.regression.left_out import LeftOut, weighted_sum
@@ -98,16 +97,12 @@ class Kinship(Scorer):
         self._layers()
 
     def assess(self, labels: MatchedLabels, candidates: np.ndarray) -> Assessment:
-        fit, nulls = self._fit(labels), self.strata(labels)
+        fit = self._fit(labels)
         permutations = max(self.setup.permutations or 0, PERMUTATIONS)
-        p_values = np.empty(fit.scores.shape, order="F")
-        for operator, sets in self._by_weights(fit.weights):
-            some = take_sets(labels, sets)
-            p_values[:, sets] = self._test(operator, some, nulls, candidates[:, sets], permutations)
         return Assessment(
             fit.scores,
             fit.raw,
-            details={"p_value": p_values},
+            details={"p_value": self._test(labels, candidates, permutations)},
             sets=self._judge(labels, fit.scores),
             network_weights=pd.DataFrame(fit.weights.T, columns=list(self.setup.prepared.layers)),
             settings={"permutations": permutations},
@@ -120,8 +115,10 @@ class Kinship(Scorer):
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         layers = self._layers()
         weights = self._fit(labels).weights if len(layers) > 1 else np.ones((1, len(labels.sets)))
-        for operator, own in self._by_weights(weights):
-            pairs = np.flatnonzero(np.isin(sets, own))
+        distinct, kinds = np.unique(weights[:, sets], axis=1, return_inverse=True)
+        for kind, shares in enumerate(distinct.T):
+            operator = weighted_sum([layer.ridge for layer in layers], shares)
+            pairs = np.flatnonzero(kinds.ravel() == kind)
             for at, sources, amounts in terms_by_rows(
                 operator, labels.values, genes[pairs], sets[pairs]
             ):
@@ -133,13 +130,6 @@ class Kinship(Scorer):
             prepared.kept((self.kernel.name, name), partial(_layer, self.kernel, network))
             for name, network in prepared.layers.items()
         ]
-
-    def _by_weights(self, weights: np.ndarray) -> Iterator[tuple[Operator, np.ndarray]]:
-        """Yield each distinct weighted kernel, with the sets that have it."""
-        ridges = [layer.ridge for layer in self._layers()]
-        distinct, kinds = np.unique(weights, axis=1, return_inverse=True)
-        for kind, shares in enumerate(distinct.T):
-            yield weighted_sum(ridges, shares), np.flatnonzero(kinds.ravel() == kind)
 
     def _fit(self, labels: MatchedLabels) -> Fit:
         size, sets = labels.values.shape
@@ -153,14 +143,10 @@ class Kinship(Scorer):
         parts = run_tasks(partial(_fit_some, layers), tasks, description="Ranking")
         return Fit(*(np.hstack(arrays) for arrays in zip(*parts, strict=True)))
 
-    def _test(
-        self,
-        operator: Operator,
-        labels: MatchedLabels,
-        strata: list[Strata],
-        candidates: np.ndarray,
-        permutations: int,
-    ) -> np.ndarray:
+    def _test(self, labels: MatchedLabels, candidates: np.ndarray, permutations: int) -> np.ndarray:
+        """Test the prediction at equal weights: those learned from the labels would flatter it."""
+        ridges, strata = [layer.ridge for layer in self._layers()], self.strata(labels)
+        operator = weighted_sum(ridges, [1 / len(ridges)] * len(ridges))
         nulls = [
             (strata[kind], np.flatnonzero(labels.background_of == kind))
             for kind in np.unique(labels.background_of)
@@ -204,7 +190,10 @@ class Kinship(Scorer):
             "lay within its noise were ordered by a diffusion of the labels."
         )
         if len(self.setup.prepared.layers) > 1:
-            yield "Each network was weighted by how many given genes it predicted from the rest."
+            yield (
+                "Each network was weighted by how many given genes it predicted from the rest; "
+                "in the tests, the networks counted alike."
+            )
         yield (
             "A candidate's p-value is the chance of as high a prediction when the other genes' "
             f"labels are permuted {NULL_DESCRIPTIONS[null_name(self.null)]}, from "
