@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,24 +44,27 @@ class Match(NamedTuple):
     ids: np.ndarray
     positions: np.ndarray
     rules: np.ndarray
-    rows: sparse.csr_array
+    rows: sparse.csc_array
 
     def by_row(self) -> np.ndarray:
         """Return for each row the position of one of its genes, or MISSING."""
-        found = np.full(self.rows.shape[1], MISSING)
-        np.maximum.at(found, self.rows.indices, self.positions.repeat(np.diff(self.rows.indptr)))
-        return found
+        genes = np.maximum(self.positions[self.rows.indices], MISSING)
+        return np.maximum.reduceat(genes, self.rows.indptr[:-1])
 
-    def by_gene(self, size: int) -> sparse.csr_array:
+    def by_gene(self, size: int) -> sparse.csc_array:
         """Return, as genes by rows, whether the row names the gene."""
-        genes = self.positions.repeat(np.diff(self.rows.indptr))
-        links = _links(genes[genes >= 0], self.rows.indices[genes >= 0], (size, self.rows.shape[1]))
-        links.data[:] = 1
-        return links
+        genes = self.positions[self.rows.indices]
+        bounds = np.append(0, np.cumsum(genes >= 0))[self.rows.indptr]
+        return _links(genes[genes >= 0], bounds, size)
 
 
-def _links(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape)
+def _links(members: np.ndarray, bounds: np.ndarray, size: int) -> sparse.csc_array:
+    """Return a matrix of 0 and 1, from the members of one column after another."""
+    ones = np.ones(len(members), np.int32)
+    links = sparse.csc_array((ones, members, bounds), (size, len(bounds) - 1), copy=True)
+    links.sum_duplicates()
+    links.data[:] = 1
+    return links
 
 
 def _holding(names: np.ndarray, marks: str) -> np.ndarray:
@@ -78,34 +81,35 @@ def bare(names: np.ndarray) -> np.ndarray:
     ['ENSG00000141510', 'Q9BXW9', 'NKX2-1', 'AC027237.1']
     """
     names = names.copy()
-    for at in _holding(names, "[-._]|^ens"):
+    for at in _holding(names, r"\d[-._]|^ens"):
         if parts := _DECORATED.fullmatch(names[at]):
             names[at] = parts[parts.lastindex or 0].upper()
     return names
 
 
 def _split(cells: np.ndarray, whole: Container[str] = ()) -> tuple[np.ndarray, np.ndarray]:
-    """Return the genes in cells that may name several, and the cell of each."""
-    genes, more, cell_of = cells.copy(), list[str](), list[int]()
-    for at in _holding(cells, "[,;/| ]"):
-        if cells[at] not in whole:
-            genes[at], *others = list(filter(None, _BETWEEN_GENES.split(cells[at]))) or [""]
-            more += others
-            cell_of += [at] * len(others)
-    return np.append(genes, np.array(more, object)), np.append(
-        np.arange(len(cells)), np.array(cell_of, int)
-    )
+    """Return the genes of one cell after another, and how many each cell names."""
+    several, counts = list[str](), np.ones(len(cells), np.intp)
+    split = [at for at in _holding(cells, r"[,;/|]|\s[-–—x]\s") if cells[at] not in whole]
+    for at in split:
+        names = list(filter(None, _BETWEEN_GENES.split(cells[at]))) or [""]
+        several += names
+        counts[at] = len(names)
+    genes, is_split = cells.repeat(counts), np.zeros(len(cells), dtype=bool)
+    is_split[split] = True
+    genes[is_split.repeat(counts)] = several
+    return genes, counts
 
 
 def _look_up(keys: np.ndarray, places: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Return the place of each wanted key: one, or MISSING, or AMBIGUOUS if it has several."""
     codes, distinct = pd.factorize(wanted)
     row_of_key = pd.Index(distinct, dtype=object).get_indexer(pd.Index(keys, dtype=object))
-    useful = (row_of_key >= 0) & (places >= 0) & (keys != "")
+    useful = (row_of_key >= 0) & (places >= 0)
     found, rows, places = np.full(len(distinct), MISSING), row_of_key[useful], places[useful]
     found[rows] = places
     found[rows[found[rows] != places]] = AMBIGUOUS
-    return found[codes]
+    return np.where(distinct == "", MISSING, found)[codes]
 
 
 class Finder:
@@ -115,16 +119,15 @@ class Finder:
         self, genes: pd.Index, aliases: pd.Series | None = None, mapping: pd.DataFrame | None = None
     ) -> None:
         self.genes, self._aliases, self._mapping = genes, aliases, mapping
-        self._names = genes.to_numpy(dtype=object)
 
     def match(self, cells: Iterable[Any]) -> Match:
         """Match a column of identifiers, in which a cell may name several genes."""
         cell_of_row, distinct = encode_identifiers(cells)
-        parts, cell_of_part = _split(distinct, self.genes)
+        parts, counts = _split(distinct, self.genes)
         id_of_part, ids = pd.factorize(parts)
-        rows = _links(cell_of_row, np.arange(len(cell_of_row)), (len(distinct), len(cell_of_row)))
-        if not len(ids) == len(parts) == len(distinct):
-            rows = _links(id_of_part, cell_of_part, (len(ids), len(distinct))) @ rows
+        rows = _links(id_of_part, np.append(0, np.cumsum(counts)), len(ids))
+        if len(distinct) < len(cell_of_row):
+            rows = rows[:, cell_of_row]
         return Match(ids, *self._locate(ids, mapped=self._mapping is not None), rows)
 
     def _locate(self, ids: np.ndarray, *, mapped: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -134,30 +137,41 @@ class Finder:
             found = self._mapped(bare(ids))
             rules[(found >= 0) & (found != positions)] = BY_MAPPING
             positions = np.where((found >= 0) | (positions < 0), found, positions)
-        for rule, keys, places, key_of in self._loose_rules() if MISSING in positions else ():
+        for rule, keys, places, key_of in self._loose_rules if MISSING in positions else ():
             missing = np.flatnonzero(positions == MISSING)
             positions[missing] = _look_up(keys, places, key_of(ids[missing]))
             rules[missing[positions[missing] >= 0]] = rule
         return positions, rules
 
-    def _loose_rules(self) -> Iterator[tuple[str, np.ndarray, np.ndarray, Callable[..., Any]]]:
-        # The first of a gene's isoforms stands for it, which in sorted order is the plain name.
-        codes, accessions = pd.factorize(bare(self._names))
-        first = np.unique(codes, return_index=True)[1]
-        yield "apart from a version, isoform or prefix", accessions, first, bare
+    @functools.cached_property
+    def _loose_rules(self) -> list[tuple[str, np.ndarray, np.ndarray, Callable[..., Any]]]:
+        """Each rule's words, its keys with their genes, and the way to an identifier's key."""
+        names = self.genes.to_numpy(dtype=object)
+        accessions, places = bare(names), np.arange(len(names))
+        if (accessions != names).any():
+            # The first of a gene's isoforms stands for it, which in sorted order is the plain name.
+            places = pd.Series(places).groupby(accessions, sort=False).transform("first").to_numpy()
+        rules = [("apart from a version, isoform or prefix", accessions, places, bare)]
         if self._aliases is not None:
-            places = np.append(first[codes], MISSING)[self.genes.get_indexer(self._aliases)]
+            owners = np.append(places, MISSING)[self.genes.get_indexer(self._aliases)]
             aliases = self._aliases.index.to_numpy(object)
-            yield "through the network's aliases", aliases, places, bare
+            rules.append(("through the network's aliases", aliases, owners, bare))
         upper = np.frompyfunc(str.upper, 1, 1)
-        yield BY_CASE, upper(self._names), first[codes], upper
+        return [*rules, (BY_CASE, upper(names), places, upper)]
 
     @functools.cached_property
     def _mapping_columns(self) -> tuple[list[tuple[np.ndarray, np.ndarray]], np.ndarray]:
         """Each other column's keys with their genes, and the names that need no mapping."""
         assert self._mapping is not None
         columns = [identifiers(column) for _, column in self._mapping.items()]
-        located = [self._locate(column, mapped=False)[0] for column in columns]
+        genes = set(self.genes.tolist())
+        shared = [len(genes.intersection(column)) for column in columns]
+        # Once a column names most genes exactly, one that names none need not be tried loosely.
+        settled = 2 * max(shared) > len(genes)
+        located = [
+            self._locate(column, mapped=False)[0] if count or not settled else np.array([])
+            for column, count in zip(columns, shared, strict=True)
+        ]
         found = np.array([np.count_nonzero(places >= 0) for places in located], dtype=float)
         if not found.any():
             msg = (
@@ -168,7 +182,7 @@ class Finder:
         # Between old and new symbols both columns fit, and the direction is from left to right.
         found[-1] *= 2.1 if len(columns) == 2 else 1
         own, places = columns.pop(found.argmax()), located[found.argmax()]
-        keyed = [(bare(keys), places[rows]) for keys, rows in map(_split, columns)]
+        keyed = [(bare(keys), places.repeat(counts)) for keys, counts in map(_split, columns)]
         # In a registry, one gene's name may be another's synonym, as ALB is of FBF1.
         return keyed, own if len(columns) > 1 else own[:0]
 

@@ -53,7 +53,8 @@ def labels_from_members(
         notes.append(Note(f"Counted once {counted(len(twice), 'gene')} listed twice", twice))
     size = counted(len(genes), "gene") + (f" in {len(names):,} sets" if len(names) > 1 else "")
     notes.insert(0, Note(f"Read {size} from {reading}", source=f"{size} from {reading}"))
-    return Labels(pd.Index(genes), names, matrix.sign(), notes=tuple(notes))
+    matrix.data[:] = 1
+    return Labels(pd.Index(genes), names, matrix, notes=tuple(notes))
 
 
 def labels_from_lists(sets: Sequence[Any], lists: Sequence[Sequence[Any]], reading: str) -> Labels:

@@ -157,9 +157,8 @@ def _describe(network: Network, match: Match, role: str) -> list[Note]:
     """Say what was matched, by which rule, and what was not."""
     ids, positions = match.ids, match.positions
     groups, ruled = dict[str, Any](), match.rules != ""
-    for rule, name, gene in zip(
-        match.rules[ruled], ids[ruled], network.genes[positions[ruled]].tolist(), strict=True
-    ):
+    genes = network.genes[positions[ruled]].tolist()
+    for rule, name, gene in zip(match.rules[ruled], ids[ruled], genes, strict=True):
         groups.setdefault(f"Matched {{}} {rule}", []).append(f"{name} → {gene}")
     absent = ids[(positions < 0) & (positions != AMBIGUOUS) & (ids != "")]
     groups["Left out {} not in the network"] = absent
@@ -169,8 +168,8 @@ def _describe(network: Network, match: Match, role: str) -> list[Note]:
     for message, names in groups.items():
         if len(names):
             notes.append(Note(message.format(counted(len(names), "gene")), tuple(sorted(names))))
-    if several := int((np.bincount(match.rows.indices) > 1).sum()):
+    if several := int((np.diff(match.rows.indptr) > 1).sum()):
         notes.append(Note(f"Split {counted(several, 'cell')} with several genes"))
-    if nameless := int(np.diff(match.rows.indptr)[ids == ""].sum()):
+    if nameless := int((ids == "")[match.rows.indices].sum()):
         notes.append(Note(f"Left out {counted(nameless, 'row')} without an identifier"))
     return notes + dates_among(absent)

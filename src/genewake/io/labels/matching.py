@@ -58,7 +58,7 @@ def match_labels(
     rows = match.by_gene(size)
     values, stored = _largest(labels.values, rows)
     backgrounds, background_of = np.ones((1, size), dtype=bool), np.zeros(len(labels.sets), np.intp)
-    twice = stored.indices[stored.data > 1]
+    twice = values.indices[stored > 1]
     if _are_seeds(labels, values):
         message = (
             "Took the genes, which are few and all have positive weights, as seeds among the "
@@ -71,9 +71,10 @@ def match_labels(
         backgrounds, twice = given > 0, np.flatnonzero((given > 1).any(axis=0))
         # A label of 0 is not stored, yet it beats a negative one.
         pattern_of = np.repeat(background_of, np.diff(values.indptr))
-        values.data[(values.data < 0) & (stored.data < given[pattern_of, values.indices])] = 0
+        values.data[(values.data < 0) & (stored < given[pattern_of, values.indices])] = 0
         values.eliminate_zeros()
-    if merged := tuple(network.genes[np.unique(twice)]):
+    if len(twice):
+        merged = tuple(network.genes[np.unique(twice)])
         message = f"Kept the largest label of {counted(len(merged), 'gene')} given more than once"
         notes.append(Note(message, merged))
 
@@ -91,7 +92,7 @@ def match_labels(
     faults = {}
     if not keep_constant:
         faults = _faults(network, labels, values, backgrounds.sum(axis=1)[background_of])
-    kept = np.setdiff1d(np.arange(len(labels.sets)), list(faults))
+    kept = np.delete(np.arange(len(labels.sets)), list(faults))
     skipped = {str(labels.sets[position]): reason for position, reason in sorted(faults.items())}
     _require_some(skipped, len(kept), notes)
     for reason in dict.fromkeys(skipped.values()):
@@ -101,7 +102,7 @@ def match_labels(
     annotations, positions, changes = _carried(network, labels, match, rows)
     return MatchedLabels(
         genes=network.genes,
-        sets=labels.sets[kept],
+        sets=labels.sets[kept] if skipped else labels.sets,
         values=values[:, kept] if skipped else values,
         backgrounds=backgrounds,
         background_of=renumbered,
@@ -129,22 +130,18 @@ def _lost_hits(labels: Labels, match: Match) -> list[Note]:
 
 
 def _largest(
-    values: sparse.csc_array, rows: sparse.csr_array
-) -> tuple[sparse.csc_array, sparse.csc_array]:
+    values: sparse.csc_array, rows: sparse.csc_array
+) -> tuple[sparse.csc_array, np.ndarray]:
     """Return, as genes by sets, the largest value stored in a gene's rows, and their number."""
-    named, size, sets = rows.tocsc()[:, values.indices], rows.shape[0], values.shape[1]
+    named, size, sets = rows[:, values.indices], rows.shape[0], values.shape[1]
     entry = np.arange(values.nnz).repeat(np.diff(named.indptr))
     keys = np.arange(sets).repeat(np.diff(values.indptr))[entry] * size + named.indices
-    order = np.argsort(keys, kind="stable")
+    order = np.argsort(keys)
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     columns, genes = np.divmod(keys[order[starts]], size)
     places = genes.astype(np.int32), np.searchsorted(columns, np.arange(sets + 1)).astype(np.int32)
     largest = np.maximum.reduceat(values.data[entry[order]].astype(float), starts)
-    counts = np.diff(starts, append=len(keys))
-    return (
-        sparse.csc_array((largest, *places), (size, sets), copy=True),
-        sparse.csc_array((counts, *places), (size, sets)),
-    )
+    return sparse.csc_array((largest, *places), (size, sets)), np.diff(starts, append=len(keys))
 
 
 def _are_seeds(labels: Labels, values: sparse.csc_array) -> bool:
@@ -155,6 +152,8 @@ def _are_seeds(labels: Labels, values: sparse.csc_array) -> bool:
 
 def _distinct(masks: np.ndarray, row_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the distinct rows among ``masks[row_of]``, and the new number of each."""
+    if len(masks) == 1:
+        return masks, row_of
     used, used_of = np.unique(row_of, return_inverse=True)
     keys = np.array([row.tobytes() for row in np.packbits(masks[used], axis=1)], dtype=object)
     _, first, key_of = np.unique(keys, return_index=True, return_inverse=True)
@@ -201,7 +200,7 @@ def _require_some(skipped: dict[str, str], kept: int, notes: list[Note]) -> None
 
 
 def _carried(
-    network: Network, labels: Labels, match: Match, rows: sparse.csr_array
+    network: Network, labels: Labels, match: Match, rows: sparse.csc_array
 ) -> tuple[pd.DataFrame | None, pd.DataFrame | None, pd.Series | None]:
     """Return, by network gene, the user's identifiers and annotations, positions and changes."""
     frames, changes = [labels.annotations, labels.positions], labels.changes

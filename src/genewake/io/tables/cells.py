@@ -99,17 +99,20 @@ def identifier(value: Any) -> str:
 def encode_identifiers(values: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
     """Return a code for each value, and the distinct identifiers that the codes point to."""
     if not isinstance(values, pd.Series | pd.Index | np.ndarray):
-        values = np.fromiter(values, dtype=object)
+        codes, names = pd.factorize(identifiers(values))
+        return codes.astype(np.int32), names
+    # A long column has few distinct values, and only those need cleaning.
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    cleaned = np.array([identifier(value) for value in distinct.tolist()], dtype=object)
-    merged, names = pd.factorize(cleaned)
+    merged, names = pd.factorize(identifiers(distinct))
     return merged.astype(np.int32)[codes], names
 
 
 def identifiers(values: Iterable[Any]) -> np.ndarray:
     """Return each value as an identifier."""
-    codes, names = encode_identifiers(values)
-    return names[codes]
+    listed = values.tolist() if isinstance(values, pd.Series | pd.Index | np.ndarray) else values
+    # Nearly all are text, which is worth sparing a call.
+    names = [one.strip(PADDING) if type(one) is str else identifier(one) for one in listed]
+    return np.array(names, dtype=object)
 
 
 def dates_among(names: Iterable[str]) -> list[Note]:
