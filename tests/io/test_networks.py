@@ -115,12 +115,15 @@ def test_na_among_accessions_is_a_failed_lookup_and_no_hub(file):
         ("A,B,NA\nB,C,0.3\nC,D,0.1", "line 1: the weight in column 3 is missing"),
         ("A,B,1\nB,C,inf", "line 2: the weight in column 3 is inf"),
         ("A B 2\nB C -1", r"line 2: .* is -1.*`absolute_weights=True`.*`weight_column=\"none\"`"),
-        ("A B 0.5 0.1\nB C 0.9 0.2", r"may or may not be weights: column 3 \(0.5\), column 4"),
+        ("A B 0.5 0.1\nB C 0.9 0.2", r"may or may not be weights: column 3, column 4.*3 \(0.5\)"),
         ("from to kind x y\nA B k 0.5 0.1\nB C k 0.9 0.2", "may or may not be weights"),
         ("A B 1e-12\nB C 0.003", "may or may not be weights"),
         ("A 1 B 2\nB 2 C 3", "starts with two columns of genes"),
-        ("".join(f"{at + 1} {at % 3} {at % 5}\n" for at in range(12)), "does not settle"),
-        ("".join(f"A{at % 4} id{at % 4} B{at}\n" for at in range(12)), "does not settle"),
+        ("".join(f"{at + 1} {at % 3} {at % 5}\n" for at in range(12)), "nothing settles"),
+        ("".join(f"A{at % 4} id{at % 4} B{at}\n" for at in range(12)), "nothing settles"),
+        ("gene,symbol\n" + "".join(f"ID{at},G{at}\n" for at in range(12)), "nothing settles"),
+        ("OID,gene,name\n" + "".join(f"{at},{at % 3},G{at}\n" for at in range(12)), "nothing set"),
+        ("gene1,gene2,label\nA,B,1\nB,C,0", "may mark pairs that do not interact"),
         ("A\tB\nB\tC\nD\nC\tD", "line 3: an edge needs two genes"),
         ("A B C D\nB C\nD A B", "genes in more than two columns"),
         ("from,to\nA,B\nB,C\n\nMade on a Monday", "line 5: an edge needs two genes"),
@@ -143,7 +146,7 @@ def test_columns_and_header_can_be_named(file):
     path = file("kind,x,y,u,v\nk,A,B,0.5,3\nk,B,C,0.9,4")
     chosen = {"source_column": "X", "target_column": 3}
     assert edges_of(gw.read_network(path, **chosen, weight_column="u")) == WEIGHTED
-    with pytest.raises(gw.InputError, match=r"column 'u' \(0.5\), column 'v' \(3\)"):
+    with pytest.raises(gw.InputError, match="column 'u', column 'v'"):
         gw.read_network(path, **chosen)
     with pytest.raises(gw.InputError, match=r"no column 'w'.*kind, x, y, u, v"):
         gw.read_network(path, **chosen, weight_column="w")

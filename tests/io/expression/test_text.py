@@ -17,6 +17,8 @@ TURNED = "x\t1.5\t4\ny\t2\t5.5\nz\t3\t7\n"
         "Gene ID\tx\ty\tz\n" + BODY,
         "gene\t0\t6\t24\n" + BODY,
         "\tGSM1\tGSM2\tGSM3\n" + BODY,
+        "\tcontrol_1\tWT2\tliver.treated\n" + BODY,
+        "Gene Description,Gene Accession Number,1,2,7\na kinase,A,1.5,2,3\na pump,B,4,5.5,7\n",
         "\tcontrol\t\ttreated\ngene\tx\ty\tz\n" + BODY,
         "Sample\tA\tB\n" + TURNED,
         "sample,batch,A,B\n1,u,1.5,4\n2,u,2,5.5\n3,v,3,7\n",
@@ -103,6 +105,7 @@ def with_columns(headings, cells):
     [
         "baseMean log2FoldChange lfcSE stat pvalue padj",
         "logFC AveExpr t P.Value adj.P.Val B",
+        "x_mean x_sd FC pvalue padj Length",
         "logFC logCPM F PValue FDR Length",
         "a_vs_b.log2FC a_vs_b.pval a_vs_b.q_value mean gene_start gene_end",
     ],
@@ -115,6 +118,16 @@ def test_statistics_are_no_samples(file, headings):
     plain = pd.read_csv(path, sep="\t", index_col=0)
     for given in (plain, file(plain.T.rename_axis("sample").to_csv())):
         assert as_expression(given).frame().to_dict("list") == EXPECTED
+
+
+def test_a_table_of_means_keeps_them(file):
+    assert len(gw.read_expression(file("gene\tx_mean\ty_mean\tz_mean\n" + BODY))) == 3
+
+
+@pytest.mark.parametrize("headings", ["OS,OS.time", "futime,fustat", "Stage,Outcome"])
+def test_outcomes_are_no_genes(file, headings):
+    expression = as_expression(file(f"sample,{headings},A,B\nx,1,3,1.5,4\ny,0,9,2,5.5\nz,0,8,3,7"))
+    assert expression.frame().to_dict("list") == EXPECTED
 
 
 def test_samples_may_be_named_like_statistics(file):

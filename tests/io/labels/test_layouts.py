@@ -39,6 +39,7 @@ TOOLS = {
     "FUSION": "ID=gene,CHR=n,P0=n,P1=n,TWAS.Z=effect,MODELCV.PV=decoy,TWAS.P=wide_p",
     "Perseus": "N: Q-value=decoy,N: -Log Student's T-test p-value a_b=logp,"
     "N: Student's T-test Difference a_b=effect,T: Gene names=gene",
+    "MSstats": "Protein=gene,Label=one,log2FC=effect,SE=decoy,pvalue=wide_p,adj.pvalue=fdr",
     "Expression Atlas": "Gene Name=gene,'a' vs 'b' .foldChange=effect,'a' vs 'b'.pValue=fdr",
 }
 
@@ -74,7 +75,22 @@ def test_the_order_of_rows_and_columns_does_not_matter(tool):
 
 def test_every_layout_is_tested():
     below = {"MAGMA", "MaxQuant", "MAF", "Open Targets", "GWAS Catalog", "OmniPath", "decoupler"}
-    assert {layout.name for layout in LAYOUTS} == {*TOOLS, *below, "msigdbr"}
+    assert {layout.name for layout in LAYOUTS} == {*TOOLS, *below, "msigdbr", *ENRICHED}
+
+
+ENRICHED = {
+    "Enrichr": "Term,Overlap,Adjusted P-value,Genes\nx,2/9,0.01,AB;CD\ny,1/9,0.02,EF\nz,1/9,0.6,GH",
+    "clusterProfiler": "Description,GeneRatio,p.adjust,geneID\nx,2/9,0.01,AB/CD\ny,1/9,0.02,EF",
+}
+
+
+@pytest.mark.parametrize("tool", ENRICHED)
+def test_each_enriched_term_is_a_set(file, tool):
+    network = gw.as_network([("AB", "CD"), ("EF", "GH")])
+    matched = match_labels(network, read(file, ENRICHED[tool]))
+    assert matched.sets.tolist() == ["x", "y"]
+    assert matched.values.toarray().T.tolist() == [[1, 1, 0, 0], [0, 0, 1, 0]]
+    assert matched.backgrounds.all()
 
 
 MARKERS = """,p_val,avg_log2FC,pct.1,pct.2,p_val_adj,cluster,gene

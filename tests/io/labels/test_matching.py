@@ -216,7 +216,7 @@ def test_a_mapping_is_suggested_only_where_one_is_taken(genes, suggested):
 
 
 @pytest.mark.parametrize(
-    "cell", ["TP53;ATM", "TP53, ATM", "TP53 /// ATM", "TP53|ATM", "ATM;XY;TP53"]
+    "cell", ["TP53;ATM", "TP53, ATM", "TP53 /// ATM", "TP53|ATM", "ATM;XY;TP53", "TP53/ATM"]
 )
 def test_a_cell_with_several_genes_is_split(cell):
     table = pd.DataFrame({"gene": [cell, "C3"], "padj": [0.01, 0.9]})
@@ -229,6 +229,12 @@ def test_a_name_with_a_semicolon_is_one_gene():
         path_of(["PIP1", "PIP1;2", "A;B", "A", "2"]), ["PIP1;2", "PIP1;3", "A;B"]
     )
     assert (positives(matched), matched.not_found) == ({"PIP1;2", "A;B"}, ("PIP1;3",))
+
+
+def test_a_slash_parts_only_whole_names():
+    whole = ("01/03/2020", "ERK1/2", "N/A")
+    matched = match_labels(path_of(["2", "2020", "A", "B", "ERK1"]), ["B", *whole])
+    assert (positives(matched), matched.not_found) == ({"B"}, whole)
 
 
 def test_an_isoform_belongs_to_its_gene():

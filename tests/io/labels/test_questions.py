@@ -31,6 +31,13 @@ TWO = {"x": {"A": 1, "B": 1}, "y": {"C": 1}}
         ("gene,kind\nA,x\nB,x\nC,y", {"cluster_column": "kind"}, TWO),
         ("gene,kind\nA,x\nB,x\nC,y", {"labels_as": "list"}, LISTED),
         ("gene,cluster,bayes\nA,x,8.5\nB,x,3.5\nC,y,4.5", {"cluster_column": "cluster"}, TWO),
+        ("gene,BF,STD\nA,-2.5,9\nB,1.5,2", {"column": "BF"}, {"BF": {"A": 2.5, "B": 1.5}}),
+        ("gene,mean_x,tstat\nA,7.5,9\nB,1.5,2", {"column": 3}, {"tstat": {"A": 9, "B": 2}}),
+        (
+            "list,size,genes\nx,4,A;B;C;D\ny,5,C;D;E;F;G",
+            {"cluster_column": "list"},
+            {"x": {"A;B;C;D": 1}, "y": {"C;D;E;F;G": 1}},
+        ),
         ("x,A\nx,B\ny,C", {"cluster_column": 1}, TWO),
         ("A,B\nC,", {"labels_as": "list"}, LISTED),
         ("x,y\nA,C\nB,", {"labels_as": "sets"}, TWO),
@@ -49,6 +56,30 @@ def test_the_option_that_a_question_names_settles_it(file, content, options, exp
 
 def test_a_lone_column_of_fractions_is_the_test_of_results(file):
     assert sets_of(gw.read_labels(file("A 1e-9\nB 0.5\nC 1"), labels_as="results")) == CALLED
+
+
+@pytest.mark.parametrize("first", ["day", "cluster"])
+def test_comparisons_that_only_two_columns_tell_apart_are_not_pooled(file, first):
+    rows = [f"{gene},{day},{dose},0.0{day}" for gene in "ABC" for day in (3, 7) for dose in "xy"]
+    path = file("\n".join([f"gene,{first},dose,FDR", *rows]))
+    with pytest.raises(gw.InputError, match=f"each value of column '{first}' and column 'dose'"):
+        gw.read_labels(path)
+    labels = gw.read_labels(path, cluster_column=f"{first},dose")
+    assert labels.sets.tolist() == ["3 x", "3 y", "7 x", "7 y"]
+
+
+def test_sets_of_one_statistic_are_sets(file):
+    labels = gw.read_labels(file("gene,x_logFC,y_logFC\nA,-2.5,1.5\nB,1.5,2"))
+    assert sets_of(labels) == {"x_logFC": {"A": -2.5, "B": 1.5}, "y_logFC": {"A": 1.5, "B": 2}}
+
+
+def test_an_empty_corner_above_row_numbers_marks_a_header(file):
+    assert sets_of(gw.read_labels(file(",x,y\n0,A,C\n1,B,"))) == TWO
+
+
+def test_a_set_named_like_a_heading_does_not_hide_the_rows_above_it(file):
+    content = "set,gene,about\nx,A,a kinase\ny,B,\nx,C,\nrepair_genes,D,a ligase\ny,E,a pump"
+    assert gw.read_labels(file(content)).genes.tolist() == [*"ABCDE"]
 
 
 def test_the_effect_can_be_named(file):

@@ -12,11 +12,11 @@ from genewake.core.errors import InputError
 from genewake.core.expression import Expression
 from genewake.core.record import Note, counted, some_of
 from genewake.io.expression.gene_names import with_mapped_names, with_unique_names
-from genewake.io.expression.headings import heads_samples, place_of_genes
+from genewake.io.expression.headings import place_of_genes
 from genewake.io.expression.matrix import LabeledMatrix, names_only
 from genewake.io.expression.reading import read_unchecked
 from genewake.io.expression.single_cell import from_anndata
-from genewake.io.tables.cells import heads_genes
+from genewake.io.tables.headings import heads_genes, heads_samples
 
 _FEWEST_SAMPLES = 3
 

@@ -12,6 +12,7 @@ from genewake.core.expression import Expression
 from genewake.core.record import Note
 from genewake.io.expression import headings
 from genewake.io.tables import cells
+from genewake.io.tables.headings import heads_genes
 from genewake.io.tables.table import table_of
 
 
@@ -69,7 +70,7 @@ def _aliases(table: pd.DataFrame, genes: np.ndarray) -> pd.Series | None:
     others = [
         pd.Series(genes, index=cells.identifiers(column))
         for name, column in table.items()
-        if cells.heads_genes(name)
+        if heads_genes(name)
     ]
     # StringTie and TCGA join a gene's identifiers, as in TP53|7157.
     if joined := [(part, gene) for gene in genes if "|" in gene for part in gene.split("|")]:

@@ -4,8 +4,8 @@ import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.record import some_of
-from genewake.io.expression.headings import heads_samples
-from genewake.io.tables.cells import TEXT, heads_genes, heads_identifiers
+from genewake.io.tables.cells import TEXT
+from genewake.io.tables.headings import heads_genes, heads_rows, heads_samples
 from genewake.io.tables.sources import FilePath, open_source
 from genewake.io.tables.table import Table, TableReader, read_table
 
@@ -14,7 +14,7 @@ def read_sample_table(path: FilePath) -> pd.DataFrame:
     """Read a table with a header and a row for each sample, indexed by the samples' names."""
     with open_source(path) as source:
         table = TableReader(
-            source, is_header=lambda cells: any(map(_heads_rows, cells)), header=True
+            source, is_header=lambda cells: any(map(heads_rows, cells)), header=True
         ).read()
     return _indexed(table, [at for at, name in enumerate(table.header) if heads_samples(name)])
 
@@ -23,10 +23,6 @@ def read_gene_table(path: FilePath) -> pd.DataFrame:
     """Read a table with a row for each gene, indexed by the genes' identifiers."""
     table = read_table(path)
     return _indexed(table, [at for at, name in enumerate(table.header) if heads_genes(name)])
-
-
-def _heads_rows(name: str) -> bool:
-    return heads_samples(name) or heads_identifiers(name)
 
 
 def _indexed(table: Table, headed: list[int]) -> pd.DataFrame:

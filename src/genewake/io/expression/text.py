@@ -15,6 +15,13 @@ from genewake.core.record import Note, some_of
 from genewake.io.expression import headings
 from genewake.io.expression.matrix import LabeledMatrix, names_only
 from genewake.io.tables import cells
+from genewake.io.tables.headings import (
+    heading,
+    heads_gene_fact,
+    heads_genes,
+    heads_rows,
+    heads_samples,
+)
 from genewake.io.tables.rows import Rows
 from genewake.io.tables.sources import Source
 from genewake.io.tables.table import Table, TableReader, table_of
@@ -93,14 +100,10 @@ def _series_table(source: Source) -> Source:
     raise InputError(msg)
 
 
-def _heads_rows(name: str) -> bool:
-    return headings.heads_samples(name) or cells.heads_identifiers(name)
-
-
 def _is_header(row: list[str]) -> bool:
-    in_bed = [cells.heading(name) for name in row[1:3]] == ["start", "end"]
-    later = any(map(cells.heads_genes, row[:_LEADING_COLUMNS]))
-    return in_bed or later or any(map(_heads_rows, row[:2]))
+    in_bed = [heading(name) for name in row[1:3]] == ["start", "end"]
+    later = any(map(heads_genes, row[:_LEADING_COLUMNS]))
+    return in_bed or later or any(map(heads_rows, row[:2]))
 
 
 def _top(reader: TableReader) -> Rows:
@@ -124,10 +127,10 @@ def _long_columns(
 ) -> list[int]:
     """Return the columns of the samples, genes and values, if the table has one of values."""
     leading = list(kinds)[:_LEADING_COLUMNS]
-    samples = [at for at in leading if headings.heads_samples(reader.header[at])]
+    samples = [at for at in leading if heads_samples(reader.header[at])]
     if not samples or len(kinds) > _MOST_LONG_COLUMNS:
         return []
-    genes = [at for at in kinds if cells.heads_genes(reader.header[at])]
+    genes = [at for at in kinds if heads_genes(reader.header[at])]
     if gene_column is not None:
         genes = [reader.sample().position(gene_column, "`gene_column`")]
     facts = headings.describe_samples(reader.header)
@@ -189,9 +192,9 @@ def _column_of_names(
     fit = [
         at for at, kind in kinds.items() if kind == cells.TEXT or (kind == cells.WHOLE and at < 4)
     ]
-    headed = [at for at in fit if _heads_rows(header[at])]
+    headed = [at for at in fit if heads_rows(header[at])]
     worded = [at for at in fit if kinds[at] == cells.TEXT and at < _LEADING_COLUMNS]
-    leading = [at for at in worded if not headings.heads_gene_fact(header[at])]
+    leading = [at for at in worded if not heads_gene_fact(header[at])]
     # An unknown heading in front, such as "tracking_id", still beats a later column of names.
     if leading[:1] == [first] and _are_distinct(reader, first):
         return first
@@ -216,9 +219,7 @@ def _orientation(reader: TableReader, kinds: dict[int, int], names: int | None) 
         )
         raise InputError(msg)
     leading = ([] if names is None else [reader.header[names]]) + reader.header[:3]
-    corner = next(
-        (name for name in leading if headings.heads_samples(name) or cells.heads_genes(name)), ""
-    )
+    corner = next((name for name in leading if heads_samples(name) or heads_genes(name)), "")
     if (place := headings.place_of_genes(corner, rows, columns)) is None:
         msg = (
             f"{reader.source.name} does not settle whether its genes are the rows "

@@ -13,14 +13,8 @@ from scipy import sparse
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted
-from genewake.io.tables.cells import (
-    ISOFORM,
-    NO_NAME,
-    encode_identifiers,
-    heading,
-    identifiers,
-    matches,
-)
+from genewake.io.tables.cells import ISOFORM, NO_NAME, encode_identifiers, identifiers, matches
+from genewake.io.tables.headings import heading
 from genewake.io.tables.table import read_table
 
 MISSING, AMBIGUOUS = -1, -2
@@ -33,8 +27,9 @@ _DECORATED = re.compile(
     f"|{ISOFORM}",
     re.IGNORECASE,
 )
-# PIP1;2 is one gene.
-_BETWEEN_GENES = re.compile(r"\s*(?:[,;](?!\d\d?\b)|///?|\|)\s*|\s[-–—x]\s")
+# PIP1;2 and ERK1/2 stay whole, as do N/A and a date.
+_SLASH = r"(?<!\b\w)(?<!\b\d\d)/(?!\d\d?\b|\w\b)"
+_BETWEEN_GENES = re.compile(rf"\s*(?:[,;](?!\d\d?\b)|///?|\||{_SLASH})\s*|\s[-–—x]\s")
 _SYMBOLS = re.compile(r"(gene|approved|hgnc|mgi|hugo)?symbol|(external)?genename")
 
 

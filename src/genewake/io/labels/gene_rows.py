@@ -1,6 +1,5 @@
 """The rows of a table on their way to labels: each one's gene, and its set."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -36,7 +35,8 @@ class GeneRows:
             if left_out.all():
                 msg = f"{table.name} holds only {rows}. Check the step that made it."
                 raise InputError(msg)
-            self.notes.append(Note(f"Left out {rows}"))
+            marks = table.text(columns_of(table.header, self.layout.left_out.columns)[0])[left_out]
+            self.notes.append(Note(f"Left out {rows}", tuple(sorted(set(marks) - {"", "+"}))))
             table = table.take(~left_out)
         self.table, self.untested = table, _flagged(table, self.layout.untested)
         self.genes, self.listed = gene_columns(table, self.layout, options), False
@@ -115,7 +115,5 @@ def _identifiers(table: Table, column: int) -> pd.Series:
 
 
 def _flagged(table: Table, flag: Flag) -> np.ndarray:
-    marked, marks = np.zeros(len(table), dtype=bool), re.compile(flag.cells, re.IGNORECASE)
-    for codes, names in map(table.coded, columns_of(table.header, flag.columns)):
-        marked |= np.array([bool(marks.fullmatch(name)) for name in names])[codes]
-    return marked
+    marked = [table.says(at, flag.cells) for at in columns_of(table.header, flag.columns)]
+    return np.any([np.zeros(len(table), dtype=bool), *marked], axis=0)

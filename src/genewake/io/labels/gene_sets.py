@@ -15,18 +15,12 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io.labels.layouts import PLAIN, layout_of
-from genewake.io.labels.roles import TableOptions, question, seldom_repeat
-from genewake.io.tables.cells import (
-    BLANK,
-    FRACTION,
-    TEXT,
-    encode_identifiers,
-    heads_identifiers,
-    identifiers,
-)
+from genewake.io.labels.roles import TableOptions, seldom_repeat
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT, encode_identifiers, identifiers
+from genewake.io.tables.headings import heads_identifiers
 from genewake.io.tables.rows import find_separator, read_uncommented
 from genewake.io.tables.sources import Source
-from genewake.io.tables.table import Table
+from genewake.io.tables.table import Table, question
 
 _WRAPPING = " []'\""
 _NO_GENE = re.compile(r" |^[-\d]+[.,]\d")

@@ -124,6 +124,7 @@ LAYOUTS = (
         effect=".*?difference",
     ),
     _MAXQUANT,
+    Tool("MSstats", "Protein Label log2FC adj_pvalue", cluster="Label"),
     # Its p-values are adjusted, and its fold changes are logarithms.
     Tool(
         "Expression Atlas",
@@ -159,6 +160,8 @@ LAYOUTS = (
         ignored=".*stream_gene.*|snp_gene_ids|reported_gene.*",
         only_hits=True,
     ),
+    Tool("Enrichr", "Term Overlap Genes", genes="Genes", cluster="Term", only_hits=True),
+    Tool("clusterProfiler", "GeneRatio geneID", cluster="Description", only_hits=True),
     Tool("msigdbr", "gs_name gene_symbol", cluster="gs_name", only_hits=True),
     Tool("OmniPath", "genesymbol entity_type", cluster="pathway|geneset", only_hits=True),
     Tool(

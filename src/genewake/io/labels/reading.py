@@ -71,7 +71,7 @@ def read_labels(
     effect_column : str or int, optional
         The column of signed changes, for `direction` and `min_lfc`.
     cluster_column : str or int, optional
-        The column that names each row's set. ``"none"`` pools the rows.
+        The column that names each row's set, or several as ``"day,dose"``. ``"none"`` pools them.
     column : str or int, optional
         Use this column as continuous labels. A p-value becomes its −log10.
     fdr : float, optional

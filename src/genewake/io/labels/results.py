@@ -13,7 +13,7 @@ from genewake.core.record import Note, counted
 from genewake.io.labels.gene_rows import Column, GeneRows
 from genewake.io.labels.layouts import PLAIN, Tool, columns_of
 from genewake.io.labels.roles import Comparison
-from genewake.io.tables.cells import heading
+from genewake.io.tables.headings import heading
 from genewake.io.tables.table import Table
 from genewake.stats.fdr import false_discovery_rates
 

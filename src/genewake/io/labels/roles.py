@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
-from genewake.core.record import some_of
 from genewake.io.labels.layouts import FORMS, PLAIN, Tool, columns_of, compiled
-from genewake.io.tables.cells import FRACTION, NO_NAME, TEXT, WHOLE, heads_genes, heads_identifiers
-from genewake.io.tables.table import Table
+from genewake.io.tables.cells import FRACTION, NO_NAME, TEXT, WHOLE
+from genewake.io.tables.headings import heads_genes, heads_identifiers
+from genewake.io.tables.table import Table, question
 
 Comparison = dict[str, int]
 
@@ -20,11 +20,17 @@ TESTS = ("p", "fdr")
 TEST_OPTIONS = ("fdr", "min_lfc", "p_column", "fdr_column", "effect_column")
 # After a column of genes that stand once, these may only say what else is known of each.
 _SET = "(pathway|term|signature|cell|condition|tissue|disease|trait)(id|name)?"
+_MANY_GENES = "([^,;/|]*[,;/|]){3}.*|(?-i:[^a-z ]+( [^a-z ]+){2,})"
 # Beside the heading of a statistic, these words make it another quantity, and name no comparison.
 _QUALIFIER = re.compile(r"(?i).*(log|adj|bonf|rank|thresh).*|se|sd|std\w*|error|ci.*")
 # Entrez ids soon pass the first of these, as scores seldom do, and the second, as rows seldom do.
 _LARGEST_SCORE, _MOST_ROWS = 100, 100_000
 _MOST_GENES, _MOST_CLUSTERS = 10_000, 200
+_FEW_REPEATS = 0.1
+_NAME_SETS = (
+    "Name the sets with `cluster_column` (several columns with commas between them), or give "
+    '`cluster_column="none"` for one set'
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,16 +61,6 @@ class TableOptions:
     def position(self, table: Table, name: str) -> int:
         """Return the column that an option names."""
         return table.position(getattr(self, name), f"`{name}`")
-
-
-def question(table: Table, doubt: str, ways: str) -> InputError:
-    """Return the error for a table that can be read in two ways, which shows its columns."""
-    shown = [
-        name if table.named and name else f"{at + 1} ({table.text(at)[0][:20]})"
-        for at, name in enumerate(table.header[:30])
-    ]
-    columns = some_of([*shown, *table.header[30:]], limit=30)
-    return InputError(f"In {table.name}, {doubt}. Its columns are: {columns}. {ways}.")
 
 
 def are_flags(table: Table, column: int) -> bool:
@@ -206,27 +202,42 @@ def cluster_columns(
     Comparisons that have `measured` every gene repeat the genes. Where each stands once, such a
     column only describes them, as up, down or unchanged.
     """
-    if options.cluster_column is not None:
-        none = str(options.cluster_column).lower() == "none"
-        return [] if none else [options.position(table, "cluster_column")]
-    own = columns_of(table.header, layout.cluster) if layout is not PLAIN else []
-    if own or layout.only_hits:
-        return own
+    if (given := options.cluster_column) is not None:
+        names = [given] if given in table.header else str(given).split(",")
+        none = str(given).lower() == "none"
+        return [] if none else [table.position(name, "`cluster_column`") for name in names]
+    found = columns_of(table.header, layout.cluster) if layout is not PLAIN else []
+    if layout.only_hits:
+        return found
+    others = [at for at in range(len(table.header)) if at != genes and table.kind(at) != FRACTION]
+    listing = table.says(genes, _MANY_GENES).mean() > 0.5
+    if not found:
+        again = listing or _share_repeated(table, genes, []) > _FEW_REPEATS
+        known = columns_of(table.header, PLAIN.cluster)
+        known = known or [at for at in table.find(_SET) if again or at < genes]
+        found = [at for at in known if at in others and (again or not measured)]
+    if tested:
+        _require_one_comparison(table, genes, found, [at for at in others if at not in found])
+    elif listing and not found and len(table) > 1 and TEXT in map(table.kind, others):
+        raise question(table, f"each row lists many genes in {table.title(genes)}", _NAME_SETS)
+    return found
+
+
+def _require_one_comparison(table: Table, genes: int, sets: list[int], others: list[int]) -> None:
+    """Ask if the genes repeat within `sets`, and one of the `others`, or all, explain that."""
+    if (share := _share_repeated(table, genes, sets)) <= _FEW_REPEATS:
+        return
+    most = min(_MOST_CLUSTERS, len(table) / 2)
+    classes = [at for at in others if 1 < len(table.coded(at)[1]) <= most]
+    for columns in [*([at] for at in classes), classes]:
+        if _share_repeated(table, genes, sets + columns) < _FEW_REPEATS * share:
+            by = " and ".join(map(table.title, sets + columns))
+            raise question(table, f"the genes repeat for each value of {by}", _NAME_SETS)
+
+
+def _share_repeated(table: Table, genes: int, within: list[int]) -> float:
+    """Return the share of named rows whose gene stood before with the same values `within`."""
     codes, names = table.coded(genes)
     named = ~pd.Index(names).isin(NO_NAME)[codes]
-
-    def repeats(within: np.ndarray | int) -> int:
-        return int(pd.Index((codes + len(names) * np.int64(within))[named]).duplicated().sum())
-
-    again = (total := repeats(0)) > named.sum() / 10
-    others = [at for at in range(len(table.header)) if at != genes and table.kind(at) != FRACTION]
-    known = columns_of(table.header, PLAIN.cluster)
-    known = known or [at for at in table.find(_SET) if again or at < genes]
-    if known := [at for at in known if at in others and (again or not measured)]:
-        return known
-    for at in others if again and tested else ():
-        set_of, sets = table.coded(at)
-        if len(sets) <= min(_MOST_CLUSTERS, named.sum() / 2) and repeats(set_of) < total / 10:
-            ways = 'Name it with `cluster_column` for a set each, or give `cluster_column="none"`'
-            raise question(table, f"the genes repeat for each value of {table.title(at)}", ways)
-    return []
+    keys = pd.DataFrame({at: table.coded(at)[0][named] for at in (genes, *within)})
+    return keys.duplicated().sum() / max(len(keys), 1)

@@ -21,20 +21,16 @@ from genewake.io.labels.roles import (
     are_flags,
     are_probabilities,
     comparisons,
-    question,
     seldom_repeat,
 )
-from genewake.io.tables.cells import BLANK, FRACTION, TEXT, heading
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT
 from genewake.io.tables.headers import names_identifiers
-from genewake.io.tables.table import Table, table_of
+from genewake.io.tables.headings import STATISTIC, SUMMARY, heading, heads_gene_fact
+from genewake.io.tables.table import Table, question, table_of
 
-# What describes a gene or a row, and is neither a label nor a set.
-_FACT = (
-    "(gene)?(chr|chrom|chromosome(name)?|start|end|stop|strand|position|length|biotype)"
-    "(position)?|rank(ing)?|order|number|no|nr|id|index|year|pmid|pubmed(id)?|omim(id)?"
-    "|tax(on)?(id)?|species|organism|description|genetype"
-)
-_STATISTIC = f"{PLAIN.effect}|{PLAIN.ratio}|[tzbfn]|z?stat|(lfc_)?se|baseMean|AveExpr|logCPM"
+# What describes a row, and is neither a label nor a set.
+_ROW_FACT = "rank(ing)?|order|number|no|nr|id|index|year|pmid|pubmed(id)?|omim(id)?"
+_LONE_STATISTIC = f"{PLAIN.effect}|{PLAIN.ratio}|[tzbfn]|se"
 _WEIGHT = "weight|mor|score"
 _HOW_TO_SAY = (
     "Name a test with `p_column` or `fdr_column`, continuous labels with `column`, or the sets "
@@ -82,11 +78,11 @@ def _results(rows: GeneRows, tests: dict[str, Comparison]) -> Labels:
     rows.sort(listed=small, tested=True)
     columns, rule = results.positives(rows, tests)
     positives = counted(sum(int((one.values == 1).sum()) for one in columns), "positive")
-    words = f"a list of {positives}" + (f" that pass {rule}" if rule else "")
+    words = f"a list of {positives}" + (f" at {rule}" if rule else "")
     if not rows.listed:
         tested = np.any([~np.isnan(one.values) for one in columns], axis=0)
         words = f"results: {positives} at {rule}, among {counted(tested.sum(), 'measured gene')}"
-        words += "" if tested.all() else f"; {(~tested).sum():,} others are unlabeled"
+        words += "" if tested.all() else f", with {(~tested).sum():,} more unlabeled"
     elif small and not (rows.options.labels_as or rows.layout.only_hits):
         words += ', as all its p-values are small (`labels_as="results"` makes it the background)'
     if len(columns) > 1:
@@ -159,7 +155,7 @@ def _plain(rows: GeneRows) -> Labels:
         unsure = [] if told else sorted({*unsure} - {*rows.clusters, *table.find(_WEIGHT)})
     elif len(numbers) == 1 and heading(table.header[numbers[0]]) in ("rank", "metric"):
         return _scores(rows, numbers[0])
-    else:
+    elif not _are_mixed([table.header[at] for at in unsure]):
         unsure = [at for at in unsure if _in_doubt(table, at, len(numbers) == 1, bool(words))]
     if unsure:
         doubt = f"{table.title(unsure[0])} may hold p-values, labels or neither"
@@ -195,7 +191,7 @@ def _is_fact(table: Table, column: int) -> bool:
         # In a DataFrame, a column of NaN is a set with no labels, to be skipped by name.
         return kind == BLANK and not isinstance(table.lines, pd.Index)
     numbers_rows = not column and (not name or (not table.named and kind != TEXT))
-    described = re.fullmatch(_FACT, heading(name))
+    described = heads_gene_fact(name) or re.fullmatch(_ROW_FACT, heading(name))
     return numbers_rows or bool(described and set(table.coded(column)[1]) - {""} != {"0", "1"})
 
 
@@ -207,7 +203,13 @@ def _in_doubt(table: Table, column: int, alone: bool, described: bool) -> bool:
         return True
     if alone:
         return not table.named and are_entrez_ids(table.numbers(column))
-    return not table.named or bool(columns_of([name], _STATISTIC))
+    return not table.named or bool(columns_of([name], _LONE_STATISTIC))
+
+
+def _are_mixed(names: list[str]) -> bool:
+    """Whether headings name different statistics, as sets do not: ``A_logFC`` and ``A_mean``."""
+    found = (STATISTIC.search(name) or SUMMARY.search(name) for name in names)
+    return len({word and heading(word[0]) for word in found}) > 1
 
 
 def _stacked(table: Table, tests: dict[str, Comparison]) -> Table:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -58,7 +58,7 @@ def network_from_table(table: Table, columns: EdgeColumns, options: EdgeOptions)
             notes.append(Note(message, tuple(sorted(genes[failed]))))
     drop(nameless[first] | nameless[second], "without a partner")
     if columns.negative is not None:
-        drop(_rows_saying(table, *columns.negative), "that report no interaction")
+        drop(table.says(*columns.negative), "that report no interaction")
     taxon, own_species = _choose_species(table, columns, options, drop)
     _choose_interactions(table, columns, options, drop, notes)
     reading = f"genes from {' and '.join(map(table.title, dict.fromkeys(columns.ends)))}"
@@ -111,11 +111,6 @@ def _code_pair(
     return [merged[first], merged[len(first_names) :][second]], distinct
 
 
-def _rows_saying(table: Table, column: int, words: Collection[str]) -> np.ndarray:
-    codes, names = table.coded(column)
-    return np.array([name.lower() in words for name in names], dtype=bool)[codes]
-
-
 def _choose_species(
     table: Table,
     columns: EdgeColumns,
@@ -148,8 +143,8 @@ def _choose_interactions(
         return
     wanted = options.interactions
     if wanted != "all":
-        drop(~_rows_saying(table, columns.interaction_type, [wanted]), f"that are not {wanted}")
-    elif genetic := int(_rows_saying(table, columns.interaction_type, ["genetic"]).sum()):
+        drop(~table.says(columns.interaction_type, wanted), f"that are not {wanted}")
+    elif genetic := int(table.says(columns.interaction_type, "genetic").sum()):
         rows = counted(genetic, "row")
         notes.append(Note(f'Kept genetic evidence ({rows}); `interactions="physical"` drops it'))
 

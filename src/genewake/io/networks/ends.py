@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 
 from genewake.core.errors import InputError
-from genewake.core.record import some_of
-from genewake.io.tables.cells import BLANK, FRACTION, TEXT, WHOLE, heading, heads_genes
-from genewake.io.tables.table import Table
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT, WHOLE
+from genewake.io.tables.headings import heading, heads_genes
+from genewake.io.tables.table import Table, question
 
 Pair: TypeAlias = tuple[int, int]
 
@@ -23,7 +23,7 @@ _NAME = (
 _SIDES = (
     ("source|src|from", "target|dst|to"),
     ("bait", "prey"),
-    ("tf|regulator|transcriptionfactor", "target|regulated"),
+    ("tf|regulator|transcriptionfactor", "target|tg|regulated"),
     ("ligand", "receptor"),
     ("kinase|enzyme", "substrate"),
     ("head|parent", "tail|child"),
@@ -52,7 +52,7 @@ def headed_pairs(table: Table, chosen: Pair | None) -> list[Pair]:
         found = [pairs for pairs in found if chosen in pairs or chosen[::-1] in pairs]
     # Beside a ligand and a receptor, the source and the target are cell types.
     elif len(found) > 1:
-        raise _question(table, "has headings for several kinds of edges")
+        raise _question(table, "there are headings for several kinds of edges")
     return found[0] if found else []
 
 
@@ -94,7 +94,7 @@ def unheaded_ends(table: Table, used: list[int]) -> Pair:
         used, kinds = used[1:], kinds[1:]
     names = [set(table.coded(at)[1]) - {"", "NA"} for at in used[:4]]
     if len(used) < 2 or kinds[0] == FRACTION:
-        raise _question(table, "is no list of edges, which needs two columns of genes")
+        raise _question(table, "there is no list of edges, which needs two columns of genes")
     if len(used) > 3 and TEXT not in kinds and names[0] | names[1] <= {"0", "1"}:
         msg = (
             f"{table.name} looks like an adjacency matrix without names. Put the genes' names "
@@ -104,13 +104,13 @@ def unheaded_ends(table: Table, used: list[int]) -> Pair:
     if len(used) > 2 and kinds[0] == kinds[2] and _lies_between(*names[:3]):
         return used[0], used[2]
     if kinds[1] == FRACTION or (kinds[0] != kinds[1] and names[0].isdisjoint(names[1])):
-        raise _question(table, "is no list of edges that starts with two columns of genes")
+        raise _question(table, "there is no list of edges that starts with two columns of genes")
     genes = names[0] | names[1]
     for kind, further in zip(kinds[2:4], names[2:], strict=True):
         if kind == TEXT and 2 * len(further & genes) > len(further):
-            raise _question(table, "has genes in more than two columns")
-    if len(used) > 2 and _names_one_gene(table, used[0], used[1], kinds[2]):
-        raise _question(table, "does not settle which columns are the ends of its edges")
+            raise _question(table, "there are genes in more than two columns")
+    if _names_one_gene(table, used[0], used[1], kinds[2] if len(used) > 2 else BLANK):
+        raise _question(table, "nothing settles which columns are the ends of the edges")
     return used[0], used[1]
 
 
@@ -121,21 +121,24 @@ def _lies_between(first: set[str], middle: set[str], last: set[str]) -> bool:
 
 
 def _names_one_gene(table: Table, first: int, second: int, next_kind: int) -> bool:
-    """Whether two columns may be a row's number and a gene, or a gene and what it is."""
-    if len(table) < _ENOUGH_ROWS or next_kind == FRACTION:
+    """Whether two columns may be a row's number and a gene, or a gene and what else it is."""
+    if len(table) < _ENOUGH_ROWS:
         return False
     (ones, one_names), (others, other_names) = table.coded(first), table.coded(second)
+    apart = set(one_names).isdisjoint(other_names)
+    if table.named and apart and len(one_names) == len(other_names) == len(table):
+        return True
+    if next_kind in (BLANK, FRACTION):
+        return False
     if table.kind(first) == WHOLE and (np.diff(table.numbers(first)) == 1).all():
-        return next_kind == WHOLE
+        return table.named or next_kind == WHOLE
     pairs = len(set(zip(ones.tolist(), others.tolist(), strict=True)))
-    return pairs == len(one_names) < len(table) and set(one_names).isdisjoint(other_names)
+    return apart and pairs == len(one_names) < len(table)
 
 
-def _question(table: Table, fault: str) -> InputError:
-    row = some_of(
-        f"{table.title(at)} ({table.text(at)[0]})" for at in range(min(len(table.header), 9))
+def _question(table: Table, doubt: str) -> InputError:
+    ways = (
+        "Write one edge on each line under the headings source and target, or name those columns "
+        "with `source_column` and `target_column`"
     )
-    return InputError(
-        f"{table.name} {fault}; it has {row}. Write one edge on each line under the headings "
-        "source and target, or name those columns with `source_column` and `target_column`."
-    )
+    return question(table, doubt, ways)

@@ -14,13 +14,8 @@ from genewake.core.record import Note, counted
 from genewake.io.networks.edges import alias_series, network_from_edges
 from genewake.io.networks.options import EdgeOptions
 from genewake.io.networks.weights import WeightColumn, checked_weights, headed_weights, says_none
-from genewake.io.tables.cells import (
-    encode_identifiers,
-    heading,
-    heads_genes,
-    identifier,
-    identifiers,
-)
+from genewake.io.tables.cells import encode_identifiers, identifier, identifiers
+from genewake.io.tables.headings import heading, heads_genes
 from genewake.io.tables.table import table_of
 
 _NAME_ATTRIBUTES = (

@@ -10,7 +10,8 @@ from genewake.core.record import Note
 from genewake.io.networks import weights
 from genewake.io.networks.ends import JOINED_ENDS, Pair, headed_pairs, heads_end, unheaded_ends
 from genewake.io.networks.options import EdgeOptions
-from genewake.io.tables.cells import FRACTION, TEXT, WHOLE, heading
+from genewake.io.tables.cells import FRACTION, TEXT, WHOLE
+from genewake.io.tables.headings import heading
 from genewake.io.tables.table import Table
 
 EDGE_LIST = "edge list"
@@ -70,7 +71,7 @@ class EdgeColumns:
     taxa: Pair | None = None
     interaction_type: int | None = None
     # A column, and the words by which it says that there is no interaction.
-    negative: tuple[int, tuple[str, ...]] | None = None
+    negative: tuple[int, str] | None = None
     parse: Callable[[str], list[str]] | None = None
     notes: tuple[Note, ...] = ()
 
@@ -133,7 +134,7 @@ def _mitab(table: Table) -> EdgeColumns | None:
         (0, 1),
         aliases=((0, 1), (2, 3), (4, 5)),
         taxa=(_MITAB_TAXON, _MITAB_TAXON + 1),
-        negative=(_MITAB_NEGATIVE, ("true",)) if width > _MITAB_NEGATIVE else None,
+        negative=(_MITAB_NEGATIVE, "true") if width > _MITAB_NEGATIVE else None,
         parse=_mitab_names,
     )
 
@@ -181,7 +182,7 @@ def _edge_list(table: Table, chosen: Pair | None, options: EdgeOptions) -> EdgeC
     ]
     ends, *aliases = pairs or [chosen or unheaded_ends(table, used)]
     genes = {*(chosen or ends), *(at for pair in pairs for at in pair)}
-    verdicts = [at for at in table.find(_VERDICT) if _says_yes_or_no(table, at)][:1]
+    verdicts = [at for at in table.find(_VERDICT) if table.says(at, "yes|no|true|false").all()][:1]
     others = [at for at in used if at not in genes and at not in verdicts]
     weight = weights.headed_weights(table, others, options)
     notes: tuple[Note, ...] = ()
@@ -192,9 +193,5 @@ def _edge_list(table: Table, chosen: Pair | None, options: EdgeOptions) -> EdgeC
         numeric = tuple(table.title(at) for at in others if table.kind(at) in (WHOLE, FRACTION))
         if numeric and weight is None:
             notes = (Note("Took no weights from these numbers (`weight_column` can)", numeric),)
-    negative = (verdicts[0], ("no", "false")) if verdicts else None
+    negative = (verdicts[0], "no|false") if verdicts else None
     return EdgeColumns(EDGE_LIST, ends, weight, tuple(aliases), negative=negative, notes=notes)
-
-
-def _says_yes_or_no(table: Table, column: int) -> bool:
-    return {word.lower() for word in table.coded(column)[1]} <= {"yes", "no", "true", "false"}

@@ -9,8 +9,9 @@ import numpy as np
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted, some_of
 from genewake.io.networks.options import EdgeOptions
-from genewake.io.tables.cells import FRACTION, WHOLE, heading
-from genewake.io.tables.table import Table
+from genewake.io.tables.cells import FRACTION, WHOLE
+from genewake.io.tables.headings import heading
+from genewake.io.tables.table import Table, question
 
 _STRING_SCORE = "combinedscore|stringdbscore"
 _SURE_HEADINGS = ("(edge)?weights?", f"probability|{_STRING_SCORE}")
@@ -74,12 +75,9 @@ def unheaded_weights(table: Table, others: list[int], third: int) -> WeightColum
         return WeightColumn(third, sure=False, from_string=False)
     if third not in plausible and all(table.kind(at) == WHOLE for at in plausible):
         return None
-    shown = some_of(f"{table.title(at)} ({table.text(at)[0]})" for at in plausible)
-    msg = (
-        f"{table.name} has numbers that may or may not be weights: {shown}. Head one column "
-        'weight, or name it with `weight_column`, or give `weight_column="none"`.'
-    )
-    raise InputError(msg)
+    shown = some_of(map(table.title, plausible))
+    ways = 'Head one column weight, or name it with `weight_column`, or give `weight_column="none"`'
+    raise question(table, f"these numbers may or may not be weights: {shown}", ways)
 
 
 def _may_weigh(table: Table, column: int) -> bool:
@@ -105,6 +103,12 @@ def checked_weights(
 ) -> tuple[np.ndarray | None, list[Note]]:
     """Return the weights, or None for signs and codes. `where` names an edge for a message."""
     if np.abs(values).max(initial=0) <= 2 and (kind := _no_weights(values, column, options)):
+        if kind == "codes" and heading(title) == "columnlabel":
+            msg = (
+                f"The 0 in {title} may mark pairs that do not interact. Give "
+                '`weight_column="label"` to drop them, or `weight_column="none"` to keep them.'
+            )
+            raise InputError(msg)
         return None, [Note(f"Took {title} as {kind}, not as weights, and kept every edge")]
     notes = []
     if options.absolute_weights and (negative := int((values < 0).sum())):

@@ -1,4 +1,4 @@
-"""What the cells of a table mean: headings, identifiers and numbers."""
+"""What the cells of a table mean: identifiers and numbers."""
 
 import contextlib
 import re
@@ -39,43 +39,6 @@ _DATE = re.compile(
     "( 00:00:00)?",
     re.IGNORECASE,
 )
-
-_GENE_HEADING = re.compile(
-    r"(ensembl|entrez|hgnc|hugo|mgi|ncbi|external|official|approved|human|mouse)*"
-    r"(genes?|symbols?|ensembl|ensg|entrez|uniprot(kb)?|hgnc|hugo|proteins?|probes?(et)?|orf|locus"
-    r"|feature|seeds?|degs?|idref|accession)(stable)?(ids?|names?|symbols?|list|tag|version)*"
-)
-_NAME_HEADING = re.compile(r"ids?|identifiers?|names?|nodes?|rownames?|index|v1|unnamed0")
-
-
-def heading(name: object) -> str:
-    """Reduce a column's name to its letters and digits, in lower case.
-
-    Examples
-    --------
-    >>> heading("adj.P.Val"), heading("#node1")
-    ('adjpval', 'node1')
-    """
-    return re.sub(r"[\W_]", "", str(name).lower())
-
-
-def heads_genes(name: object) -> bool:
-    """Whether a column's name says that it holds genes.
-
-    Examples
-    --------
-    >>> [heads_genes(name) for name in ("Gene ID", "hgnc_symbol", "seed_genes", "GENE1", "SET")]
-    [True, True, True, False, False]
-    """
-    return bool(
-        _GENE_HEADING.fullmatch(heading(name))
-        or re.fullmatch(r"(?i)\S+[_.](genes|symbols?|gene_?(id|name))", str(name))
-    )
-
-
-def heads_identifiers(name: object) -> bool:
-    """Whether a column's name says that it holds the names of the rows, genes or not."""
-    return heads_genes(name) or bool(_NAME_HEADING.fullmatch(heading(name)))
 
 
 def identifier(value: Any) -> str:

@@ -7,15 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from genewake.io.tables.cells import (
-    BLANK,
-    FRACTION,
-    TEXT,
-    WHOLE,
-    heads_identifiers,
-    kinds,
-    prevailing_kind,
-)
+from genewake.io.tables.cells import BLANK, FRACTION, TEXT, WHOLE, kinds, prevailing_kind
+from genewake.io.tables.headings import heads_identifiers
 from genewake.io.tables.rows import Rows
 
 HeaderTest: TypeAlias = Callable[[list[str]], bool]
@@ -54,7 +47,7 @@ def find_start(rows: Rows, is_header: HeaderTest, header: bool | None) -> Start:
         if start and (found is None or start.line > top.line(found) + 1):
             return start
         found = top.worded_header() if found is None else found
-        if found is None and (header or top.has_numbered_columns()):
+        if found is None and (header or top.has_empty_corner() or top.has_numbered_columns()):
             found = top.first_full
         if found is None and top.opens_with_a_phrase(any_width=True):
             start = find_start(rows[rows.lines != top.line(0)], is_header, header)
@@ -138,11 +131,14 @@ class _Top:
 
     def known_header(self, is_header: HeaderTest) -> int | None:
         """Find known headings, passing over data that happens to hold such a word."""
-        found = []
+        found: list[int] = []
         for at in self._wide:
             row = self._text[at]
+            # Only a row of group names stands as wide as the table above a header, and just above.
+            if found and at > found[-1] + 1 and self._filled[found[-1]] + 1 >= self.usual > 2:
+                break
             numeric = self._numbers[at] > self._words[at] and self._filled[at] > 1
-            if is_header(row[:1] if numeric else row):
+            if is_header(row[:2] if numeric else row):
                 # Above gene3 and gene4, gene1 and gene2 are genes.
                 later = (other[:20] for other in self._text[at + 1 :] if other != row)
                 forms = {re.sub(r"\d+", "0", cell) for other in later for cell in other} - {"0", ""}
@@ -183,6 +179,12 @@ class _Top:
         capitals = all(symbol == symbol.upper() for symbol in symbols)
         return capitals and all(cell.upper() not in {cell, *symbols} for cell in first)
 
+    def has_empty_corner(self) -> bool:
+        """Whether only the first row lacks a name in front, as R and pandas write a header."""
+        at, names = self.first_full, self._rows.grid([0]).to_pylist()
+        values = (self._kinds[at] == FRACTION).any() or len(names) == at + 1
+        return not values and not names[at] and all(names[at + 1 :])
+
     def has_numbered_columns(self) -> bool:
         """Whether whole numbers, such as time points or Entrez ids, head the columns."""
         at = self.first_full
@@ -192,8 +194,6 @@ class _Top:
             return True
         if not len(below) or (self._kinds[at, 1 : len(row)] != WHOLE).any():
             return False
-        if row[0] == "" and below.row(0)[0] != "":
-            return True
         if len(row) < 4 or len(set(row)) < len(row):
             return False
         steps = np.diff([float(cell) for cell in row[1:]])

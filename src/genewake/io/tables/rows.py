@@ -76,7 +76,7 @@ class Rows:
 def hidden_names(comments: Rows) -> list[Note]:
     """Report the comments that may as well be rows whose name starts with ``#``."""
     first = comments.grid([0])
-    names = tuple(first.filter(matches(first, r"^#[^\s#]+$")).to_pylist())
+    names = tuple(first.filter(matches(first, r"^#[^\s#!][^\s#]*$")).to_pylist())
     message = "Skipped lines that start with # as comments; if these are names, remove the mark"
     return [Note(message, names)] if names else []
 

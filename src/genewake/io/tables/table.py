@@ -15,6 +15,7 @@ from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted, some_of
 from genewake.io.tables import cells
 from genewake.io.tables.headers import HeaderTest, Start, find_start, names_identifiers
+from genewake.io.tables.headings import heading
 from genewake.io.tables.rows import SPREADSHEET_ERROR, Rows, find_separator, hidden_names, read_rows
 from genewake.io.tables.sources import FilePath, Source, open_source
 
@@ -58,7 +59,7 @@ class Table:
     ) -> None:
         self.name, self.header, self.named, self.lines = name, header, named, lines
         self._columns = columns
-        self._headings = list(map(cells.heading, header))
+        self._headings = list(map(heading, header))
         self._kinds: dict[int, int] = {}
         self._coded: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -84,7 +85,7 @@ class Table:
         """Return the column that the user named, by its heading or its number from 1."""
         wanted = str(column)
         exact = [at for at, name in enumerate(self.header) if name == wanted]
-        found = exact or self.find(re.escape(cells.heading(wanted)) or "(?!)")
+        found = exact or self.find(re.escape(heading(wanted)) or "(?!)")
         if not found and wanted.isdecimal() and 1 <= int(wanted) <= len(self.header):
             found = [int(wanted) - 1]
         if len(found) != 1:
@@ -112,6 +113,11 @@ class Table:
         """Return a column as identifiers."""
         codes, names = self.coded(column)
         return names[codes]
+
+    def says(self, column: int, pattern: str) -> np.ndarray:
+        """Return whether each cell of a column fits `pattern`, in any letter case."""
+        codes, names = self.coded(column)
+        return cells.matches(pa.array(names, pa.string()), f"(?i)^({pattern})$")[codes]
 
     def numbers(self, column: int) -> np.ndarray:
         """Return a column as floats, with NaN where there is no value."""
@@ -167,6 +173,16 @@ class Table:
         frame = pd.DataFrame(columns, index=range(len(self)))
         frame.columns = pd.Index([self.header[column] for column in columns])
         return frame.set_axis(pd.Index(self.text(index), name=self.header[index] or None))
+
+
+def question(table: Table, doubt: str, ways: str) -> InputError:
+    """Return the error for a table that can be read in two ways, which shows its columns."""
+    shown = [
+        name if table.named and name else f"{at + 1} ({table.text(at)[0][:20]})"
+        for at, name in enumerate(table.header[:30])
+    ]
+    columns = some_of([*shown, *table.header[30:]], limit=30)
+    return InputError(f"In {table.name}, {doubt}. Its columns are: {columns}. {ways}.")
 
 
 def table_of(frame: pd.DataFrame, name: str, *, index: bool = False) -> Table:
