@@ -17,7 +17,7 @@ def test_a_gene_with_missing_values_still_separates_its_neighbors(tree):
 
 def test_what_lacks_too_much_is_set_aside_and_the_rest_is_counted():
     table = gw.simulation.tree_expression(gw.simulation.uniform_tree(10), samples=20)
-    table.iloc[3], table.iloc[:12, 0], table.iloc[5, 4] = np.nan, np.nan, np.nan
+    table.iloc[3, :-1], table.iloc[:12, 0], table.iloc[5, 4] = np.nan, np.nan, np.nan
     data, account = prepared(table, covariates=list("ab" * 10))
     assert data.values.shape == (19, 9)
     assert np.isfinite(data.values).all()

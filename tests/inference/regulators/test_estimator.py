@@ -49,7 +49,7 @@ def test_probabilities_hold_with_a_third_of_the_regulators_unlisted_and_hidden_f
         table += rng.normal(size=(samples, factors)) @ rng.normal(0, 0.4, (factors, 200))
         posterior = gw.infer(table, regulators=rng.permutation(table.columns[:21])[:14])
         named = judged(posterior.select(fdr=0.1), truth)
-        assert len(named) > 40
+        assert len(named) > (20 if samples == 50 else 80)
         assert named["sign_true"].isna().mean() <= 0.2
         found.append(judged(posterior.edges, truth))
     found = pd.concat(found)

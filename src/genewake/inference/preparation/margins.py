@@ -8,9 +8,9 @@ from scipy import special
 
 #: Skewness and heavy tails are left alone up to so many of their standard errors.
 STANDARD_ERRORS = 2.5
-# The skewness that a correlation between unrelated genes may have. At 5 standard errors it then
-# makes the tail about twice the normal one.
-SKEWNESS_OF_A_CORRELATION = 0.03
+# The skewness that a correlation between unrelated genes may have. Less would cost most of the
+# edges of single cells, and with more, independent genes begin to pass for linked.
+SKEWNESS_OF_A_CORRELATION = 0.2
 
 
 def standardized(values: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ def imputed(values: np.ndarray, genes: pd.Index, design: np.ndarray) -> np.ndarr
     # A chance correlation that passed would be written into the draws, so none of the pairs may.
     bar = np.log(len(values)) + 3 * np.log(len(genes))
     for _ in range(ROUNDS):
-        axes = leading_axes(values)
+        axes = leading_axes(values, len(values))
         components = values @ axes
         partners = _best_partners(values - components @ axes.T, incomplete)
         for gene, best, stream in zip(incomplete, partners, streams, strict=True):

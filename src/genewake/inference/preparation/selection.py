@@ -11,6 +11,8 @@ from genewake.inference.preparation.missing import MOST_MISSING_OF_A_GENE, MOST_
 
 FEWEST_SAMPLES = 3
 GENES_IN_THE_TREND = 201
+QUIET = 0.1
+PLAIN_PER_RELATIVE = 4
 
 
 def without_genes(expression: Expression, dropped: np.ndarray, kind: str) -> Expression:
@@ -70,10 +72,10 @@ def constant_genes(values: Matrix) -> np.ndarray:
 
 
 def variability(values: Matrix, basis: np.ndarray, *, beyond_mean: bool) -> np.ndarray:
-    """Return each gene's variance after the covariates.
+    """Score each gene by its variance after the covariates.
 
-    If `beyond_mean`, the median variance of genes with a like mean is taken off: among counts,
-    sampling alone gives a variance that follows the mean.
+    If `beyond_mean`, only its excess over genes with a like mean counts: among counts, sampling
+    alone gives a variance that follows the mean.
     """
     samples = values.shape[0]
     if isinstance(values, np.ndarray):
@@ -88,7 +90,10 @@ def variability(values: Matrix, basis: np.ndarray, *, beyond_mean: bool) -> np.n
     if not beyond_mean:
         return variances
     by_mean = pd.Series(variances).iloc[np.argsort(means, kind="stable")]
-    trend = by_mean.rolling(GENES_IN_THE_TREND, center=True, min_periods=1).median()
-    expected = trend.sort_index().to_numpy()
-    # The plain excess would miss the markers of rare cells, and the ratio would favor noise.
-    return (variances - expected) / np.sqrt(expected.clip(1e-300))
+    window = by_mean.rolling(GENES_IN_THE_TREND, center=True, min_periods=1)
+    quiet, typical = (window.quantile(share).sort_index().to_numpy() for share in (QUIET, 0.5))
+    # The plain excess favors the common genes, whose edges can be seen. Against the typical
+    # variance, the markers of rare cells lead, but chance soon follows them.
+    excesses = variances - quiet, (variances - typical) / np.sqrt(typical.clip(1e-300))
+    plain, relative = (pd.Series(-excess).rank().to_numpy() for excess in excesses)
+    return -np.minimum(plain, PLAIN_PER_RELATIVE * relative)

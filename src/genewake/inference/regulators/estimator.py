@@ -20,6 +20,11 @@ IF_A_RIVAL_WILL_DO = 0.3
 #: Where sparse regressions do not fit the data at all, the log odds among the listed regulators at
 #: which holding out against the rivals counts by half.
 LOG_ODDS_TO_RISE = 5
+#: The share of the samples lost to correlated residuals at which that holds in full. A good fit
+#: loses a tenth.
+MISFIT_IN_FULL = 0.5
+#: Over this range of genes that it explains, a gene comes to count as a regulator itself.
+TARGETS_OF_A_REGULATOR = (3, 6)
 LISTED_PER_GENE = 100
 BYTES_PER_PAIR = 120
 
@@ -63,11 +68,15 @@ class Regulators(Estimator):
         )
         log_odds, partials = best_regulators(data.unblurred, regulators, boosts, most, learn=learn)
         # Residuals that still correlate show how little a sparse regression's verdict is worth.
-        support = special.expit(log_odds - LOG_ODDS_TO_RISE) ** (1 - contest.samples / most)
+        misfit = 1 - contest.samples / most
+        support = special.expit(log_odds - LOG_ODDS_TO_RISE) ** min(misfit / MISFIT_IN_FULL, 1) ** 3
         holds = np.tanh(contest.log_odds / 2).clip(0) * support
         chances = (1 - holds) * IF_A_RIVAL_WILL_DO * special.expit(log_odds)
-        # Between two regulators, either direction explains the same data.
-        chances += holds / (1 + data.is_regulator[:, None])
+        # Between two regulators, listed or not, either direction explains the same data.
+        regulates = np.maximum(
+            data.is_regulator, np.interp(contest.targets, TARGETS_OF_A_REGULATOR, (0, 1))
+        )
+        chances += holds / (1 + regulates[:, None])
         chances[regulators, np.arange(len(regulators))] = 0
         targets, sources, least = _listed(chances)
         effective = round(contest.samples) + len(data.samples) - data.degrees_of_freedom

@@ -11,17 +11,22 @@ from scipy import sparse, special
 
 from genewake.inference.preparation.components import leading_axes
 from genewake.inference.regulators import rates
-from genewake.inference.regulators.selection import Regression, select
+from genewake.inference.regulators.selection import Regression, given, select
 from genewake.inference.scatter import Scatter
 
 ROUNDS = 3
 RIVALS_A_ROUND = 12
+LOG_ODDS_OF_A_COMPONENT = -2.0
+MOST_HUBS = 20
+REWEIGHTINGS = 10
 
 
 class Contested(NamedTuple):
     """The log odds as genes by regulators, and what was learned on the way."""
 
     log_odds: np.ndarray
+    #: How many genes each gene is expected to explain.
+    targets: np.ndarray
     samples: float
     #: What known pairs have earned, and pairs of two regulators.
     log_known_odds: float
@@ -35,53 +40,89 @@ def against_rivals(
 
     `known` marks genes by regulators. If `learn`, there may prove to be fewer `samples`.
     """
-    genes, most, by_knowledge = values.shape[1], samples, 0.0
-    variables, own_parts = _with_components(values)
-    scatter, size = Scatter.of(variables.T, 1), len(variables)
-    always = np.concatenate([regulators, np.arange(genes, size)])
+    (count, genes), most, by_knowledge = values.shape, samples, 0.0
+    rows = _unit_rows(values)
     unlisted = np.setdiff1d(np.arange(genes), regulators)
-    kinds = [kind for kind in (regulators, unlisted, always[len(regulators) :]) if len(kind)]
-    prior = np.where(np.arange(size) < genes, -np.log(genes), -2.0)
+    prior = np.full(genes, -np.log(genes))
+    prior[regulators] = -np.log(len(regulators))
     rivals: list[np.ndarray] = [unlisted[:0]] * genes
     members: list[list[int]] = [[] for _ in range(genes)]
-    log_odds, residuals = np.empty((genes, len(regulators))), variables[:genes]
-    for _ in range(ROUNDS):
-        targets, fits = np.zeros(size), sparse.lil_array((genes, size))
-        for gene, closest in enumerate(_closest(residuals, variables, unlisted)):
+    log_odds, residuals = np.empty(known.shape), rows
+    components, own_parts = _components(rows, count)
+    mutual = np.zeros(known.shape, bool)
+    mutual[regulators] = True
+    for last in np.arange(ROUNDS) == ROUNDS - 1:
+        scatter = Scatter.of(np.vstack([rows, components]).T, 1)
+        hidden = np.arange(genes, scatter.genes)
+        prior = np.append(prior[:genes], np.full(len(hidden), LOG_ODDS_OF_A_COMPONENT))
+        targets, fits = np.zeros(scatter.genes), sparse.lil_array((genes, scatter.genes))
+        for gene, closest in enumerate(_closest(residuals, rows, unlisted)):
             # Later rivals are appended, so that the members keep their places.
             rivals[gene] = np.append(rivals[gene], closest[~np.isin(closest, rivals[gene])])
-            candidates = np.concatenate([always, rivals[gene]])
+            candidates = np.concatenate([regulators, rivals[gene], hidden])
             odds = np.where(candidates == gene, -np.inf, prior[candidates])
             odds[: len(regulators)] += by_knowledge * known[gene]
             regression = _regression(scatter, gene, candidates, own_parts[gene], odds, samples)
-            members[gene], coefficients, found, _ = select(regression, members[gene])
+            # Early components may be regulons, and must compete. The last are of what the genes
+            # leave, and are all taken out, or a regulator would stand in for several at once.
+            if last and len(hidden):
+                regression = given(regression, np.flatnonzero(candidates >= genes).tolist())
+            chosen, coefficients, found, _ = select(regression, members[gene])
+            members[gene] = [at for at in chosen if candidates[at] < genes]
             log_odds[gene] = found[: len(regulators)]
             targets[candidates] += special.expit(found)
-            fits[gene, candidates[members[gene]]] = coefficients
-        for kind in kinds:
+            fits[gene, candidates[chosen]] = coefficients
+        for kind in filter(len, (regulators, unlisted)):
             prior[kind] = rates.log_prior_odds(targets[kind], genes)
         by_knowledge = rates.log_odds_of_a_kind(special.expit(log_odds), known)
-        fitted = fits.tocsr()
-        own = fitted[:, genes:].multiply(own_parts).sum(axis=1)
-        residuals = variables[:genes] * (1 + own[:, None]) - fitted @ variables
-        if learn:
-            samples = rates.effective_samples(residuals, most)
-    mutual = np.zeros(known.shape, bool)
-    mutual[regulators] = True
-    by_mutuality = rates.log_odds_of_a_kind(special.expit(log_odds), mutual)
-    return Contested(log_odds, samples, by_knowledge, by_mutuality)
+        if not last:
+            by_mutuality = rates.log_odds_of_a_kind(special.expit(log_odds), mutual)
+            by_genes, by_components = fits.tocsr()[:, :genes], fits.tocsr()[:, genes:]
+            left, own = rows - by_genes @ rows, by_components.multiply(own_parts).sum(axis=1)
+            residuals = left - by_components @ components + own[:, None] * rows
+            samples = rates.effective_samples(residuals, most) if learn else most
+            hubs = np.argsort(-targets[:genes])[: min(MOST_HUBS, count // 10, genes // 5)]
+            components, own_parts = _without_hubs(*_components(left, count), rows, hubs)
+    return Contested(log_odds, targets[:genes], samples, by_knowledge, by_mutuality)
 
 
-def _with_components(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the genes and the components as rows of length 1, and each gene's part in those."""
+def _unit_rows(values: np.ndarray) -> np.ndarray:
+    """Return rows of length 1 with the genes' correlations, and no more columns than genes."""
     values = values / np.linalg.norm(values, axis=0)
-    axes = leading_axes(values)
-    if len(values) > values.shape[1]:
-        # Only products matter, and fewer rows give the same.
-        values = np.asarray(np.linalg.qr(values, mode="r"))
-    components = values @ axes
-    lengths = np.linalg.norm(components, axis=0)
-    return np.vstack([values.T, (components / lengths).T]), axes / lengths
+    return np.asarray(np.linalg.qr(values, mode="r") if len(values) > values.shape[1] else values).T
+
+
+def _components(rows: np.ndarray, samples: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the leading components as rows of length 1, and each gene's part in them."""
+    scales = 1 / np.linalg.norm(rows, axis=1, keepdims=True)
+    weights = scales * leading_axes((scales * rows).T, samples)
+    components = weights.T @ rows
+    lengths = np.linalg.norm(components, axis=1)
+    return components / lengths[:, None], weights / lengths
+
+
+def _without_hubs(
+    components: np.ndarray, own_parts: np.ndarray, rows: np.ndarray, hubs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rid the components of what they hold of the hubs.
+
+    A component that holds some of a regulator fits as well as the hidden factor itself, if that
+    regulator makes up for it in every gene. So each takes on as much of each hub as leaves the
+    hub's coefficients sparsest, by least absolute deviations.
+    """
+    if len(components) == 0:
+        return components, own_parts
+    others = np.delete(rows, hubs, axis=0)
+    fit = np.linalg.lstsq(np.vstack([components, rows[hubs]]).T, others.T, rcond=1e-6)[0]
+    loadings, shifts = fit[: len(components)].T, np.zeros((len(hubs), len(components)))
+    for shift, coefficients in zip(shifts, fit[len(components) :], strict=True):
+        for _ in range(REWEIGHTINGS):
+            weighted = loadings.T / (np.abs(coefficients - loadings @ shift) + 0.01)
+            shift[:] = np.linalg.lstsq(weighted @ loadings, weighted @ coefficients, rcond=1e-6)[0]
+    components, own_parts = components + shifts.T @ rows[hubs], own_parts.copy()
+    own_parts[hubs] += shifts
+    lengths = np.linalg.norm(components, axis=1)
+    return components / lengths[:, None], own_parts / lengths
 
 
 def _closest(residuals: np.ndarray, variables: np.ndarray, unlisted: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ class Regression(NamedTuple):
     squares: np.ndarray
     log_prior_odds: np.ndarray
     samples: float
+    square_of_the_target: float = 1.0
 
 
 class Selection(NamedTuple):
@@ -60,6 +61,24 @@ def select(regression: Regression, start: list[int]) -> Selection:
     return Selection(members, coefficients, log_odds, partials[likeliest, np.arange(len(odds))])
 
 
+def given(regression: Regression, fixed: list[int]) -> Regression:
+    """Return the regression of what these candidates leave of the target, on what they leave."""
+    rows = regression.rows(fixed)
+    # A little is added, as two components may be nearly one without the target's part.
+    weights = np.linalg.inv(np.linalg.cholesky(rows[:, fixed] + 1e-6 * np.eye(len(fixed))))
+    parts, of_target = weights @ rows, weights @ regression.with_target[fixed]
+    odds = regression.log_prior_odds.copy()
+    odds[fixed] = -np.inf
+    return Regression(
+        lambda members: regression.rows(members) - parts[:, members].T @ parts,
+        regression.with_target - of_target @ parts,
+        regression.squares - np.einsum("ij,ij->j", parts, parts),
+        odds,
+        regression.samples,
+        regression.square_of_the_target - of_target @ of_target,
+    )
+
+
 def _scores(regression: Regression, members: list[int]) -> tuple[np.ndarray, ...]:
     """Score each candidate in each member's place, and (in the last row) as one more.
 
@@ -81,7 +100,9 @@ def _scores(regression: Regression, members: list[int]) -> tuple[np.ndarray, ...
     products[:, members], squares[:, members] = 0, np.inf
     products[places, members] = coefficients / inverse.diagonal()
     squares[places, members] = 1 / inverse.diagonal()
-    unexplained = 1 - coefficients @ with_target[members] + of_target**2
+    unexplained = (
+        regression.square_of_the_target - coefficients @ with_target[members] + of_target**2
+    )
     partials = products / np.sqrt(squares * unexplained)
     evidence = -(np.log(squares / ridge) + samples * np.log1p(-(partials**2))) / 2
     return regression.log_prior_odds + evidence, partials, coefficients
