@@ -2,7 +2,9 @@
 
 import dataclasses
 import functools
+import os
 from dataclasses import dataclass
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -94,3 +96,16 @@ class Expression:
 
     def __repr__(self) -> str:
         return f"Expression in {self.size}"
+
+
+class AnnotatedData(Protocol):
+    """An AnnData object."""
+
+    @property
+    def var_names(self) -> pd.Index:
+        """The names of the genes."""
+
+
+ExpressionLike: TypeAlias = (
+    Expression | AnnotatedData | pd.DataFrame | np.ndarray | sparse.sparray | str | os.PathLike[str]
+)

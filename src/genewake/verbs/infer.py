@@ -3,10 +3,11 @@
 import os
 import warnings
 from concurrent.futures import Executor
-from typing import Any
+from typing import TYPE_CHECKING
 
 from genewake import io
 from genewake.core.errors import ConvergenceWarning, InputError, require_count
+from genewake.core.expression import ExpressionLike
 from genewake.core.memory import require_memory
 from genewake.core.naming import given_unless_auto
 from genewake.core.posterior import Posterior
@@ -21,6 +22,9 @@ from genewake.inference.priors.laws import PRIORS, Prior
 from genewake.inference.regulators.estimator import Regulators
 from genewake.inference.summaries import posterior_of
 
+if TYPE_CHECKING:
+    from genewake.ranking.kinds import MappingLike, NetworkLike
+
 MOST_GENES = 100_000
 MOST_CHAINS = 1_000
 MOST_STEPS = 10**13
@@ -28,19 +32,19 @@ BYTES_PER_GENE_AND_CHAIN = 15_000
 
 
 def infer(
-    expression: Any,
+    expression: ExpressionLike,
     *,
     model: Estimator | str = "auto",
     prior: Prior | str = "auto",
     covariates: Covariates | None = None,
     annotations: Covariates | None = None,
-    mapping: Any = None,
+    mapping: "MappingLike | None" = None,
     counts: bool | None = None,
     rank_normal: bool | None = None,
     effective_samples: int | None = None,
     most_variable: int | None = None,
     regulators: GeneList | None = None,
-    known: Any = None,
+    known: "NetworkLike | None" = None,
     steps: int | None = None,
     burn_in: int | None = None,
     chains: int = 4,
@@ -60,7 +64,7 @@ def infer(
         Samples or cells by genes: counts, other unlogged amounts, or values on a log scale.
         A gene may lack up to half of its values.
     model : str or a model from :mod:`genewake.models`
-        By default it is chosen from the data, and ``posterior.choice`` says how.
+        By default a sparse graph plus hidden factors, whose number is learned.
     prior : str or a prior from :mod:`genewake.priors`
         By default ``adaptive``, or ``random`` for the ridge model.
     covariates : DataFrame, Series, path or names of columns of ``obs``, optional
@@ -78,7 +82,7 @@ def infer(
         gene moves as far towards those as its tails call for, and not at all if `model` is given.
     effective_samples : int, optional
         How many independent samples the data are worth; fewer than there are temper the
-        posterior. By default that is part of choosing the model, and all count if it is given.
+        posterior. By default that is learned, and all count under the paper's models.
     most_variable : int, optional
         Keep only so many genes, and the regulators.
     regulators : list of genes or path, optional

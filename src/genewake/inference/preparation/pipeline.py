@@ -23,8 +23,6 @@ from genewake.inference.preparation.data import PreparedData
 from genewake.inference.preparation.matrices import blocks_of_genes, sums_by_sample
 from genewake.inference.preparation.missing import imputed, information_in
 
-# What is left of a gene that the covariates explain is rounding error.
-EXPLAINED = 1e-7
 SAMPLES_IN_A_FINGERPRINT = 500
 
 
@@ -73,7 +71,7 @@ def prepare_data(expression: Expression, asked: Preparation) -> tuple[PreparedDa
     degrees_of_freedom = degrees_of_freedom_left(basis)
 
     expression, regulators = _chosen(expression, asked, basis, beyond_mean=depths is not None)
-    explained = _explained(expression.values, basis)
+    explained = selection.explained_genes(expression.values, basis)
     expression = selection.without_genes(
         expression, explained, "{} that the covariates fully explain"
     )
@@ -193,12 +191,6 @@ def _chosen(
     if not isinstance(values := expression.values, np.ndarray):
         expression = replace(expression, values=values.toarray(order="F"))
     return expression, regulators
-
-
-def _explained(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    blocks = (margins.standardized(values[:, part]) for part in blocks_of_genes(*values.shape))
-    left = [residuals_on(basis, np.nan_to_num(block)).std(axis=0) for block in blocks]
-    return np.concatenate(left) < EXPLAINED
 
 
 def _near_normal(

@@ -6,10 +6,20 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.expression import Expression
 from genewake.core.record import Note, counted
-from genewake.inference.preparation.matrices import Matrix, holding, marks, sums_by_gene
+from genewake.inference.preparation.covariates import basis_of, residuals_on
+from genewake.inference.preparation.margins import standardized
+from genewake.inference.preparation.matrices import (
+    Matrix,
+    blocks_of_genes,
+    holding,
+    marks,
+    sums_by_gene,
+)
 from genewake.inference.preparation.missing import MOST_MISSING_OF_A_GENE, MOST_MISSING_OF_A_SAMPLE
 
 FEWEST_SAMPLES = 3
+# What is left of a gene that the covariates explain is rounding error.
+EXPLAINED = 1e-7
 GENES_IN_THE_TREND = 201
 QUIET = 0.1
 PLAIN_PER_RELATIVE = 4
@@ -69,6 +79,16 @@ def constant_genes(values: Matrix) -> np.ndarray:
     constant, full = detected == 0, detected == values.shape[0]
     constant[full] = constant_genes(values[:, full].toarray())
     return constant
+
+
+def explained_genes(values: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """Mark the genes of which the covariates leave nothing, in the samples that have them."""
+    blocks = (standardized(values[:, part]) for part in blocks_of_genes(*values.shape))
+    left = np.concatenate([residuals_on(basis, block).std(axis=0) for block in blocks])
+    for gene in np.flatnonzero(np.isnan(left)):
+        seen = ~np.isnan(values[:, gene])
+        left[gene] = residuals_on(basis_of(basis[seen]), standardized(values[seen, gene])).std()
+    return left < EXPLAINED
 
 
 def variability(values: Matrix, basis: np.ndarray, *, beyond_mean: bool) -> np.ndarray:
