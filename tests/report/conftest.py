@@ -1,11 +1,15 @@
 """One small result of each kind, on genes, sets and a file whose names could be taken for code."""
 
+import functools
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import genewake as gw
+from tests.interpretation import planted
+from tests.interpretation.planted import complex_, noise
 from tests.report.reading import AWKWARD, AWKWARD_SETS
 
 
@@ -59,14 +63,46 @@ def posterior():
 
 
 @pytest.fixture(scope="session")
-def pages(tmp_path_factory, ranking, diagnosis, evaluation, posterior):
+def hits():
+    """Two complexes among some genes that have nothing to do with them."""
+    return complex_(4)[:10] + complex_(7)[:10] + noise(8)
+
+
+@pytest.fixture(scope="session")
+def table_ranking(tmp_path_factory, hits):
+    """The default ranking of a table of differential expression, with pathways and modules."""
+    genes = planted.prepared().network.genes.drop(complex_(4)[-2:])
+    table = pd.DataFrame({"gene": [*genes, "ABSENT"]})
+    is_hit = table["gene"].isin([*hits, "ABSENT"])
+    table["log2FoldChange"] = np.select([table["gene"].isin(hits[:10]), is_hit], [3.0, -3.0], 0.1)
+    table["padj"] = np.where(is_hit, 0.001, 0.9)
+    table.to_csv(path := tmp_path_factory.mktemp("inputs") / "treated.csv", index=False)
+    return gw.rank(planted.prepared(), gw.read_labels(path), pathways=planted.pathways())
+
+
+@pytest.fixture(scope="session")
+def enrichment(table_ranking):
+    return table_ranking.enrichment
+
+
+@pytest.fixture(scope="session")
+def modules(table_ranking):
+    return table_ranking.modules
+
+
+@pytest.fixture(scope="session")
+def shared_genes(hits):
+    return gw.colocalize(planted.prepared(), {"one": hits, "other": complex_(4)[10:20]})
+
+
+@pytest.fixture(scope="session")
+def page_of_kind(tmp_path_factory, request):
+    """Write the page of one of the results above, when it is first asked for."""
     folder = tmp_path_factory.mktemp("pages")
-    results = {
-        "ranking": ranking,
-        "diagnosis": diagnosis,
-        "evaluation": evaluation,
-        "posterior": posterior,
-    }
-    for kind, result in results.items():
-        gw.report(result, folder / f"{kind}.html")
-    return {kind: folder / f"{kind}.html" for kind in results}
+
+    @functools.cache
+    def written(kind):
+        gw.report(request.getfixturevalue(kind), path := folder / f"{kind}.html")
+        return path
+
+    return written

@@ -7,7 +7,17 @@ import genewake as gw
 
 AWKWARD = ["<script>", "a&b", "$x_$", "_\\frac{{1}}"]
 AWKWARD_SETS = ["</script><img src=x>", "a&amp;b \"c\" 'd'", "../$x_$"]
-KINDS = ["ranking", "diagnosis", "evaluation", "posterior"]
+FORMULAS = ["=1+2", "@SUM(A1)", "x;=cmd|y"]
+KINDS = [
+    "ranking",
+    "diagnosis",
+    "evaluation",
+    "posterior",
+    "table_ranking",
+    "enrichment",
+    "modules",
+    "shared_genes",
+]
 
 
 class Reading(HTMLParser):

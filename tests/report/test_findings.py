@@ -29,8 +29,7 @@ def test_a_page_leads_with_the_finding_and_every_format_is_written(verb, labels,
     result = result_of(verb, labels)
     page, (headline, sentences) = reported(result, tmp_path), result.finding()
     assert (" no " in f" {headline.lower()}") == (labels is RANDOM)
-    at = page.texts.index(headline)
-    assert page.texts[at + 1] == sentences[0]
+    assert page.texts.index(headline) < page.texts.index(sentences[0]) < page.texts.index("Inputs")
     assert page.count("script") == 1
     assert not page.count("img")
     for suffix in ("tsv", "xlsx", "graphml", "cx2"):
@@ -47,7 +46,11 @@ def test_a_page_leads_with_the_finding_and_every_format_is_written(verb, labels,
 def test_each_of_many_sets_has_its_own_view(verb, tmp_path):
     page = reported(result_of(verb, MANY), tmp_path)
     assert "2 of 3 sets" in page.text
-    assert (page.count("select"), page.count("template"), page.count("script")) == (1, 2, 1)
+    assert (page.count("select"), page.count("template"), page.count("script")) == (
+        1,
+        6 if verb == "rank" else 2,
+        1,
+    )
     assert page.text.count("Your genes lie nearest") == (0 if verb == "modules" else 2)
     assert page.text.count("Your genes form 1 module") == (0 if verb == "enrich" else 2)
 
@@ -72,7 +75,7 @@ def test_figures_name_what_they_show(tmp_path):
     assert set(REAL[:10]) <= set(svg_texts(tmp_path / "module_1.svg"))
     enrichment, shared = result_of("enrich", REAL), result_of("colocalize", REAL)
     chart = gw.plot.pathways(enrichment, ax=Figure().add_subplot())
-    assert len(chart.get_yticklabels()) == len(enrichment.groups)
+    assert set(enrichment.groups["pathway"]) <= {text.get_text() for text in chart.texts}
     for draw, result in ((gw.plot.pathway_genes, enrichment), (gw.plot.shared_genes, shared)):
         assert {text.get_text() for text in draw(result, ax=Figure().add_subplot()).texts} & set(
             REAL

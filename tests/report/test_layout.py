@@ -37,6 +37,19 @@ def test_a_box_is_moved_off_a_link_that_is_not_its_own():
     assert np.abs(moved - places).max() < 20
 
 
+def test_groups_are_set_apart_on_halos_of_their_own():
+    nodes = [pill(f"G{gene}", "dark", gene) for gene in range(12)]
+    # Each gene has an edge into the other group, and gene 5 has none in its own.
+    pairs = [*itertools.pairwise(range(5)), *itertools.pairwise(range(6, 12)), (0, 6), (5, 11)]
+    groups = {gene: f"halo{gene // 6}" for gene in range(12)}
+    scene = graph_scene(nodes, edges_of(pairs), 760, 400, groups)
+    for node in scene.nodes:
+        under = {halo.stroke for halo in scene.halos if halo.start[1] == node.y == halo.end[1]}
+        assert groups[node.gene] in under
+    lengths = {link.genes: np.hypot(*np.subtract(link.start, link.end)) for link in scene.links}
+    assert min(lengths.pop((0, 6)), lengths.pop((5, 11))) > max(lengths.values())
+
+
 def test_a_path_is_drawn_in_order():
     nodes = [pill("A", "dark", gene) for gene in range(8)]
     scene = graph_scene(nodes, edges_of(itertools.pairwise(range(8))), 760, 400)

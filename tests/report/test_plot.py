@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 import genewake as gw
-from genewake.report.figures.posterior_scene import MOST_CYCLES, MOST_EDGES, edges_to_draw
+from genewake.report.scenes.posterior import MOST_CYCLES, MOST_EDGES, edges_to_draw
 from tests.report.reading import AWKWARD
 
 TIDY = pd.DataFrame({"x": [1, 2, 3, np.nan], "y": [4, 5, 6, 7], "$x_$": ["_a", "$x_$", "_a", "b"]})
@@ -34,8 +34,13 @@ def marks(ax):
 )
 def test_each_figure_draws_on_the_given_axes_and_refuses_other_results(name, request):
     draw, ax = getattr(gw.plot, name), new_axes()
-    kind = next(iter(inspect.signature(draw).parameters)).replace("result", "diagnosis")
-    result = request.getfixturevalue(kind)
+    kind = next(iter(inspect.signature(draw).parameters))
+    result = request.getfixturevalue(
+        {"result": "diagnosis", "shared": "shared_genes"}.get(kind, kind)
+    )
+    if name == "factors":
+        summary = pd.DataFrame({"variance_share": [0.3], "genes": "A, B, C", "follows": ""})
+        result = dataclasses.replace(result, factor_summary=summary)
     if name == "rank_intervals":
         result = gw.rank(request.getfixturevalue("posterior"), AWKWARD[:1], method="raw")
     assert draw(result, ax=ax) is ax
@@ -108,8 +113,20 @@ def test_a_dense_network_is_no_hairball(posterior):
     sources, targets = (posterior.genes[ends] for ends in np.triu_indices(len(posterior.genes), 1))
     edges = pd.DataFrame({"source": sources, "target": targets, "probability": 1.0})
     assert len(edges) > MOST_EDGES
-    drawn = edges_to_draw(dataclasses.replace(posterior, edges=edges))
+    dense = dataclasses.replace(posterior, edges=edges.assign(partial_correlation=0.3))
+    drawn = edges_to_draw(dense)
     assert 20 < len(drawn) < len(posterior.genes) + MOST_CYCLES
+    note = f"Drawn: {len(drawn)} of the {len(edges)} edges at 10% FDR"
+    assert gw.plot.network(dense, ax=new_axes()).texts[-1].get_text() == note
+
+
+def test_the_network_is_the_edges_that_are_named(posterior):
+    named = posterior.select(fdr=0.1)
+    ax = gw.plot.network(posterior, ax=new_axes())
+    places = {text.get_position()[0]: text.get_text() for text in ax.texts}
+    lines = ax.collections[0].get_segments()
+    drawn = [{places[x] for x in line[:, 0]} for line in lines if line[0, 1] != line[1, 1]]
+    assert drawn[::-1] == [set(pair) for pair in named[["source", "target"]].to_numpy()]
 
 
 def test_a_tidy_table_keeps_its_names_and_loses_its_gaps():

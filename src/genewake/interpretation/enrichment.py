@@ -46,6 +46,7 @@ def enrichment_of(
         drivers=pd.concat(drivers, ignore_index=True),
         sets={one.name: len(one.genes) for one in lists.tested},
         network=prepared.network,
+        changes=lists.labels.changes,
         record=lists.record(prepared, pathways.notes, pathways=len(pathways.names)),
     )
 

@@ -17,12 +17,14 @@ def report(
 ) -> None:
     """Write a result as one HTML page that opens offline, or its figures as PDF and SVG, or both.
 
-    The page leads with the answer, and ends with what was read and dropped, the settings, and a
-    methods paragraph. The same result gives the same files, byte for byte.
+    The page leads with the finding and how sure it is. Any gene can be looked up in it, and its
+    tables and figures can be downloaded. It ends with what was read, and a methods paragraph.
+    The same result gives the same files, byte for byte.
 
     Parameters
     ----------
-    result : Ranking, Diagnosis, Evaluation or Posterior
+    result
+        The result of any verb.
     path : path, optional
         The page to write.
     figures : path, optional
@@ -41,7 +43,6 @@ def report(
     """
     # `import genewake` loads this module, and the command line must start without NumPy.
     from genewake.io import check_writable
-    from genewake.report.export import write_figures
     from genewake.report.html import write_page
     from genewake.report.pages import page_of
 
@@ -54,4 +55,6 @@ def report(
     if path is not None:
         write_page(page, path)
     if figures is not None:
+        from genewake.report.export import write_figures
+
         write_figures(page, figures)

@@ -59,7 +59,9 @@ def inline_svg(chart: Chart) -> str:
 
 def write_figures(page: Page, folder: str | os.PathLike[str]) -> None:
     """Write each figure of a page into `folder`."""
-    for block, number, view in page.figures(most_views=MOST_SETS_WITH_FILES):
+    for block, number, view in page.blocks(most_views=MOST_SETS_WITH_FILES):
+        if not isinstance(block, Chart | Picture):
+            continue
         name, title = block.name, block.title
         if number:
             name = f"{number:02}_{re.sub(r'[^A-Za-z0-9]+', '_', view)[:40].strip('_')}_{name}"

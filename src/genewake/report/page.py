@@ -1,14 +1,15 @@
 """What a report is made of, apart from how it is written out."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import pandas as pd
 
-from genewake.core.record import Record
-from genewake.report.drawing.charts import PANEL
+from genewake.core.record import Record, counted
+from genewake.core.verdict import FDR
 from genewake.report.drawing.scene import Scene
+from genewake.report.drawing.style import PANEL
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,32 @@ class Points:
     sentences: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Statement:
+    """A paragraph whose first words stand out."""
+
+    kind: ClassVar = "statement"
+    lead: str
+    text: str
+
+
+class Fact(NamedTuple):
+    """A figure, what it counts, and what chance would give."""
+
+    value: str
+    meaning: str
+    chance: str = ""
+
+    @classmethod
+    def of_discoveries(cls, count: int, noun: str, plural: str | None = None) -> "Fact":
+        """Count what passes the FDR, beside how many of those may be chance."""
+        doubt = "a random input rarely has any"
+        if FDR * count >= 1:
+            doubt = f"up to about {FDR * count:,.0f} may be chance"
+        value, _, meaning = counted(count, noun, plural).partition(" ")
+        return cls(value, meaning, f"{doubt} ({FDR:.0%} FDR)")
+
+
 class Shares(NamedTuple):
     """A cell that splits a whole among names."""
 
@@ -54,7 +81,7 @@ class Shares(NamedTuple):
 
 
 class Jump(NamedTuple):
-    """A cell that opens one of a section's views."""
+    """A cell that opens a set."""
 
     name: str
     view: int
@@ -62,7 +89,11 @@ class Jump(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Columns by their headings. `genes` ties rows to nodes; two `narrow` tables fit abreast."""
+    """Columns by their headings. `genes` ties rows to nodes; two `narrow` tables fit abreast.
+
+    The first column of text names the rows, and stays in sight on a narrow screen. The column that
+    matters most should follow it.
+    """
 
     kind: ClassVar = "table"
     title: str
@@ -72,7 +103,7 @@ class Table:
     narrow: bool = False
 
 
-Block: TypeAlias = Chart | Picture | Points | Table | str
+Block: TypeAlias = Chart | Picture | Points | Statement | Table | str
 
 
 class View(NamedTuple):
@@ -83,11 +114,58 @@ class View(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A question and its answer. Of the `views`, the reader sees one at a time."""
+    """A question and its answer. A `folded` one is for specialists, and opens on a click.
+
+    A page of several sets shows one at a time, and a section that has `views` has one for each.
+    """
 
     title: str
     blocks: Sequence[Block] = ()
     views: Sequence[View] = ()
+    folded: bool = False
+
+    @classmethod
+    def by_set(cls, title: str, views: Sequence[View]) -> "Section":
+        """Make a section of views, or a plain one if there is only one set."""
+        return cls(title, views=views) if len(views) > 1 else cls(title, views[0].blocks)
+
+
+@dataclass(frozen=True, eq=False)
+class Lookup:
+    """What a page answers when it is asked for a gene.
+
+    Attributes
+    ----------
+    genes : sequence of str
+    entries : pandas.DataFrame
+        By position in `genes`: the answer in words, and then any figures.
+    otherwise : str
+        The answer for one of `genes` that has no entry.
+    unknown : str
+        The answer for any other name.
+    outside : dict
+        For each more exact answer than `unknown`, the names that get it.
+    aliases : dict
+        The position of the gene that each other name stands for.
+    counts : sequence of int, optional
+        With several sets, how many of the entries belong to each in turn.
+    """
+
+    title: ClassVar = "Look up any gene"
+    caption: str
+    genes: Sequence[str]
+    entries: pd.DataFrame
+    otherwise: str
+    unknown: str
+    outside: Mapping[str, Sequence[str]]
+    aliases: Mapping[str, int] = field(default_factory=dict)
+    counts: Sequence[int] | None = None
+
+    @property
+    def example(self) -> str:
+        """What one could type."""
+        names = ", ".join(self.genes[gene] for gene in self.entries.index[:2])
+        return f"One name or a list{', such as ' * bool(names)}{names}"
 
 
 class Methods(NamedTuple):
@@ -98,24 +176,29 @@ class Methods(NamedTuple):
 
 
 class Page(NamedTuple):
-    """A whole report. Each of the `facts` is a figure and what it counts."""
+    """A whole report."""
 
     subject: str
     headline: str
-    answer: Sequence[str]
-    facts: Sequence[tuple[str, str]]
+    answer: Sequence[Statement | str]
+    facts: Sequence[Fact]
     sections: Sequence[Section]
     record: Record
     methods: Methods
+    lookup: Lookup | None = None
 
-    def figures(self, *, most_views: int) -> Iterator[tuple[Chart | Picture, int, str]]:
-        """Yield each figure, with the number and name of its view, or with 0 if it is in none."""
+    @property
+    def sets(self) -> list[str]:
+        """The sets among which the reader chooses, if there are several."""
+        views = next((section.views for section in self.sections if section.views), ())
+        return [view.name for view in views]
+
+    def blocks(self, *, most_views: int) -> Iterator[tuple[Block, int, str]]:
+        """Yield each block, with the number and name of its view, or with 0 if it is in none."""
         for section in self.sections:
             views = [View("", section.blocks), *section.views[:most_views]]
             for number, (name, blocks) in enumerate(views):
-                for block in blocks:
-                    if isinstance(block, Chart | Picture):
-                        yield block, number if len(section.views) > 1 else 0, name
+                yield from ((block, number, name) for block in blocks)
 
 
 def columns_of(table: pd.DataFrame, **headings: str) -> dict[str, Sequence[Any]]:

@@ -46,6 +46,8 @@ class Enrichment(Result):
         The number of genes of each set that was tested.
     network : Network
     record : Record
+    changes : pandas.Series or None
+        By network gene, the log2 fold change that came with the labels.
     """
 
     table: pd.DataFrame
@@ -53,6 +55,7 @@ class Enrichment(Result):
     sets: dict[str, int]
     network: Network
     record: Record
+    changes: pd.Series | None = None
 
     @cached_property
     def groups(self) -> pd.DataFrame:

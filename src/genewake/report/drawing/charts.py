@@ -12,9 +12,8 @@ from matplotlib.lines import Line2D
 
 from genewake.core.errors import InputError
 from genewake.core.record import some_of
-from genewake.report.drawing.style import FAINT, GRAY, INK, MUTED, Look, looks_of, printable
+from genewake.report.drawing.style import FAINT, GRAY, INK, MUTED, PANEL, Look, looks_of, printable
 
-PANEL = (4.8, 3.4)
 # Beyond this, points are one image, so that a file stays small and quick to open.
 MOST_VECTOR_POINTS = 1000
 LEAST_IN_A_BOX = 5

@@ -1,12 +1,12 @@
 """Place the nodes of a small graph: neighbors near each other, and no two names overlapping."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csgraph
 
-from genewake.report.drawing.scene import Link, Node, Scene
+from genewake.report.drawing.scene import HALO_WIDTH, PILL_HEIGHT, Link, Node, Scene
 from genewake.report.drawing.spacing import directions, off_links, separated
 
 _ITERATIONS = 100
@@ -15,6 +15,8 @@ _CLEARANCE = 7
 _BETWEEN_COMPONENTS = (1.2, 0.8)
 _MOST_COVERED = 0.33
 _MOST_STRETCH = 1.9
+# In lengths of an edge: from a group to a stranger, to another group, and to its own loose parts.
+_TO_STRANGER, _TO_GROUP, _TO_OWN_PART = 1.3, 2.5, 3
 
 
 class Edge(NamedTuple):
@@ -44,38 +46,73 @@ def untangled(edges: Iterable[Edge], *, cycles: int) -> list[Edge]:
     return list(kept.values())
 
 
-def graph_scene(nodes: Sequence[Node], edges: Sequence[Edge], width: float, height: float) -> Scene:
+def graph_scene(
+    nodes: Sequence[Node],
+    edges: Sequence[Edge],
+    width: float,
+    height: float,
+    groups: Mapping[int, str] | None = None,
+) -> Scene:
     """Lay a graph out. Earlier nodes move least, and later edges lie on top.
 
     Nothing is drawn at random, so a graph always gets the same picture. A small one takes less
-    than the full `height`, and one with long names more.
+    than the full `height`, and one with long names more. `groups` gives some genes a halo; those
+    that share one are kept together, and apart from the rest.
     """
-    index = {node.gene: place for place, node in enumerate(nodes)}
+    index: dict[Any, int] = {node.gene: place for place, node in enumerate(nodes)}
     linked = np.zeros((len(nodes), len(nodes)))
     links = np.array([(index[edge.first], index[edge.second]) for edge in edges], int).reshape(
         -1, 2
     )
     linked[*links.T] = 1
-    sizes = np.array([(node.width, node.height) for node in nodes]) + _CLEARANCE
+    groups = groups or {}
+    halo_of = np.array([groups.get(gene, "") for gene in index])
+    clearance = HALO_WIDTH - PILL_HEIGHT + 1 if groups else _CLEARANCE
+    sizes = np.array([(node.width, node.height) for node in nodes]) + clearance
     canvas = np.array([width, max(height, sizes.prod(axis=1).sum() / (_MOST_COVERED * width))])
-    places = _fit(_pack_components(linked, sizes, canvas), canvas - sizes.max(axis=0))
+    places = _fit(
+        _pack_components(_lengths(linked, sizes, halo_of), canvas), canvas - sizes.max(axis=0)
+    )
     places = separated(places, sizes, step=2.2, half_width=width / 2)
-    places = off_links(places, sizes, links, margin=_CLEARANCE, half_width=width / 2)
+    places = off_links(places, sizes, links, margin=clearance, half_width=width / 2)
     places += width / 2, -(places - sizes / 2)[:, 1].min()
     where = {node.gene: (x, y) for node, (x, y) in zip(nodes, places.tolist(), strict=True)}
-    return Scene(
-        width,
-        (places + sizes / 2)[:, 1].max() + 6,
-        [node._replace(x=where[node.gene][0], y=where[node.gene][1]) for node in nodes],
-        [Link(where[a], where[b], stroke, thick, (a, b)) for a, b, stroke, thick in edges],
-    )
+    placed = [node._replace(x=where[node.gene][0], y=where[node.gene][1]) for node in nodes]
+    lines = [Link(where[a], where[b], stroke, thick, (a, b)) for a, b, stroke, thick in edges]
+    halos = list(_halos(placed, lines, groups))
+    return Scene(width, (places + sizes / 2)[:, 1].max() + 6, placed, lines, halos, is_graph=True)
 
 
-def _pack_components(linked: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) -> np.ndarray:
-    """Lay out each component alone, in units of an edge, and gather them around the largest."""
+def _halos(nodes: list[Node], links: list[Link], groups: Mapping[int, str]) -> Iterator[Link]:
+    """Follow a group's genes and edges. A hull would take in the strangers between them."""
+    for link in links:
+        first, second = (groups.get(gene) for gene in link.genes)
+        if first and first == second:
+            yield Link(link.start, link.end, first, HALO_WIDTH)
+    for node in nodes:
+        if node.gene in groups:
+            reach = max(node.width - node.height, 2) / 2
+            ends = (node.x - reach, node.y), (node.x + reach, node.y)
+            yield Link(*ends, groups[node.gene], HALO_WIDTH)
+
+
+def _lengths(linked: np.ndarray, sizes: np.ndarray, halo_of: np.ndarray) -> np.ndarray:
+    """Return how far apart each two genes should be, or 0 if only through others."""
+    linked = np.maximum(linked, linked.T)
     # The edges of a hub or of a name are longer, to give it room.
-    room = np.sqrt(np.maximum(linked, linked.T).sum(axis=1)) + np.sqrt(sizes[:, 0]) / 3 - 1.2
-    distances = csgraph.shortest_path(linked * (0.5 + (room[:, None] + room) / 4), directed=False)
+    room = np.sqrt(linked.sum(axis=1)) + np.sqrt(sizes[:, 0]) / 3 - 1.2
+    alike = halo_of[:, None] == halo_of
+    grouped = np.outer(halo_of != "", halo_of != "")
+    _, part = csgraph.connected_components(linked * alike, directed=False)
+    loose = grouped & alike & (part[:, None] != part)
+    stretch = linked * np.select([alike, grouped], [1, _TO_GROUP], _TO_STRANGER)
+    stretch += _TO_OWN_PART * loose
+    return stretch * (0.5 + (room[:, None] + room) / 4)
+
+
+def _pack_components(lengths: np.ndarray, canvas: np.ndarray) -> np.ndarray:
+    """Lay out each component alone, in units of an edge, and gather them around the largest."""
+    distances = csgraph.shortest_path(lengths, directed=False)
     first_reached = np.isfinite(distances).argmax(axis=1)
     members = [np.flatnonzero(first_reached == first) for first in np.unique(first_reached)]
     members.sort(key=len, reverse=True)
@@ -89,7 +126,7 @@ def _pack_components(linked: np.ndarray, sizes: np.ndarray, canvas: np.ndarray) 
     boxes = (boxes + _BETWEEN_COMPONENTS) / unit
     step = np.sqrt(boxes.prod(axis=1).sum()) / 40
     centers = separated(np.zeros_like(boxes), boxes, step=step, half_width=np.inf) * unit
-    places = np.empty((len(linked), 2))
+    places = np.empty((len(lengths), 2))
     for some, shape, center in zip(members, shapes, centers, strict=True):
         places[some] = shape + center
     return _centered(places)

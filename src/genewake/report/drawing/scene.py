@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from genewake.report.drawing import style
 
 WIDTH = 390
-WIDE, UPRIGHT = (760, 480), (WIDTH, 640)
+SMALL, SQUARE, UPRIGHT, WIDE = (WIDTH, 350), (WIDTH, 440), (WIDTH, 600), (760, 400)
 FONT_SIZE = 9.5
 BASELINE = 3.4
 PILL_HEIGHT = 16
@@ -21,11 +21,14 @@ LONGEST_NAME = 12.7
 
 
 class Paint(NamedTuple):
-    """The colors of a node. Without a fill, only its text shows."""
+    """The look of a node. Without a fill, only its text shows."""
 
     fill: str = "none"
     ink: str = style.INK
     anchor: str = "middle"
+    outline: str = "#ffffff"
+    line: float = 0.8
+    boxed: bool = False
 
 
 class Stroke(NamedTuple):
@@ -41,13 +44,35 @@ PAINTS = {
     "both": Paint("#8fd6c0"),
     "pale": Paint("#e1e7ed"),
     "dot": Paint("#7d8996"),
+    # Where the fill shows a fold change, these tell the genes apart.
+    "round": Paint("#ffffff", outline=style.MUTED, line=0.6),
+    "framed": Paint("#ffffff", outline=style.INK, line=1.7, boxed=True),
+    "boxed": Paint("#ffffff", outline=style.MUTED, line=0.6, boxed=True),
+    "pathway": Paint("#35495e", "#ffffff", boxed=True),
+    "bar": Paint(style.BLUE, line=0, boxed=True),
+    "chance": Paint("#b4bcc5", line=0, boxed=True),
     "head": Paint(),
+    "label": Paint(anchor="start"),
     "note": Paint(ink=style.MUTED),
     "start": Paint(ink=style.MUTED, anchor="start"),
     "end": Paint(ink=style.MUTED, anchor="end"),
 }
+#: From the strongest fall to the strongest rise, in ColorBrewer's RdBu.
+SHADES = {
+    f"shade{step}": Paint(fill, "#ffffff" if step in (0, 6) else style.INK)
+    for step, fill in enumerate(
+        ["#2166ac", "#67a9cf", "#d1e5f0", "#dedede", "#fddbc7", "#ef8a62", "#b2182b"]
+    )
+}
+HALOS = {
+    f"halo{number}": color
+    for number, color in enumerate(
+        ["#cdeedd", "#e6dcf5", "#f6efb9", "#f9dbe8", "#d3eef7", "#e6dfd5"]
+    )
+}
+HALO_WIDTH = PILL_HEIGHT + 11
 STROKES = {
-    "gray": Stroke("#c3cad2"),
+    "gray": Stroke("#aab3bd"),
     "gap": Stroke(style.GRAY, dashed=True),
     "orange": Stroke(style.ORANGE),
     "indirect": Stroke(style.ORANGE, dashed=True),
@@ -58,7 +83,10 @@ STROKES = {
 
 
 class Node(NamedTuple):
-    """A pill with a name in it, a dot, or bare text. `gene` ties it to the rows of a table."""
+    """A pill with a name in it, a dot, or bare text. `gene` ties it to the rows of a table.
+
+    A `shade` takes the place of the paint's fill and ink.
+    """
 
     x: float
     y: float
@@ -68,6 +96,17 @@ class Node(NamedTuple):
     height: float = 0
     gene: int | None = None
     tip: str = ""
+    shade: str = ""
+
+    @property
+    def radius(self) -> float:
+        """That of its corners."""
+        return 1.5 if PAINTS[self.paint].boxed else self.height / 2
+
+    @property
+    def colors(self) -> Paint:
+        """The paint that gives its fill and ink."""
+        return SHADES[self.shade] if self.shade else PAINTS[self.paint]
 
 
 class Link(NamedTuple):
@@ -82,15 +121,17 @@ class Link(NamedTuple):
 
 @dataclass
 class Scene:
-    """Links, and nodes on top of them."""
+    """Halos, links on top of them, and nodes on top of those. A graph can be zoomed."""
 
     width: float
     height: float
     nodes: list[Node] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    halos: list[Link] = field(default_factory=list)
+    is_graph: bool = False
 
     def add_key(self, entries: Iterable[Sequence[Any]]) -> None:
-        """Explain paints and strokes, beneath the picture: a name, a text, and perhaps a width."""
+        """Explain paints, strokes and halos in new lines: a name, a text, and perhaps a width."""
         x = self.width
         for kind, text, *width in entries:
             length = 34 + FONT_SIZE * style.text_width(text)
@@ -99,12 +140,19 @@ class Scene:
             y = self.height - 6
             if kind in STROKES:
                 self.links.append(Link((x, y), (x + 18, y), kind, *width or [2]))
+            elif kind in HALOS:
+                self.halos.append(Link((x + 5, y), (x + 13, y), kind, 12))
             else:
                 size = (DOT, DOT) if kind == "dot" else (18, 10)
                 self.nodes.append(Node(x + 9, y, "", kind, *size))
             self.nodes.append(Node(x + 23, y, text, "start"))
             x += length
         self.height += 2
+
+    def add_note(self, text: str) -> None:
+        """Add a line that must stay with the picture, wherever that goes."""
+        self.height += 16
+        self.nodes.append(Node(4, self.height - 8, text, "start"))
 
 
 def pill(name: str, paint: str, gene: int, *, tip: str = "") -> Node:

@@ -16,6 +16,8 @@ VERMILION = "#d55e00"
 GREEN = "#009e73"
 PURPLE = "#cc79a7"
 SKY = "#56b4e9"
+#: The size of a chart, in inches.
+PANEL = (4.8, 3.4)
 
 
 class Look(NamedTuple):
@@ -45,14 +47,13 @@ _RESERVED = {
     "random": _BACKDROP,
     "all genes": _BACKDROP,
     "other": _BACKDROP,
-    "negative": _BACKDROP,
-    "unlabeled": Look(SKY, "v", "solid"),
-    "labeled": _BACKDROP,
+    "other genes": _BACKDROP,
+    "not measured": Look(SKY, "v", "solid"),
+    "measured": _BACKDROP,
     "likely no hub": _BACKDROP,
     "likely hub": Look(BLUE, "D", "solid"),
-    "your genes": _LOOKS[0],
-    "sought": _LOOKS[0],
-    "positive": Look(ORANGE, "D", "solid"),
+    "genes sought": _LOOKS[0],
+    "your genes": Look(ORANGE, "D", "solid"),
 }
 
 

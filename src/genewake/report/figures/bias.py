@@ -8,12 +8,18 @@ from genewake.core.diagnosis import Diagnosis
 from genewake.core.errors import InputError, choose
 from genewake.core.ranking import Ranking
 from genewake.report.drawing import charts
-from genewake.report.figures.kinds import require_result
+from genewake.report.kinds import require_result
 
 REFERENCES = {"mean": "Mean reference, b", "variance": "Variance reference, log₁₀ v"}
 # Over a narrower share of its size, a reference differs only by rounding.
 _CONSTANT = 1e-6
-_LABELS = ("positive", "negative", "labeled", "unlabeled", "sought")
+_LABELS = {
+    "positive": "your genes",
+    "negative": "other genes",
+    "labeled": "measured",
+    "unlabeled": "not measured",
+    "sought": "genes sought",
+}
 
 
 def reference_by_degree(
@@ -35,7 +41,7 @@ def reference_by_degree(
     charts.count_axis(ax, genes["degree"].max())
     if not varies(genes, reference):
         ax.set_ylim(_around(genes[f"{reference}_reference"]))
-    return charts.dress(ax, x="Degree", y=REFERENCES[reference])
+    return charts.dress(ax, x="Number of partners", y=REFERENCES[reference])
 
 
 def reference_by_label(
@@ -105,7 +111,8 @@ def genes_of(result: Diagnosis | Ranking) -> pd.DataFrame:
             degree=result.network.degrees.to_numpy(),
             label=np.where(np.isnan(values), "unlabeled", label),
         )
-    return genes.iloc[np.argsort(pd.Index(_LABELS).get_indexer(genes["label"]), kind="stable")]
+    genes = genes.iloc[np.argsort(pd.Index(_LABELS).get_indexer(genes["label"]), kind="stable")]
+    return genes.assign(label=genes["label"].astype(str).map(_LABELS))
 
 
 def varies(genes: pd.DataFrame, reference: str) -> bool:

@@ -10,7 +10,7 @@ from genewake.core.errors import InputError, choose
 from genewake.core.evaluation import METRICS, NO_KERNEL, OVERALL, Evaluation
 from genewake.core.record import some_of
 from genewake.report.drawing import charts
-from genewake.report.figures.kinds import require_result
+from genewake.report.kinds import require_result
 
 METRIC_NAMES = {
     "auroc": "AUROC",

@@ -10,8 +10,8 @@ from genewake.core.posterior import Posterior
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.drawing.style import BLUE, VERMILION, looks_of
-from genewake.report.figures.kinds import require_result
-from genewake.report.figures.posterior_scene import edges_to_draw, network_scene
+from genewake.report.kinds import require_result
+from genewake.report.scenes.posterior import edges_to_draw, network_scene
 
 _PARAMETER_NAMES = {
     "edges": "Number of edges",
@@ -25,11 +25,11 @@ _POINTS_IN_A_TRACE = 300
 
 
 def network(posterior: Posterior, *, ax: Axes | None = None) -> Axes:
-    """Draw the probable edges, wider if more probable, and dashed if the correlation is negative.
+    """Draw the edges at 10% FDR: wider if more probable, and dashed if the correlation is negative.
 
-    Hubs are marked and named, or the regulators if there are any, and so is every gene of a small
-    network. Of a network too large to read, the best connected genes are drawn, each with its most
-    probable edges. The ridge model knows no hubs, so of its network the most probable are drawn.
+    Hubs are marked, or the regulators if there are any. Of a network too large to read, the best
+    connected genes are drawn, each with its most probable edges. If no edge passes, the ten most
+    probable are. The key says which it is.
 
     Parameters
     ----------
@@ -65,7 +65,7 @@ def degree_distribution(posterior: Posterior, *, ax: Axes | None = None) -> Axes
     ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     ax.yaxis.set_minor_locator(ticker.NullLocator())
     charts.legend_above(ax, list(handles.values()), list(handles))
-    return charts.dress(ax, x="Degree", y="Share of genes")
+    return charts.dress(ax, x="Number of partners", y="Share of genes")
 
 
 def hubs(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes:
@@ -77,7 +77,7 @@ def hubs(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes
     hue = None if posterior.kind == "association" else "kind"
     ax = charts.intervals(genes, value="expected_degree", by="gene", hue=hue, ax=ax)
     ax.set_xlim(left=0)
-    return charts.dress(ax, x="Expected degree", grid="x")
+    return charts.dress(ax, x="Expected number of partners", grid="x")
 
 
 def factors(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> Axes:

@@ -9,9 +9,9 @@ from genewake.core.errors import InputError, require_count
 from genewake.core.ranking import Ranking
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
-from genewake.report.figures.kinds import require_result
-from genewake.report.figures.leaders import BestCandidates
-from genewake.report.figures.ranking_scenes import (
+from genewake.report.kinds import require_result
+from genewake.report.scenes.leaders import BestCandidates
+from genewake.report.scenes.ranking import (
     CANDIDATES_SHOWN,
     neighborhood_scene,
     rank_shift_scene,
@@ -27,11 +27,12 @@ def neighborhood(
     top: int = CANDIDATES_SHOWN,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the best candidates, linked to the positives that contribute most to their scores.
+    """Draw the best candidates, linked to the genes of yours that contribute most to their scores.
 
-    A link's width is the positive's share of the candidate's raw score, as in
+    A link's width is that gene's share of the candidate's raw score, as in
     :func:`genewake.explain`. Each candidate's first link is drawn; of the others, and of the
     network's edges among these genes, those that would tangle the picture are left out.
+    Genes are colored by fold change if the labels have one, and set on any modules.
 
     Parameters
     ----------
@@ -46,7 +47,7 @@ def neighborhood(
     leaders = _leaders(ranking, set_name, top)
     scene = neighborhood_scene(leaders, 0, top=leaders.top)
     if scene is None:
-        msg = "No positive is connected to any of the best candidates, so there is nothing to draw."
+        msg = "None of your genes is connected to the best candidates, so there is nothing to draw."
         raise InputError(msg)
     return draw_scene(scene, ax)
 
@@ -95,15 +96,11 @@ def top_degrees(ranking: Ranking, *, top: int = 50, ax: Axes | None = None) -> A
     The `top` candidates of all sets are pooled. A normalized score is shown beside the raw one.
     """
     require_result(ranking, Ranking)
-    return draw_top_degrees(BestCandidates(ranking, require_count("top", top)), top, ax=ax)
-
-
-def draw_top_degrees(leaders: BestCandidates, top: int, *, ax: Axes | None = None) -> Axes:
-    """Do what :func:`top_degrees` does, with candidates that are already picked."""
+    leaders = BestCandidates(ranking, require_count("top", top))
     method = leaders.ranking.record.settings["method"]
     by_raw = {"raw": leaders.best_by_raw} if leaders.normalized else {}
     groups = {"all genes": leaders.degrees} | {
-        name: leaders.degrees[np.concatenate([genes[: int(top)] for genes in best])]
+        name: leaders.degrees[np.concatenate(best)]
         for name, best in (by_raw | {method: leaders.best}).items()
     }
     curves = []
@@ -115,7 +112,7 @@ def draw_top_degrees(leaders: BestCandidates, top: int, *, ax: Axes | None = Non
     ax = charts.lines(pd.concat(curves), x="degree", y="share", hue="genes", ax=ax)
     charts.count_axis(ax, leaders.degrees.max())
     ax.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
-    return charts.dress(ax, x="Degree", y="Genes with at least this degree")
+    return charts.dress(ax, x="Number of partners", y="Genes with at least so many")
 
 
 def _leaders(ranking: Ranking, set_name: str | None, top: int) -> BestCandidates:

@@ -11,11 +11,11 @@ from genewake.core.ranking import Ranking
 from genewake.core.record import counted
 from genewake.report.drawing.layout import Edge, graph_scene
 from genewake.report.drawing.scene import DOT, UPRIGHT, Node, Scene, pill
-from genewake.report.page import Page, Picture, Section
+from genewake.report.page import Fact, Page, Picture, Section
 from genewake.report.pages.citations import cited
 from genewake.report.pages.findings import module_blocks
 from genewake.report.pages.findings_methods import modules_methods
-from genewake.report.pages.ranking import ranking_page
+from genewake.report.pages.ranking.page import ranking_page
 
 _CANVAS = (760, 370)
 
@@ -55,9 +55,13 @@ class GeneRecovery:
         """The rank of each hidden gene."""
         return self.ranking.candidates.set_index("gene")["rank"][self.hidden].to_dict()
 
+    @property
+    def in_top(self) -> int:
+        """The number of hidden genes among the best candidates."""
+        return sum(rank <= self.ranking.record.settings["top_k"] for rank in self.ranks.values())
+
     def __str__(self) -> str:
-        top = self.ranking.record.settings["top_k"]
-        found = sum(rank <= top for rank in self.ranks.values())
+        top, found = self.ranking.record.settings["top_k"], self.in_top
         some = "All" if found == len(self.hidden) else f"{found} of the"
         return f"{some} {len(self.hidden)} hidden genes came back in the top {top}"
 
@@ -71,10 +75,20 @@ def demo_page(edges: EdgeRecovery, genes: GeneRecovery, modules: Modules, *, sam
         f"{edges} Then, given {given} genes of a pathway, it ranked the other {size - given} to "
         f"find the {len(genes.hidden)} that were hidden."
     )
+    top, pairs = genes.ranking.record.settings["top_k"], size * (size - 1) // 2
+    true, named = len(edges.found | edges.missed), len(edges.found | edges.false)
     facts = [
-        (edges.tally, "true edges found"),
-        (str(len(edges.false)), "false"),
-        (", ".join(map(str, sorted(genes.ranks.values()))), "ranks of the hidden genes"),
+        Fact(
+            f"{genes.in_top} of {len(genes.hidden)}",
+            f"hidden genes in the top {top}",
+            f"{top * len(genes.hidden) / (size - given):.1f} by chance",
+        ),
+        Fact(edges.tally, "true edges found", f"{named * true / pairs:.1f} by chance"),
+        Fact(
+            f"{len(edges.false)} of {named}",
+            "edges found are false",
+            f"{named * (1 - true / pairs):.0f} by chance",
+        ),
     ]
     caption = "The true network. An edge counts as found if its probability is at least 0.5."
     scenes = (_scene(edges, genes, canvas) for canvas in (_CANVAS, UPRIGHT))
@@ -85,7 +99,7 @@ def demo_page(edges: EdgeRecovery, genes: GeneRecovery, modules: Modules, *, sam
         headline=str(genes),
         answer=[story],
         facts=facts,
-        sections=[truth, grouped, *page.sections],
+        sections=[truth, page.sections[0], grouped, *page.sections[1:]],
         methods=cited(page.methods.text, modules_methods(modules).text),
     )
 

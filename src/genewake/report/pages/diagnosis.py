@@ -4,58 +4,92 @@ from collections.abc import Iterator
 from functools import partial
 
 from genewake.core.diagnosis import Diagnosis
-from genewake.core.verdict import says_nothing
 from genewake.report.figures import bias
-from genewake.report.page import Block, Chart, Page, Points, Section, Table, columns_of
+from genewake.report.page import (
+    Block,
+    Chart,
+    Fact,
+    Page,
+    Points,
+    Section,
+    Statement,
+    Table,
+    columns_of,
+)
+from genewake.report.pages import advice
+from genewake.report.pages.lookups import diagnosis_lookup
+from genewake.report.pages.ranking.lead import verdict_facts
 from genewake.report.pages.ranking_methods import diagnosis_methods
 
 _MEANINGS = {
-    "mean": "How high a gene scores under random labels.",
-    "variance": "How widely a gene's score swings under random labels.",
+    "mean": "The mean reference is how high a gene scores with random lists.",
+    "variance": "The variance reference is how widely a gene's score swings with random lists.",
 }
 _LEAST_SETS_IN_A_CHART = 5
 
 
 def diagnosis_page(diagnosis: Diagnosis) -> Page:
-    """Lay out the advice, its evidence, and the bias gene by gene."""
-    advice, _, grounds = diagnosis.recommendation.partition(". ")
-    areas = diagnosis.table.filter(like="auroc").mean().dropna()
-    facts = [
-        (diagnosis.bias, "bias"),
-        (f"{diagnosis.alignment:.0%}", "alignment (50% by chance)"),
-        *((f"{area:.3f}", f"AUROC with {name.partition('_')[2]}") for name, area in areas.items()),
-    ]
-    if len(diagnosis.table) > 1:
-        facts.append(
-            (f"{diagnosis.table['aligned'].sum():,} of {len(diagnosis.table):,}", "sets aligned")
+    """Lay out the verdict, the evidence and the advice, and fold the bias away."""
+    answer = [advice.advice_of(diagnosis.recommendation)]
+    if diagnosis.verdict:
+        answer.insert(0, Statement("Your genes.", " ".join(diagnosis.verdict)))
+    # The advice to keep the default does not rest on the bias of raw and z.
+    main = len(diagnosis.evidence) if diagnosis.sets is None else 1
+    evidence: list[Block] = [Points(diagnosis.evidence[:main])]
+    if areas := _areas(diagnosis):
+        evidence.insert(0, advice.outranked(areas, _genes(diagnosis)))
+    details: list[Block] = []
+    if diagnosis.sets is not None:
+        evidence.append(
+            "Here raw and z borrow the default's kernel. They have their own in genewake evaluate, "
+            "so their figures differ there."
         )
-    answer = [" ".join(diagnosis.verdict), grounds]
-    if diagnosis.sets is not None and says_nothing(diagnosis.sets):
-        advice, answer[1] = (
-            "The network has nothing to say about these genes",
-            diagnosis.recommendation,
-        )
+        details.append(Points(diagnosis.evidence[main:]))
+    details += [*_consequences(diagnosis), *_references(diagnosis), *_tables(diagnosis)]
     return Page(
-        "Diagnosis of bias",
-        advice.removesuffix("."),
-        list(filter(None, answer)),
-        facts,
+        f"Diagnosis · {diagnosis.subject}",
+        advice.headline_of(diagnosis.recommendation),
+        answer,
+        list(_facts(diagnosis)),
         [
-            Section("The evidence", [Points(diagnosis.evidence), *_consequences(diagnosis)]),
-            Section("The bias", list(_references(diagnosis))),
-            Section("Set by set", list(_tables(diagnosis))),
+            Section("The evidence", evidence),
+            Section("The bias in detail", details, folded=True),
+            advice.closing(diagnosis.recommendation),
         ],
         diagnosis.record,
         diagnosis_methods(diagnosis),
+        diagnosis_lookup(diagnosis),
     )
+
+
+def _genes(diagnosis: Diagnosis) -> str:
+    return "your hidden genes" if diagnosis.proxy else "the genes sought"
+
+
+def _areas(diagnosis: Diagnosis) -> dict[str, float]:
+    """Return each score's mean AUROC, that of the advised one first."""
+    means = diagnosis.table.filter(like="auroc_").mean().dropna()
+    means.index = means.index.str.removeprefix("auroc_").str.replace("default", diagnosis.method)
+    return dict(sorted(means.items(), key=lambda item: item[0] != diagnosis.method))
+
+
+def _facts(diagnosis: Diagnosis) -> Iterator[Fact]:
+    if diagnosis.sets is not None:
+        yield from verdict_facts(diagnosis.sets)
+        return
+    for name, area in _areas(diagnosis).items():
+        meaning = f"of the candidates rank below {_genes(diagnosis)}, with {name}"
+        yield Fact(f"{area:.0%}", meaning, f"{advice.SHUFFLED_AUROC:.0%} by chance")
+    if diagnosis.bias != "none":
+        meaning = f"of the time, the network's bias favors {_genes(diagnosis)}"
+        yield Fact(f"{diagnosis.alignment:.0%}", meaning, "50% by chance")
 
 
 def _consequences(diagnosis: Diagnosis) -> Iterator[Chart]:
     if not diagnosis.trends.empty:
-        genes = "held-out positives" if diagnosis.proxy else "genes sought"
         caption = (
-            f"The rank of the {genes}, along the bias. A score that slopes finds genes at one end "
-            "more easily. Chance is 0.5; any bands are 95% intervals."
+            f"The rank of {_genes(diagnosis)}, along the bias. A score that slopes finds genes at "
+            "one end more easily. Chance is 0.5; any bands are 95% intervals."
         )
         draw = partial(bias.rank_by_bias, diagnosis)
         yield Chart("rank_by_bias", "Which genes does each score find?", caption, draw)
@@ -65,7 +99,7 @@ def _consequences(diagnosis: Diagnosis) -> Iterator[Chart]:
             "favors the set's genes."
         )
         draw = partial(bias.gain_by_alignment, diagnosis)
-        yield Chart("gain_by_alignment", "Which sets gain from normalizing?", caption, draw)
+        yield Chart("gain_by_alignment", "Which sets gain from z?", caption, draw)
 
 
 def _references(diagnosis: Diagnosis) -> Iterator[Block]:
@@ -77,8 +111,8 @@ def _references(diagnosis: Diagnosis) -> Iterator[Block]:
             yield f"The {reference} reference is the same for every gene, so it favors none."
             continue
         for chart, title in (
-            (bias.reference_by_label, "by label"),
-            (bias.reference_by_degree, "against degree"),
+            (bias.reference_by_label, "by kind of gene"),
+            (bias.reference_by_degree, "against partners"),
         ):
             name = f"{reference}_{chart.__name__}"
             draw = partial(chart, diagnosis, reference=reference)
@@ -89,7 +123,8 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
     columns = columns_of(
         diagnosis.table,
         set="Set",
-        sought="Sought",
+        method="Advice",
+        sought="Genes sought",
         bias="Bias",
         alignment="Alignment",
         fdr="FDR",
@@ -97,11 +132,11 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
         auroc_z="AUROC, z",
         auroc_default="AUROC, default",
         top_overlap="Top shared",
-        method="Advice",
     )
     caption = (
-        "Alignment is the chance that the bias favors a gene sought over another candidate. The "
-        f"top is the best {diagnosis.record.settings['top']:,} candidates by each score."
+        "Alignment is the chance that the bias favors a gene sought over another candidate (0.5 "
+        f"without a bias). The top is the best {diagnosis.record.settings['top']:,} candidates by "
+        "each score."
     )
     yield Table("Alignment and advice", caption, columns)
     if len(diagnosis.thresholds) > 1:
@@ -114,5 +149,7 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
             variance_bias="Bias in the variance",
             alignment="Alignment",
         )
-        caption = "Each bias is a coefficient of variation among the candidates."
+        caption = (
+            "Each bias is how far the candidates differ, as a share of their average: 0 is none."
+        )
         yield Table("Without the weak edges", caption, columns)

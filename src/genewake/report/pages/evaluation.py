@@ -6,60 +6,88 @@ from functools import partial
 import pandas as pd
 
 from genewake.core.evaluation import METRICS, NO_KERNEL, OVERALL, Evaluation
+from genewake.core.verdict import percent
 from genewake.report.drawing import charts
+from genewake.report.drawing.bars import Bar, bars_scene
 from genewake.report.figures import evaluation as figures
 from genewake.report.figures.evaluation import METRIC_NAMES
-from genewake.report.page import Chart, Page, Section, Table, columns_of
+from genewake.report.page import (
+    Block,
+    Chart,
+    Fact,
+    Page,
+    Picture,
+    Section,
+    Statement,
+    Table,
+    columns_of,
+)
+from genewake.report.pages import advice
 from genewake.report.pages.ranking_methods import evaluation_methods
 
-MOST_STRATA_DRAWN = 4
+MOST_STRATA_DRAWN, MOST_BARS = 4, 12
 _AREAS = METRICS[:2]
 
 
 def evaluation_page(evaluation: Evaluation) -> Page:
-    """Lay out which ranker did best, by how much, and how surely."""
-    summary, sets = evaluation.summary(), evaluation.table["set"].nunique()
-    leaders = [figures.rankers_by(evaluation, metric, OVERALL)[0] for metric in _AREAS]
-    means = evaluation.performance.set_index(["stratum", "metric", "ranker"])["mean"].to_dict()
-    facts = [
-        (f"{means[OVERALL, metric, leader]:.3f}", f"best mean {METRIC_NAMES[metric]}")
-        for metric, leader in zip(_AREAS, leaders, strict=True)
-    ]
-    facts.append((f"{sets:,}", "sets" if sets > 1 else "set"))
-    facts.append((f"{evaluation.performance['ranker'].nunique():,}", "rankers compared"))
-    sections = [
-        Section("Performance", [*_performance(evaluation), _means(evaluation)]),
-        Section("Curves", list(_curves(evaluation))),
-    ]
+    """Lay out which ranker to use and how well each did, and fold the statistics away."""
+    overall = evaluation.performance[evaluation.performance["stratum"] == OVERALL]
+    means = overall.pivot_table("mean", "ranker", "metric", observed=True)
+    means = means.sort_values("auroc", ascending=False, kind="stable")
+    details: list[Block] = [*_performance(evaluation), *_curves(evaluation)]
     if not evaluation.comparisons.empty:
-        sections.append(Section("Paired differences", list(_differences(evaluation))))
-    if not evaluation.marginal_means.empty:
-        sections.append(Section("Marginal means", list(_marginal_means(evaluation))))
+        details += [*_differences(evaluation), *_marginal_means(evaluation)]
+    comparison = [evaluation.on_rankers(), *_bars(evaluation, means), _means(evaluation)]
     return Page(
-        summary.title,
-        _headline(evaluation, leaders),
+        f"Evaluation · {evaluation.subject}",
+        advice.headline_of(evaluation.recommendation),
         [
-            " ".join(summary.sentences[:2]),
-            " ".join(
-                ["AUROC judges the whole ranking, and AUPRC its top.", *summary.sentences[2:]]
-            ),
+            Statement("The test.", evaluation.protocol()),
+            advice.advice_of(evaluation.recommendation),
         ],
-        facts,
-        sections,
+        list(_facts(evaluation, means)),
+        [
+            Section("The scores compared", list(filter(None, comparison))),
+            Section("Curves and statistics", details, folded=True),
+            advice.closing(evaluation.recommendation),
+        ],
         evaluation.record,
         evaluation_methods(evaluation),
     )
 
 
-def _headline(evaluation: Evaluation, leaders: list[str]) -> str:
-    rankers = evaluation.performance
-    if (rankers["kernel"][rankers["ranker"].isin(leaders)] == NO_KERNEL).all():
-        return "No score beats the baselines"
-    # The sentences below it give a kernel's parameters.
-    by_auroc, by_auprc = (leader.partition("(")[0] for leader in leaders)
-    if leaders[0] == leaders[1]:
-        return f"{by_auroc} has the highest AUROC and AUPRC"
-    return f"{by_auroc} has the highest AUROC, and {by_auprc} the highest AUPRC"
+def _genes(evaluation: Evaluation) -> str:
+    return "your hidden genes" if evaluation.cross_validated else "the genes sought"
+
+
+def _hits_by_chance(evaluation: Evaluation) -> tuple[float, float]:
+    """Return the mean number of genes sought, and how many of them a shuffled top would hold."""
+    rows = evaluation.table[evaluation.table["stratum"] == OVERALL]
+    share = (evaluation.record.settings["top"] / rows["candidates"]).clip(upper=1)
+    counts = pd.DataFrame({"sought": rows["positives"], "hits": rows["positives"] * share})
+    sought, hits = counts.groupby(rows["set"], observed=True).mean().mean()
+    return sought, hits
+
+
+def _facts(evaluation: Evaluation, means: pd.DataFrame) -> Iterator[Fact]:
+    ranker = evaluation.ranker or next(name for name in means.index if name in evaluation.scores)
+    (sought, hits), own = _hits_by_chance(evaluation), means.loc[ranker]
+    score = evaluation.scores[ranker]
+    meaning = f"of the candidates rank below {_genes(evaluation)}, with {score}"
+    yield Fact(f"{own['auroc']:.0%}", meaning, f"{advice.SHUFFLED_AUROC:.0%} by chance")
+    meaning = f"of those genes are in its top {evaluation.record.settings['top']:,}"
+    yield Fact(percent(own["hits"] / sought), meaning, f"{percent(hits / sought)} by chance")
+
+
+def _bars(evaluation: Evaluation, means: pd.DataFrame) -> Iterator[Picture]:
+    shown = means.drop(index="random", errors="ignore").head(MOST_BARS)
+    shown = shown.rename(lambda ranker: evaluation.scores.get(ranker, ranker))
+    yield advice.outranked(shown["auroc"].to_dict(), _genes(evaluation))
+    (sought, hits), top = _hits_by_chance(evaluation), evaluation.record.settings["top"]
+    bars = [Bar(str(name), found / sought, hits / sought) for name, found in shown["hits"].items()]
+    caption = f"The share of {_genes(evaluation)} that are among the best {top:,} candidates."
+    scene = bars_scene(bars, percent, key=advice.KEY)
+    yield Picture("in_the_top", "How many reach the top", caption, scene)
 
 
 def _charts(
@@ -103,9 +131,11 @@ def _performance(evaluation: Evaluation) -> Iterator[Chart]:
 
 def _means(evaluation: Evaluation) -> Table:
     means = evaluation.summary().table.sort_values("auroc", ascending=False, kind="stable")
+    means["ranker"] = [evaluation.scores.get(ranker, ranker) for ranker in means["ranker"]]
     names = METRIC_NAMES | {"hits": f"Hits in the top {evaluation.record.settings['top']:,}"}
+    caption = "Higher is better. The row of random, if it was run, shows what chance gave."
     return Table(
-        "Mean performance", "", columns_of(means, ranker="Ranker", stratum="Stratum", **names)
+        "Mean performance", caption, columns_of(means, ranker="Score", stratum="Stratum", **names)
     )
 
 

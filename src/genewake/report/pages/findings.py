@@ -1,7 +1,6 @@
 """The reports of pathways, modules and shared genes, and their part in a ranking's report."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -11,32 +10,22 @@ from genewake.core.findings.enrichment import Enrichment
 from genewake.core.findings.modules import CANDIDATE, GIVEN, MEMBER, Modules
 from genewake.core.ranking import Ranking
 from genewake.core.record import counted, some_of
-from genewake.core.verdict import FDR
-from genewake.report.drawing import charts
-from genewake.report.drawing.scene import UPRIGHT, WIDE
-from genewake.report.figures import findings as figures
-from genewake.report.page import (
-    Block,
-    Chart,
-    Jump,
-    Methods,
-    Page,
-    Picture,
-    Section,
-    Table,
-    View,
-    columns_of,
-)
+from genewake.core.verdict import FDR, p_text
+from genewake.report.drawing.scene import SQUARE, UPRIGHT, WIDE
+from genewake.report.page import Block, Fact, Jump, Page, Picture, Section, Table, View, columns_of
+from genewake.report.pages import lookups
 from genewake.report.pages.findings_methods import (
     colocalization_methods,
     enrichment_methods,
     modules_methods,
 )
+from genewake.report.scenes import findings as scenes
 
 # These keep a page small and quick, however many sets there are.
 ROWS_IN_ALL, FEWEST_ROWS, MOST_ROWS = 1500, 5, 300
 PICTURES_IN_ALL, MOST_PICTURES = 60, 6
-MOST_SETS_WITH_CHARTS = 6
+MOST_SETS_WITH_PICTURES = 30
+MOST_SETS_WITH_ALIKE = 6
 
 _GENES_IN_A_CELL = 15
 _AT_FDR = f"at {FDR:.0%} FDR"
@@ -45,42 +34,64 @@ _AT_FDR = f"at {FDR:.0%} FDR"
 def enrichment_page(enrichment: Enrichment) -> Page:
     """Lay out the pathways that each set lies near, a group at a time."""
     groups = enrichment.groups
-    facts = {
-        "pathways tested": enrichment.record.settings["pathways"],
-        f"pathways {_AT_FDR}": groups["pathways"].sum(),
-        "separate findings": len(groups),
-    }
-    best = groups.groupby("set")["pathway"].agg(lambda names: "; ".join(names[:3]))
-    overview = {"Findings": groups["set"].value_counts(), "Best pathways": best}
-    sections = _sections(enrichment, "Pathways", pathway_blocks, overview)
-    return _page(enrichment, "Pathways", facts, sections, enrichment_methods(enrichment))
+    facts = [pathway_fact(enrichment), Fact(f"{len(groups):,}", "separate findings among them")]
+    if len(enrichment.sets) == 1 and len(groups):
+        best = groups.iloc[0]
+        meaning = "of your genes in or near the best"
+        facts.append(Fact(f"{best['near']:,.0f}", meaning, f"{best['expected']:,.1f} by chance"))
+    best_three = groups.groupby("set")["pathway"].agg(lambda names: "; ".join(names[:3]))
+    overview = {"Findings": groups["set"].value_counts(), "Best pathways": best_three}
+    return Page(
+        _subject(enrichment, "Pathways"),
+        *enrichment.finding(),
+        facts,
+        _sections(enrichment, "Pathways", pathway_blocks, overview),
+        enrichment.record,
+        enrichment_methods(enrichment),
+        lookups.enrichment_lookup(enrichment),
+    )
 
 
 def modules_page(modules: Modules) -> Page:
     """Lay out each set's modules."""
     passing = modules.significant
-    facts = {"genes in a module": passing["core"].sum(), f"modules {_AT_FDR}": len(passing)}
-    overview = {"Modules": passing["set"].value_counts()}
-    sections = _sections(modules, "Modules", module_blocks, overview)
-    return _page(modules, "Modules", facts, sections, modules_methods(modules))
+    held = f"{passing['core'].sum():,} of {sum(modules.sets.values()):,}"
+    return Page(
+        _subject(modules, "Modules"),
+        *modules.finding(),
+        [module_fact(modules), Fact(held, "genes are in one")],
+        _sections(modules, "Modules", module_blocks, {"Modules": passing["set"].value_counts()}),
+        modules.record,
+        modules_methods(modules),
+        lookups.modules_lookup(modules),
+    )
+
+
+def pathway_fact(enrichment: Enrichment) -> Fact:
+    """Count the pathways that pass."""
+    return Fact.of_discoveries(int(enrichment.groups["pathways"].sum()), "significant pathway")
+
+
+def module_fact(modules: Modules) -> Fact:
+    """Count the modules that pass."""
+    return Fact.of_discoveries(len(modules.significant), "significant module")
 
 
 def colocalization_page(shared: Colocalization) -> Page:
     """Lay out the overlap beside chance, and the genes that make it."""
     names = dict(zip(shared.sides.index, shared.sides["set"], strict=True))
     caption = "How many genes of each input lie near the other, and how many of a random list do."
-    size = charts.size_for(names.values(), series=2)
     sides = columns_of(
         shared.sides,
         set="Input",
-        genes="Genes",
-        near="Near",
+        near="Near the other",
         expected="By chance",
         p_value="p-value",
+        genes="Genes",
     )
     both_ways = "Each input is tested with the other held fixed. The larger p-value is the answer."
     test: list[Block] = [
-        Chart("overlap", "The overlap", caption, partial(figures.overlap, shared), size),
+        Picture("overlap", "The overlap", caption, scenes.nearness_scene(shared.sides, "set")),
         Table("Both ways round", both_ways, sides, narrow=True),
     ]
 
@@ -89,7 +100,7 @@ def colocalization_page(shared: Colocalization) -> Page:
         "Gene": rows["gene"].tolist(),
         "Given in": [names.get(side, side or "neither") for side in rows["given_in"]],
         **{f"Closeness to {name}": rows[f"{side}_score"].tolist() for side, name in names.items()},
-        "Neighbors": rows["degree"].tolist(),
+        "Partners": rows["degree"].tolist(),
     }
     caption = (
         "A closeness of 1 means that the gene is in that input, or lies as near to its genes as "
@@ -99,47 +110,36 @@ def colocalization_page(shared: Colocalization) -> Page:
     genes: list[Block] = [Table("Genes near both", caption, columns, places)]
     if not shared.converges:
         genes.insert(0, "Two random lists have such genes too, so these are no finding.")
-    elif wide := figures.shared_scene(shared, WIDE):
+    elif wide := scenes.shared_scene(shared, WIDE):
         caption = (
             "The first genes near both that have an edge to another, and their strongest edges."
         )
-        upright = figures.shared_scene(shared, UPRIGHT)
+        upright = scenes.shared_scene(shared, UPRIGHT)
         genes.insert(0, Picture("shared_genes", "Where they meet", caption, wide, upright))
 
-    facts = [
-        (f"{shared.observed:,}", "genes near the other input"),
-        (f"{shared.expected:,.1f}", "by chance"),
-        (f"{shared.p_value:.2g}", "p-value"),
-        (f"{shared.in_both.genes:,}", "in both, set aside"),
-    ]
-    sections = [Section("Is it more than chance?", test), Section("The shared genes", genes)]
-    methods = colocalization_methods(shared)
-    return Page("Two inputs", *shared.finding(), facts, sections, shared.record, methods)
+    near = f"{shared.expected:,.1f} by chance; {p_text(shared.p_value)}"
+    common = f"{shared.in_both.expected:,.1f} by chance; {p_text(shared.in_both.p_value)}"
+    return Page(
+        "Two inputs",
+        *shared.finding(),
+        [
+            Fact(f"{shared.observed:,}", "genes lie near the other input", near),
+            Fact(f"{shared.in_both.genes:,}", "more are in both inputs", common),
+        ],
+        [Section("Is it more than chance?", test), Section("The shared genes", genes)],
+        shared.record,
+        colocalization_methods(shared),
+        lookups.colocalization_lookup(shared),
+    )
 
 
-def with_findings(candidates: Section, ranking: Ranking) -> list[Section]:
-    """Follow a ranking's section of candidates with its pathways and modules.
-
-    A page has one choice of set, so those of several sets go into the candidates' views.
-    """
-    if ranking.enrichment is None or ranking.modules is None:
-        return [candidates]
-    parts: list[tuple[str, Any, Callable[[Any, str], Iterator[Block]]]] = [
-        ("Pathways", ranking.enrichment, pathway_blocks),
-        ("Modules", ranking.modules, module_blocks),
-    ]
-    if len(candidates.views) == 1:
-        name = candidates.views[0].name
-        return [
-            candidates,
-            *(Section(title, [*blocks(part, name)]) for title, part, blocks in parts),
-        ]
-    views = []
-    for name, own in candidates.views:
-        for _, part, blocks in parts:
-            own = [*own, part.finding(name).text, *blocks(part, name)] if name in part.sets else own
-        views.append(View(name, own))
-    return [candidates._replace(title="Candidates, pathways and modules", views=views)]
+def findings_of(ranking: Ranking) -> Iterator[Section]:
+    """Yield a ranking's pathways and its modules, if they were sought."""
+    names = ranking.labels.sets.tolist()
+    if ranking.enrichment is not None:
+        yield Section.by_set("Pathways", _views(ranking.enrichment, names, pathway_blocks))
+    if ranking.modules is not None:
+        yield Section.by_set("Modules", _views(ranking.modules, names, module_blocks))
 
 
 def pathway_blocks(enrichment: Enrichment, name: str) -> Iterator[Block]:
@@ -150,12 +150,11 @@ def pathway_blocks(enrichment: Enrichment, name: str) -> Iterator[Block]:
         caption = f"None passes {_AT_FDR}: a random list has pathways like these."
         yield Table("The nearest pathways", caption, _pathway_columns(table.head(FEWEST_ROWS)))
         return
-    if list(enrichment.sets).index(name) < MOST_SETS_WITH_CHARTS:
+    if list(enrichment.sets).index(name) < MOST_SETS_WITH_PICTURES:
         caption = "How many of your genes lie in or near each, and how many of a random list do."
-        size = charts.size_for(groups["pathway"][: figures.GROUPS_IN_CHART], series=2)
-        draw = partial(figures.pathways, enrichment, set_name=name)
-        yield Chart("pathways", "The best pathways, beside chance", caption, draw, size)
-        scene = figures.pathway_scene(enrichment, groups[: figures.GROUPS_IN_MAP], UPRIGHT)
+        bars = scenes.nearness_scene(groups[: scenes.GROUPS_IN_CHART], "pathway")
+        yield Picture("pathways", "The best pathways, beside chance", caption, bars)
+        scene = scenes.pathway_scene(enrichment, groups[: scenes.GROUPS_IN_MAP], SQUARE)
         caption = "The first genes of the first pathways. Links that would tangle it are left out."
         yield Picture("pathway_genes", "The genes behind them", caption, scene)
 
@@ -173,7 +172,7 @@ def pathway_blocks(enrichment: Enrichment, name: str) -> Iterator[Block]:
     )
     yield Table(counted(len(groups), "separate finding"), caption, columns)
     others = table[(table["fdr"] <= FDR) & (table["pathway"] != table["group"])]
-    if len(others) and len(enrichment.sets) <= MOST_SETS_WITH_CHARTS:
+    if len(others) and len(enrichment.sets) <= MOST_SETS_WITH_ALIKE:
         shown = others.head(limit)
         columns = _pathway_columns(shown) | columns_of(shown, group="Grouped under")
         caption = f"They pass {_AT_FDR} too, on the genes of a better one.{_cut(shown, others)}"
@@ -189,23 +188,29 @@ def module_blocks(modules: Modules, name: str) -> Iterator[Block]:
     pictures = min(PICTURES_IN_ALL // len(modules.sets), MOST_PICTURES)
     # A network's communities describe it, whether or not a rewired one has the like.
     drawn = summary if modules.of_network else summary[summary["fdr"] <= FDR]
+    if len(modules.sets) == 1 and len(modules.significant) > 1:
+        caption = "The first genes of each module that beats chance, and their strongest edges."
+        layouts = (scenes.all_modules_scene(modules, name, canvas) for canvas in (WIDE, UPRIGHT))
+        yield Picture("modules", "The modules together", caption, *layouts)
     for _, row in drawn.head(pictures).iterrows():
-        title = f"Module {row['module']}"
-        if pd.notna(row.get("pathway")):
-            title += f": {row['pathway']}"
         caption = f"{counted(row['size'], 'gene')}, and their strongest edges."
-        if row["core"] > figures.GENES_IN_MODULE:
+        if row["core"] > scenes.GENES_IN_MODULE:
             caption = f"The best connected of {caption}"
-        scene = figures.module_scene(modules.network, modules.rows_of(name, row["module"]))
-        yield Picture(f"module_{row['module']}", title, caption, scene)
+        scene = scenes.module_scene(modules, modules.rows_of(name, row["module"]))
+        yield Picture(f"module_{row['module']}", scenes.module_title(row), caption, scene)
 
     shown = summary.head(_rows_a_set(modules))
     listed = (
         modules.table[modules.table["set"] == name].groupby(["module", "role"])["gene"].agg(list)
     )
-    columns = columns_of(shown, module="Module", p_value="p-value", fdr="FDR")
-    columns["Beyond chance"] = (shown["fdr"] <= FDR).tolist()
-    columns |= columns_of(shown.fillna({"pathway": ""}), pathway="Best pathway", overlap="In it")
+    columns: dict[str, Any] = {
+        "Module": [f"Module {number}" for number in shown["module"]],
+        "Significant": (shown["fdr"] <= FDR).tolist(),
+    }
+    columns |= columns_of(shown, fdr="FDR", p_value="p-value")
+    columns |= columns_of(
+        shown.fillna({"pathway": ""}), pathway="Best pathway", overlap="Genes in it"
+    )
     roles = (
         {"Genes": MEMBER} if modules.of_network else {"Your genes": GIVEN, "Candidates": CANDIDATE}
     )
@@ -226,7 +231,7 @@ def _pathway_columns(table: pd.DataFrame) -> dict[str, Any]:
         fdr="FDR",
         near="Yours in or near it",
         expected="By chance",
-        size="Size",
+        size="Its genes",
     )
 
 
@@ -254,20 +259,22 @@ def _sections(
     }
     for heading, values in overview.items():
         columns[heading] = [values.get(name) for name in names]
-    views = [View(name, [result.finding(name).text, *blocks(result, name)]) for name in names]
     table = Table("Overview", "Click a set to open it, or a heading to sort.", columns)
-    return [Section("All sets", [table]), Section(title, views=views)]
+    return [Section("All sets", [table]), Section(title, views=_views(result, names, blocks))]
 
 
-def _page(
-    result: Enrichment | Modules,
-    subject: str,
-    facts: dict[str, int],
-    sections: list[Section],
-    methods: Methods,
-) -> Page:
-    (name, genes), *others = result.sets.items()
-    first = {"sets": len(result.sets)} if others else {"genes": genes}
-    shown = [(f"{count:,}", meaning) for meaning, count in (first | facts).items()]
-    subject = subject if others else f"{subject} · {name}"
-    return Page(subject, *result.finding(), shown, sections, result.record, methods)
+def _views(
+    result: Enrichment | Modules, names: list[str], blocks: Callable[[Any, str], Iterator[Block]]
+) -> list[View]:
+    untested = ["This set was not tested. The notes below say why."]
+    return [
+        View(
+            name,
+            [result.finding(name).text, *blocks(result, name)] if name in result.sets else untested,
+        )
+        for name in names
+    ]
+
+
+def _subject(result: Enrichment | Modules, kind: str) -> str:
+    return f"{kind} · {next(iter(result.sets))}" if len(result.sets) == 1 else kind

@@ -7,17 +7,29 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.posterior import FDR, Posterior
-from genewake.core.posterior_words import on_factors, on_regulons
+from genewake.core.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
 from genewake.core.record import counted
 from genewake.report.drawing.charts import PANEL, size_for
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import posterior as figures
-from genewake.report.figures.posterior_scene import LEAST_EDGES, edges_to_draw, network_scene
-from genewake.report.page import Block, Chart, Page, Picture, Section, Table, columns_of, in_words
+from genewake.report.page import (
+    Block,
+    Chart,
+    Fact,
+    Page,
+    Picture,
+    Section,
+    Statement,
+    Table,
+    columns_of,
+    in_words,
+)
+from genewake.report.pages.lookups import posterior_lookup
 from genewake.report.pages.posterior_methods import posterior_methods
+from genewake.report.scenes.posterior import edges_to_draw, network_scene
 
-MOST_EDGES_LISTED = 1000
-LEAST_PROBABILITY_LISTED = 0.01
+FEWEST_EDGES_LISTED, MOST_EDGES_LISTED = 10, 1000
+LEAST_PROBABILITY_LISTED = 0.1
 MOST_GENES_LISTED = 200
 TARGETS_LISTED = 8
 _TRACED = ("edges", "log_likelihood", "largest_degree", "degree_exponent", "tau")
@@ -25,110 +37,130 @@ _TRACES = 4
 
 
 def posterior_page(posterior: Posterior) -> Page:
-    """Lay out the network, its hubs, the parameters, and whether the chains can be trusted."""
-    edges, hubs = posterior.select(fdr=FDR), posterior.hubs.index
-    named, convergence = len(edges), posterior.convergence
-    noun = "association" if posterior.kind == "association" else "edge"
-    headline = f"{counted(named, noun)} at {FDR:.0%} FDR"
-    facts = [
-        (f"{len(posterior.genes):,}", "genes"),
-        (f"{posterior.samples:,}", "samples"),
-        (f"{named:,}", f"{noun}s at {FDR:.0%} FDR"),
-    ]
-    sections = [Section("The network", list(_network(posterior)))]
+    """Lay out the edges that can be named, the hubs and factors, and then the checks."""
+    named = posterior.select(fdr=FDR)
+    sections = [Section("The network", list(_network(posterior, named)))]
     if len(posterior.regulators):
-        facts.append((f"{len(posterior.regulators):,}", "regulators"))
-        sections.append(Section("Regulons", [_regulons(posterior, edges)]))
-    if posterior.kind == "regulation":
-        headline += f", from {counted(edges['source'].nunique(), 'regulator')}"
-    else:
-        title = "Hubs and degrees" if posterior.kind == "direct" else "Degrees"
-        sections.append(Section(title, list(_degrees(posterior))))
-    if posterior.kind == "direct":
-        headline += _around(hubs.tolist())
-        facts.append((f"{len(hubs):,}", "likely hubs"))
-    if len(posterior.factor_summary):
-        facts.append((f"{len(posterior.factor_summary):,}", "hidden factors"))
-        sections.append(Section("Hidden factors", list(_factors(posterior))))
+        sections.append(Section("Regulators", [_regulons(posterior, named)]))
     if posterior.kind != "regulation":
-        blocks = [posterior.choice] if posterior.choice else []
-        sections.append(Section("Parameters", [*blocks, _parameters(posterior)]))
-    if convergence.chains:
-        facts.append(("yes" if convergence.converged else "no", "converged"))
-        sections.append(Section("Convergence", [convergence.verdict, *_traces(posterior)]))
+        sections.append(Section("Best connected genes", list(_best_connected(posterior))))
+    if len(posterior.factor_summary):
+        sections.append(Section("Hidden factors", list(_factors(posterior))))
+    if checks := list(_checks(posterior)):
+        sections.append(Section("Checks on the method", checks, folded=True))
     return Page(
         "Inferred network",
-        headline if named else f"No {noun} can be named at {FDR:.0%} FDR",
-        _answer(posterior, named),
-        facts,
+        _headline(posterior, named),
+        list(_answer(posterior, named)),
+        list(_facts(posterior, named)),
         sections,
         posterior.record,
         posterior_methods(posterior),
+        posterior_lookup(posterior),
     )
 
 
-def _around(hubs: list[str]) -> str:
-    if not hubs:
-        return ""
-    named = hubs if len(hubs) <= 4 else [*hubs[:3], f"{len(hubs) - 3:,} more"]
-    return f", around the {'hubs' if len(hubs) > 1 else 'hub'} {in_words(named)}"
+def _noun(posterior: Posterior) -> str:
+    return "association" if posterior.kind == "association" else "edge"
 
 
-def _answer(posterior: Posterior, named: int) -> list[str]:
-    """Say what an edge means under the model, and how far its probability can be trusted."""
+def _headline(posterior: Posterior, named: pd.DataFrame) -> str:
+    if named.empty:
+        return f"No {_noun(posterior)} can be named at {FDR:.0%} FDR"
+    edges = counted(len(named), _noun(posterior))
     if posterior.kind == "regulation":
-        return [
+        sources, targets = named["source"].nunique(), named["target"].nunique()
+        return f"{edges} from {counted(sources, 'regulator')} to {counted(targets, 'target')}"
+    genes = pd.concat([named["source"], named["target"]]).nunique()
+    headline = f"{edges} among {genes:,} of your {len(posterior.genes):,} genes"
+    if posterior.kind == "association" or not (hubs := posterior.hubs.index.tolist()):
+        return headline
+    first = hubs if len(hubs) <= 4 else [*hubs[:3], f"{len(hubs) - 3:,} more"]
+    return f"{headline}, around the {'hubs' if len(hubs) > 1 else 'hub'} {in_words(first)}"
+
+
+def _facts(posterior: Posterior, named: pd.DataFrame) -> Iterator[Fact]:
+    yield Fact.of_discoveries(len(named), f"significant {_noun(posterior)}")
+    if posterior.kind == "direct":
+        yield Fact(f"{len(posterior.hubs):,}", "likely hubs", "a random network rarely has any")
+    if len(posterior.factor_summary):
+        share = posterior.factor_summary["variance_share"].sum()
+        yield Fact(
+            f"{len(posterior.factor_summary):,}",
+            f"hidden factors, with {share:.0%} of the variation",
+        )
+    if len(posterior.regulators):
+        yield Fact(f"{len(posterior.regulators):,}", "regulators were given")
+    yield Fact(f"{len(posterior.genes):,}", f"genes, in {counted(posterior.samples, 'sample')}")
+
+
+def _answer(posterior: Posterior, named: pd.DataFrame) -> Iterator[Statement]:
+    """Say what an edge means under the model, and how far its probability can be trusted."""
+    sure = [on_edges(len(named), FDR), posterior.convergence.outcome]
+    if posterior.kind == "regulation":
+        meaning = (
             "An edge says that the target's expression depends on its regulator's, and not through "
             "another gene or a hidden factor. Its sign says whether they rise together. "
-            + on_regulons(posterior.select(fdr=FDR)),
+            + on_regulons(named)
+        )
+        sure.append(
             "A probability up to 0.3 marks a regulator that explains the target best among those "
             "listed, where something else would do as well. A regulator that acts without changing "
-            "its own expression cannot be seen. Between two regulators the direction is unknown.",
-        ]
-    if posterior.kind == "association":
-        return [
+            "its own expression cannot be seen. Between two regulators the direction is unknown."
+        )
+    elif posterior.kind == "association":
+        meaning = (
             "An edge joins two genes that vary together more than the background of all pairs "
             "explains. Genes that share a hidden factor, such as a regulator or a condition, are "
             "all linked. So an edge need not be direct, and a gene with many edges may only "
-            "belong to a large module.",
-            "The probabilities and the false discovery rate rest on that fitted background. "
-            + posterior.convergence.verdict,
-        ]
-    edges = posterior.parameters.loc["edges"]
-    rate = f"At that false discovery rate, {FDR:.0%} of the edges named are expected to be false. "
-    return [
-        f"{rate if named else ''}The whole network is estimated at {edges['mean']:,.0f} edges "
-        f"({edges['low']:,.0f} to {edges['high']:,.0f}). An edge joins two genes that depend on "
-        "each other given all the others, and does not say which acts on which.",
-        *on_factors(posterior.factor_summary)[:1],
-        "Another run would give the same probabilities, or nearly."
-        if posterior.convergence.converged
-        else "The sampler has not converged, so these probabilities are only rough.",
-    ]
+            "belong to a large module."
+        )
+        sure.append("The probabilities and that rate rest on the fitted background.")
+    else:
+        meaning, edges = DIRECT_EDGE, posterior.parameters.loc["edges"]
+        sure.insert(
+            1,
+            f"With those too faint to name, the network is estimated at {edges['mean']:,.0f} edges "
+            f"({edges['low']:,.0f} to {edges['high']:,.0f}).",
+        )
+    yield Statement("What an edge means.", meaning)
+    yield Statement("How sure is that?", " ".join(filter(None, sure)))
+    for sentence in on_factors(posterior.factor_summary)[:1]:
+        yield Statement("Hidden factors.", sentence)
 
 
-def _network(posterior: Posterior) -> Iterator[Block]:
-    edges = posterior.edges
-    if edges.empty:
+def _network(posterior: Posterior, named: pd.DataFrame) -> Iterator[Block]:
+    if posterior.edges.empty:
         yield f"No pair of genes has a probability of {posterior.least_probability:g} or more."
         return
-    drawn = edges_to_draw(posterior)
-    if drawn.index.equals(edges.index[: len(drawn)]):
-        least = drawn["probability"].min()
-        caption = f"The {counted(len(drawn), 'most probable edge')}, down to {least:.2f}."
-    else:
-        caption = (
-            f"The whole network is too large or dense to read. These are {len(drawn):,} of its "
-            "most probable edges."
-        )
-    if posterior.kind == "association":
-        caption += " Each group is a part of a module, which may have many more genes and edges."
-    caption += " An edge's sign is that of its partial correlation."
-    scenes = (network_scene(posterior, drawn, canvas) for canvas in (WIDE, UPRIGHT))
-    yield Picture("network", "The most probable edges", caption, *scenes)
-    yield _edges(posterior)
-    if posterior.kind != "regulation":
-        yield _genes(posterior)
+    drawn = edges_to_draw(posterior) if len(named) else named
+    if len(drawn):
+        caption = f"Every edge that passes {FDR:.0%} FDR, and no other."
+        if len(drawn) < len(named):
+            caption = (
+                f"All {len(named):,} edges at {FDR:.0%} FDR would be too many to read, so "
+                f"{len(named) - len(drawn):,} are left out. The table marks those that are drawn."
+            )
+        if posterior.kind == "association":
+            caption += " Each group is a part of a module, which may have many more genes."
+        scenes = (network_scene(posterior, drawn, canvas) for canvas in (WIDE, UPRIGHT))
+        yield Picture("network", "The significant edges", caption, *scenes)
+    yield _edges(posterior, named, drawn)
+
+
+def _best_connected(posterior: Posterior) -> Iterator[Block]:
+    caption = "The expected number of partners, with its 95% range."
+    yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
+    yield _genes(posterior)
+
+
+def _checks(posterior: Posterior) -> Iterator[Block]:
+    if posterior.kind == "regulation":
+        return
+    yield from filter(None, [posterior.choice, posterior.convergence.verdict])
+    yield _parameters(posterior)
+    yield _degree_distribution(posterior)
+    yield from _traces(posterior)
 
 
 def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
@@ -145,7 +177,7 @@ def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
     columns = columns_of(
         table,
         gene="Regulator",
-        named="Targets named",
+        named="Significant targets",
         best="Best probability",
         targets="Most probable targets",
     )
@@ -163,7 +195,7 @@ def _factors(posterior: Posterior) -> Iterator[Block]:
     columns = columns_of(
         table.reset_index(),
         factor="Factor",
-        share="Variance",
+        share="Share of the variation",
         genes="Leading genes",
         follows="Follows",
     )
@@ -174,23 +206,25 @@ def _factors(posterior: Posterior) -> Iterator[Block]:
     yield Table(f"The {counted(len(summary), 'hidden factor')}", caption, columns)
 
 
-def _edges(posterior: Posterior) -> Table:
-    count = len(posterior.select(probability=LEAST_PROBABILITY_LISTED))
-    listed = posterior.select(top=int(np.clip(count, LEAST_EDGES, MOST_EDGES_LISTED)))
-    columns = columns_of(
-        listed,
-        source="Regulator" if len(posterior.regulators) else "Gene",
-        target="Target" if len(posterior.regulators) else "Partner",
-        probability="Probability",
-        partial_correlation="Partial corr.",
-    )
+def _edges(posterior: Posterior, named: pd.DataFrame, drawn: pd.DataFrame) -> Table:
+    count = max(len(posterior.select(probability=LEAST_PROBABILITY_LISTED)), len(named))
+    best = posterior.select(top=int(np.clip(count, FEWEST_EDGES_LISTED, MOST_EDGES_LISTED)))
+    listed = posterior.edges.loc[best.index.union(drawn.index)]
+    ends = ("Regulator", "Target") if len(posterior.regulators) else ("Gene", "Partner")
+    columns = columns_of(listed, source=ends[0], target=ends[1], probability="Probability")
+    columns["Significant"] = listed.index.isin(named.index).tolist()
+    columns["Drawn"] = listed.index.isin(drawn.index).tolist()
+    columns |= columns_of(listed, partial_correlation="Partial correlation")
     caption = (
-        "The partial correlation is what is left of two genes' correlation given the other genes, "
-        "if the edge is there."
+        f"The probability is that of the edge being real. The first {len(named):,} pass {FDR:.0%} "
+        "FDR together. A negative partial correlation means that one gene falls as the other rises."
     )
     if posterior.kind == "association":
         caption += " Within a module little is left, and its sign says little."
-    return Table(f"The {counted(len(listed), 'most probable edge')}", caption, columns, narrow=True)
+    title = f"The {counted(len(best), 'most probable edge')}"
+    if len(listed) > len(best):
+        title += f", and {len(listed) - len(best):,} more that are drawn"
+    return Table(title, caption, columns, posterior.genes.get_indexer(listed["source"]).tolist())
 
 
 def _genes(posterior: Posterior) -> Table:
@@ -199,30 +233,28 @@ def _genes(posterior: Posterior) -> Table:
     columns = columns_of(
         genes.reset_index(names="gene").assign(interval=[f"{low} to {high}" for low, high in ends]),
         gene="Gene",
-        expected_degree="Degree",
-        interval="95% interval",
-        hub_probability="P(hub)",
+        expected_degree="Partners",
+        interval="95% range",
+        hub_probability="Chance of being a hub",
     )
     caption = (
-        "A hub has at least 5 neighbors, and more than any gene would have, 19 times in 20, in a "
-        "random graph with as many edges."
+        "A hub has at least 5 partners, and more than any gene would have, 19 times in 20, in a "
+        "random network with as many edges."
     )
     if posterior.kind == "association":
-        del columns["P(hub)"]
+        del columns["Chance of being a hub"]
         caption = "A module's genes are all linked, so those of the largest come first."
     return Table(f"The {len(genes):,} best connected genes", caption, columns, narrow=True)
 
 
-def _degrees(posterior: Posterior) -> Iterator[Block]:
-    caption = "The expected number of neighbors, with its 95% interval."
-    yield Chart("hubs", "The best connected genes", caption, partial(figures.hubs, posterior))
+def _degree_distribution(posterior: Posterior) -> Chart:
     caption = "With 95% intervals. " + (
         "The law is that of a random graph; large modules lie to its right."
         if posterior.kind == "association"
         else "On these logarithmic axes, a power law is a straight line."
     )
     draw = partial(figures.degree_distribution, posterior)
-    yield Chart("degree_distribution", "The distribution of degrees", caption, draw)
+    return Chart("degree_distribution", "The distribution of degrees", caption, draw)
 
 
 def _parameters(posterior: Posterior) -> Table:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genewake.core.candidates import candidate_mask, take_sets
 from genewake.core.ranking import Ranking
-from genewake.core.verdict import has_verdict
+from genewake.core.verdict import FDR, has_verdict
 
 CONTRIBUTORS = 4
 LEAST_SHARE = 0.005
@@ -56,6 +56,12 @@ class BestCandidates:
         return self.ranking.table(top=self.top)
 
     @cached_property
+    def significant(self) -> pd.DataFrame:
+        """The rows of one set's candidates that pass the FDR, however far down they rank."""
+        candidates = self.ranking.candidates
+        return candidates[candidates["fdr"] <= FDR] if "fdr" in candidates else candidates[:0]
+
+    @cached_property
     def best(self) -> list[np.ndarray]:
         """For each set, its best candidates in order."""
         return self._by_set(self.table)
@@ -83,6 +89,14 @@ class BestCandidates:
             if not own or share >= LEAST_SHARE:
                 own.append(Term(source, share))
         return terms
+
+    def reached(self, position: int) -> list[int]:
+        """Return a set's best, without those that have no score or that no label reaches."""
+        scores = self.ranking.scores.to_numpy()[:, position]
+        best = self.best[position].tolist()
+        return [
+            gene for gene in best if (position, gene) in self.terms and not np.isnan(scores[gene])
+        ]
 
     def candidates(self, position: int) -> np.ndarray:
         """Return a mask of one set's candidates."""

@@ -1,12 +1,17 @@
-"""The two pictures that each set of a ranking has."""
+"""The pictures of a ranking."""
 
 import math
 
 import numpy as np
 
-from genewake.report.drawing.layout import Edge, graph_scene, untangled
-from genewake.report.drawing.scene import WIDTH, Link, Node, Scene, pill
-from genewake.report.figures.leaders import BestCandidates
+from genewake.core.candidates import given_genes
+from genewake.core.verdict import FDR
+from genewake.report.drawing.bars import Bar, bars_scene
+from genewake.report.drawing.genes import CANDIDATE, YOURS, GenePainter, Role
+from genewake.report.drawing.layout import Edge, untangled
+from genewake.report.drawing.scene import SMALL, WIDTH, Link, Node, Scene, pill
+from genewake.report.scenes.findings import module_names
+from genewake.report.scenes.leaders import BestCandidates
 
 CANDIDATES_SHOWN = 15
 LINKS_A_CANDIDATE = 3
@@ -16,14 +21,15 @@ MOST_CYCLES = 4
 # On a posterior, a less probable edge is drawn as no edge.
 LEAST_PROBABILITY = 0.5
 
-_NETWORK_HEIGHT = 385
 _ROW = 19
 _FIRST_ROW = 32
 _TAIL = 70
 _WIDEST_GAP = 130
 
 
-def neighborhood_scene(leaders: BestCandidates, position: int, *, top: int) -> Scene | None:
+def neighborhood_scene(
+    leaders: BestCandidates, position: int, *, top: int, canvas: tuple[int, int] = SMALL
+) -> Scene | None:
     """Link the best candidates to the genes that they owe most, if a label reaches any of them."""
     best = leaders.best[position][:top].tolist()
     reached = [gene for gene in best if (position, gene) in leaders.terms]
@@ -45,21 +51,40 @@ def neighborhood_scene(leaders: BestCandidates, position: int, *, top: int) -> S
     for at in np.argsort(-weights[firsts, seconds], kind="stable").tolist():
         edges.append(Edge(genes[firsts[at]], genes[seconds[at]], "gray", 0.9))
     edges = untangled(edges, cycles=MOST_CYCLES)[::-1]
-    nodes = [
-        pill(leaders.names[gene], "dark" if gene in reached else "warm", gene) for gene in genes
-    ]
-    scene = graph_scene(nodes, edges, WIDTH, _NETWORK_HEIGHT)
-    binary = leaders.ranking.labels.binary[position]
-    used = {edge.stroke for edge in edges} | {node.paint for node in nodes}
-    key = {
-        "dark": "candidate",
-        "warm": "positive" if binary else "labeled gene",
+    ranking = leaders.ranking
+    given = YOURS if ranking.labels.binary[position] else YOURS._replace(words="gene with a value")
+    roles = {gene: _role(leaders, position, gene) for gene in reached} | dict.fromkeys(
+        sources, given
+    )
+    modules = module_names(ranking.modules, ranking.labels.sets[position])
+    strokes = {
+        "orange": "adds to its score, as a partner",
+        "indirect": "adds from farther off",
         "gray": "other edge",
-        "orange": "contributes, as a neighbor",
-        "indirect": "contributes from afar",
     }
-    scene.add_key(entry for entry in key.items() if entry[0] in used)
-    return scene
+    painter = GenePainter(leaders.names, ranking.labels.changes, modules)
+    return painter.scene(roles, edges, canvas, strokes)
+
+
+def _role(leaders: BestCandidates, position: int, gene: int) -> Role:
+    if (rates := leaders.ranking.details.get("fdr")) is None:
+        return CANDIDATE
+    if rates.to_numpy()[gene, position] <= FDR:
+        return CANDIDATE._replace(words="significant candidate")
+    return Role("other candidate", "pale", "boxed")
+
+
+def partners_scene(leaders: BestCandidates, *, top: int) -> Scene:
+    """Set the median degree of the best candidates beside those of the given genes and of all."""
+    groups = {
+        f"The best {top} candidates": np.concatenate([genes[:top] for genes in leaders.best]),
+        "Your genes": given_genes(leaders.ranking.labels).indices,
+        "All genes of the network": np.arange(len(leaders.names)),
+    }
+    medians = {
+        name: np.median(leaders.degrees[genes]) for name, genes in groups.items() if len(genes)
+    }
+    return bars_scene([Bar(*item) for item in medians.items()], "{:,.0f}".format)
 
 
 def _main_shares(
@@ -118,7 +143,7 @@ def rank_shift_scene(leaders: BestCandidates, position: int, *, top: int) -> Sce
         scene.links.append(Link((axis, _FIRST_ROW - 8), (axis, height(count)), "gray", 0.8))
         scene.nodes += [
             Node(axis + 16 * outward, 10, f"rank by {score}", "head"),
-            Node(edge, 10, "degree", outer),
+            Node(edge, 10, "partners", outer),
         ]
         for gene in lists[side]:
             y, node = height(ranks[gene][side]), pills[gene]

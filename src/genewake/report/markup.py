@@ -1,0 +1,134 @@
+"""Tables and pictures as HTML, in few bytes. A template would take seconds over many sets."""
+
+import math
+from collections.abc import Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup, escape
+
+from genewake.report.drawing import scene
+from genewake.report.page import Jump, Shares, Table
+
+_MISSING = "–"
+# A column with longer text than this may wrap.
+_LONGEST_LINE = 22
+
+
+def shown(value: Any) -> str:
+    """Write a value for a reader.
+
+    Examples
+    --------
+    >>> [shown(value) for value in (12345, 99.96, 0.123456, 2.5e-9, 0.99997, float("nan"), True)]
+    ['12,345', '100', '0.123', '2.5e-09', '>0.999', '–', 'yes']
+    """
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value)) or "none"
+    if isinstance(value, Real):
+        number = float(value)
+        if not math.isfinite(number):
+            return _MISSING if math.isnan(number) else str(number).replace("inf", "∞")
+        if 99.95 <= abs(number) < 1e9 or number == 0:
+            return f"{number + 0:,.0f}"
+        if 0.999 < number < 1:
+            return ">0.999"
+        return f"{number:#.3g}" if 1e-4 <= abs(number) < 100 else f"{number:.1e}"
+    return _MISSING if value is None or value is pd.NA else str(value)
+
+
+def cells(table: Table) -> Markup:
+    """Write a table's head and body. Classes mark numbers (n), names (k) and long text (t)."""
+    head, columns, named = [], [], False
+    for heading, values in table.columns.items():
+        if _is_numeric(values):
+            head.append(f"<th class=n>{escape(heading)}")
+            columns.append([_number(value) for value in values])
+            continue
+        classes = ["k"] * (not named) + ["t"] * any(map(_is_long, values))
+        start, named = f' class="{" ".join(classes)}">' if classes else ">", True
+        head.append(f"<th{start}{escape(heading)}")
+        columns.append([f"<td{start}{_text(value)}" for value in values])
+    rows = ["".join(row) for row in zip(*columns, strict=True)]
+    ties = [""] * len(rows) if table.genes is None else [f" data-genes={g:d}" for g in table.genes]
+    body = "".join(f"<tr{tie}>{row}" for tie, row in zip(ties, rows, strict=True))
+    return Markup(f"<thead><tr>{''.join(head)}<tbody>{body}")
+
+
+def shapes(picture: scene.Scene) -> Markup:
+    """Write a scene's halos, links and nodes as SVG."""
+    parts = []
+    for (x1, y1), (x2, y2), stroke, width, genes in (*picture.halos, *picture.links):
+        tie = f' data-genes="{" ".join(map(str, genes))}"' if genes else ""
+        path = f"M{x1:.0f} {y1:.0f} {x2:.0f} {y2:.0f}"
+        parts.append(f'<path class={stroke} stroke-width={width:.2g} d="{path}"{tie} />')
+    for node in picture.nodes:
+        x, y, text = round(node.x), round(node.y), escape(node.text)
+        place = f"x={x} y={y + scene.BASELINE:g}"
+        if not node.width:
+            parts.append(f"<text class={node.paint} {place}>{text}</text>")
+            continue
+        corner = f"x={x - node.width / 2:.4g} y={y - node.height / 2:g}"
+        classes = f'"{node.paint} {node.shade}"' if node.shade else node.paint
+        parts += [
+            f"<g class={classes}{'' if node.gene is None else f' data-genes={node.gene:d}'}>",
+            f"<title>{escape(node.tip)}</title>" if node.tip else "",
+            f"<rect {corner} width={node.width:.3g} height={node.height:g} rx={node.radius:g} />",
+            f"<text {place}>{text}</text></g>" if text else "</g>",
+        ]
+    return Markup("".join(parts))
+
+
+def scene_rules() -> Iterator[str]:
+    """Yield the style rules that give :func:`shapes` their colors."""
+    yield f".picture svg {{ font-size: {scene.FONT_SIZE}px; }}"
+    for name, paint in scene.PAINTS.items():
+        yield f".picture .{name} {{ text-anchor: {paint.anchor}; }}"
+        yield f".picture .{name} rect {{ stroke: {paint.outline}; stroke-width: {paint.line}; }}"
+    for name, paint in (scene.PAINTS | scene.SHADES).items():
+        yield f".picture .{name} rect {{ fill: {paint.fill}; }}"
+        yield f".picture .{name} text, .picture text.{name} {{ fill: {paint.ink}; }}"
+    for name, stroke in scene.STROKES.items():
+        dashes = " stroke-dasharray: 4 3;" * stroke.dashed
+        yield f".picture path.{name} {{ stroke: {stroke.color};{dashes} }}"
+    for name, color in scene.HALOS.items():
+        yield f".picture .{name} {{ stroke: {color}; stroke-linecap: round; }}"
+
+
+def _is_numeric(values: Sequence[Any]) -> bool:
+    return any(isinstance(value, Real) and not isinstance(value, bool) for value in values) and (
+        not any(isinstance(value, str) for value in values)
+    )
+
+
+def _is_long(value: Any) -> bool:
+    if isinstance(value, Jump | Shares):
+        return isinstance(value, Jump)
+    return isinstance(value, str | list) and len(shown(value)) > _LONGEST_LINE
+
+
+def _number(value: Any) -> str:
+    """Show a few digits, and keep all of them for sorting, copying and downloading."""
+    if isinstance(value, float) and not math.isnan(value):
+        return f"<td class=n data-v={str(float(value)).replace('inf', 'Infinity')}>{shown(value)}"
+    return f"<td class=n>{shown(value)}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, Jump):
+        return f"<a href=# data-set={value.view:d}>{escape(value.name)}</a>"
+    if isinstance(value, Shares):
+        parts = (
+            f"<b style=--s:{share:.0%}>{escape(name)} <i>{share:.0%}</i></b>"
+            for name, share in zip(*value, strict=True)
+        )
+        return ", ".join(parts) or _MISSING
+    return str(escape(shown(value)))

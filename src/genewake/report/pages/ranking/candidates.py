@@ -1,0 +1,132 @@
+"""Each set's best candidates, as a picture and as a table."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from genewake.core import verdict
+from genewake.core.record import counted
+from genewake.core.verdict import FDR
+from genewake.report.drawing.scene import SMALL, UPRIGHT, WIDE
+from genewake.report.page import Block, Picture, Shares, Table, View, columns_of
+from genewake.report.scenes.leaders import BestCandidates
+from genewake.report.scenes.ranking import CANDIDATES_SHOWN, neighborhood_scene
+
+MOST_SETS_WITH_PICTURES = 150
+MOST_ROWS = 500
+
+_LEAST_SHOWN = 5
+_LONG_NAME, _LONG_NAMES_SHOWN = 14, 10
+
+
+def candidate_views(leaders: BestCandidates) -> Iterator[View]:
+    """Yield a view for each set. One set alone also lists its significant candidates."""
+    ranking, table = leaders.ranking, leaders.table
+    sets, counts = ranking.labels.sets, [len(genes) for genes in leaders.best]
+    if len(sets) == 1 and len(lower := leaders.significant.loc[len(table) :]):
+        table = pd.concat([table, lower]).head(MOST_ROWS)
+        counts = [len(table)]
+    genes = ranking.labels.genes.get_indexer(table["gene"]).tolist()
+    columns, start = _columns(leaders, table, genes), 0
+    for position, (name, count) in enumerate(zip(sets, counts, strict=True)):
+        rows = slice(start, start := start + count)
+        own = {heading: values[rows] for heading, values in columns.items()}
+        listed = Table(*_heading(leaders, position, count), own, genes[rows])
+        blocks = [*_verdict(leaders, position), *_picture(leaders, position), listed]
+        yield View(str(name), blocks)
+
+
+def _verdict(leaders: BestCandidates, position: int) -> Iterator[Block]:
+    ranking = leaders.ranking
+    if len(ranking.sets) == 1:
+        if verdict.says_nothing(ranking.sets):
+            yield "Any list has a top, so these are only for completeness: do not report them."
+        return
+    sentences = []
+    if verdict.has_verdict(ranking.sets):
+        sentences = verdict.verdict(ranking.sets.iloc[[position]], ranking.record.settings["null"])
+    if "fdr" in ranking.details:
+        sentences.append(verdict.on_discoveries(ranking.details["fdr"].iloc[:, [position]]))
+    if sentences:
+        yield " ".join(sentences)
+
+
+def _heading(leaders: BestCandidates, position: int, rows: int) -> tuple[str, str]:
+    ranking, best = leaders.ranking, len(leaders.best[position])
+    title = f"The best {counted(best, 'candidate')}"
+    sentences = ["Owes most to: the genes of yours that add most to its score, with their shares."]
+    if rows > best:
+        title += f", and {rows - best:,} significant further down"
+        sentences.append(f"Those are worked out for the best {best}.")
+    if "fdr" in ranking.details:
+        sentences.insert(
+            0,
+            f"A candidate is significant if its FDR is {FDR} or less. One with many partners can "
+            "rank high and not be significant, since it lies near any list.",
+        )
+    if leaders.on_posterior:
+        sentences.append("The likely ranks hold in nine of ten plausible networks.")
+    if position >= MOST_SETS_WITH_PICTURES:
+        sentences = [f"Only the first {MOST_SETS_WITH_PICTURES} sets have a picture."]
+    return title, " ".join(sentences)
+
+
+def _columns(leaders: BestCandidates, table: pd.DataFrame, genes: list[int]) -> dict[str, Any]:
+    """Return the rows of all sets, one set after another."""
+    labels, settings = leaders.ranking.labels, leaders.ranking.record.settings
+    columns = columns_of(table, rank="Rank", gene="Gene", fdr="FDR")
+    if "fdr" in table:
+        columns["Significant"] = (table["fdr"] <= FDR).tolist()
+    carried = _carried(leaders, table)
+    if labels.changes is not None and (change := f"Your {labels.changes.name}") in carried:
+        columns[change] = carried.pop(change)
+    if leaders.on_posterior:
+        ends = table[["rank_low", "rank_high"]].to_numpy(int).tolist()
+        columns["Likely ranks"] = [f"{low:,} to {high:,}" for low, high in ends]
+        columns |= columns_of(table, top_probability=f"Chance of the top {settings['top_k']:,}")
+    columns |= columns_of(table, score="Score", p_value="p-value", degree="Partners")
+    positions = labels.sets.get_indexer(table["set"]).tolist()
+    terms = (leaders.terms.get(cell, []) for cell in zip(positions, genes, strict=True))
+    columns["Owes most to"] = [
+        Shares([leaders.names[term.gene] for term in own], [term.share for term in own])
+        for own in terms
+    ]
+    return columns | carried
+
+
+def _carried(leaders: BestCandidates, table: pd.DataFrame) -> dict[str, Any]:
+    """Return what the user's own input says of the candidates."""
+    labels, columns = leaders.ranking.labels, {}
+    if not labels.binary.all():
+        columns["Your value"] = table["label"].tolist()
+    elif not labels.backgrounds.all():
+        columns["In your data"] = ["no hit" if x == 0 else "not measured" for x in table["label"]]
+    count = 0 if labels.annotations is None else labels.annotations.shape[1]
+    for name in table.columns[len(table.columns) - count :]:
+        if table[name].notna().any():
+            columns[f"Your {name.removeprefix('input_')}"] = table[name].tolist()
+    return columns
+
+
+def _picture(leaders: BestCandidates, position: int) -> Iterator[Picture]:
+    best = leaders.best[position][:CANDIDATES_SHOWN]
+    if position >= MOST_SETS_WITH_PICTURES or not len(best):
+        return
+    top = len(best)
+    if max(len(leaders.names[gene]) for gene in best) >= _LONG_NAME:
+        top = min(top, _LONG_NAMES_SHOWN)
+    if leaders.ranking.references is not None:
+        # A gene that scores less than by chance has no lead to explain.
+        scores = leaders.ranking.scores.to_numpy()[best[:top], position]
+        top = max(int((scores > 0).sum()), _LEAST_SHOWN)
+    canvases = (WIDE, UPRIGHT) if len(leaders.best) == 1 else (SMALL,)
+    scene, *upright = (
+        neighborhood_scene(leaders, position, top=top, canvas=one) for one in canvases
+    )
+    if scene:
+        caption = (
+            "The first candidates, each linked to the genes of yours that add most to its score: "
+            "the wider the link, the larger the share. Links that would tangle it are left out."
+        )
+        yield Picture("neighborhood", "Why they came first", caption, scene, *upright)

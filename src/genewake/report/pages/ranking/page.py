@@ -1,0 +1,87 @@
+"""The sections of a ranking's report, in order."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from genewake.core.ranking import Ranking
+from genewake.core.verdict import ALPHA, FDR, LEAST_P, RANDOM_GENES, has_verdict
+from genewake.report.page import Block, Jump, Page, Section, Table, columns_of
+from genewake.report.pages.findings import findings_of
+from genewake.report.pages.lookups import ranking_lookup
+from genewake.report.pages.ranking import lead
+from genewake.report.pages.ranking.candidates import candidate_views
+from genewake.report.pages.ranking.checks import checks
+from genewake.report.pages.ranking_methods import ranking_methods
+from genewake.report.scenes.leaders import BestCandidates
+
+# These keep the page at a few megabytes, however many sets there are.
+ROWS_IN_ALL = 3000
+ROWS_A_SET = (5, 100)
+
+
+def ranking_page(ranking: Ranking) -> Page:
+    """Lay out the verdict, the best candidates, any pathways and modules, and then the checks."""
+    sets = ranking.labels.sets
+    leaders = BestCandidates(ranking, int(np.clip(ROWS_IN_ALL // len(sets) // 5 * 5, *ROWS_A_SET)))
+    sections = [Section("All sets", [_overview(leaders)])] if len(sets) > 1 else []
+    sections += [
+        Section.by_set("Candidates", list(candidate_views(leaders))),
+        *findings_of(ranking),
+        Section("Checks on the method", [*checks(leaders), *_weights(ranking)], folded=True),
+    ]
+    return Page(
+        "Ranking" if len(sets) > 1 else f"Ranking · {sets[0]}",
+        lead.headline(leaders),
+        list(lead.answer(leaders)),
+        list(lead.facts(ranking)),
+        sections,
+        ranking.record,
+        ranking_methods(ranking),
+        ranking_lookup(ranking),
+    )
+
+
+def _overview(leaders: BestCandidates) -> Table:
+    ranking, sets = leaders.ranking, leaders.ranking.sets
+    columns: dict[str, Any] = {
+        "Set": [Jump(str(name), position) for position, name in enumerate(sets.index)]
+    }
+    caption = "Click a set to open it, or a heading to sort."
+    if has_verdict(sets):
+        tight = (sets["p_value"] <= ALPHA).tolist()
+        columns["Hangs together"] = [
+            None if count == 1 else holds for count, holds in zip(sets["genes"], tight, strict=True)
+        ]
+        caption += (
+            f" Tightness is how many times as tightly a set's genes hang together as "
+            f"{RANDOM_GENES[ranking.record.settings['null']]} do; a p-value of {LEAST_P} means "
+            "that or less. Hidden genes outrank the share of the candidates that is given."
+        )
+    if "fdr" in ranking.details:
+        columns["Significant candidates"] = (ranking.details["fdr"] <= FDR).sum().tolist()
+    columns["Genes"] = [count or None for count in sets["genes"].tolist()]
+    columns |= columns_of(
+        sets,
+        cohesion="Tightness (1 by chance)",
+        p_value="p-value",
+        held_out_auroc="Hidden genes outrank",
+        chance_auroc="By chance",
+    )
+    columns["Best candidates"] = [
+        [leaders.names[gene] for gene in leaders.reached(at)[:5]] for at in range(len(sets))
+    ]
+    return Table("Overview", caption, columns)
+
+
+def _weights(ranking: Ranking) -> Iterator[Block]:
+    weights = ranking.network_weights.dropna(axis=1)
+    if len(weights.columns) > 1:
+        columns = {"Set": weights.index.tolist()}
+        columns |= {f"Weight of {name}": shares.tolist() for name, shares in weights.items()}
+        caption = (
+            "A network counts for more the better it finds a set's genes from the rest. Equal "
+            f"weights would be {1 / len(weights.columns):.2g} each."
+        )
+        yield Table("Network weights", caption, columns)

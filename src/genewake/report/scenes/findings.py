@@ -1,0 +1,143 @@
+"""The pictures of pathways, modules, and what two inputs share."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genewake.core.findings.colocalization import BOTH, Colocalization
+from genewake.core.findings.enrichment import Enrichment
+from genewake.core.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
+from genewake.core.network import Network
+from genewake.report.drawing import genes as looks
+from genewake.report.drawing import style
+from genewake.report.drawing.bars import Bar, bars_scene
+from genewake.report.drawing.genes import GenePainter, Role
+from genewake.report.drawing.layout import Edge, untangled
+from genewake.report.drawing.scene import FONT_SIZE, HALOS, PILL_HEIGHT, SMALL, Node, Scene
+
+GROUPS_IN_CHART, GROUPS_IN_MAP, GENES_A_GROUP = 10, 5, 7
+GENES_IN_MODULE, SHARED_GENES, SHARED_CANDIDATES = 28, 40, 12
+GENES_IN_ALL_MODULES = 48
+
+# Every edge of a protein complex would be a hairball, and it is cycles that tangle a drawing.
+_MOST_CYCLES = 8
+_LONGEST_PATHWAY = 24
+_ROLES = {
+    GIVEN: looks.YOURS,
+    MEMBER: Role("gene", "warm"),
+    CANDIDATE: looks.CANDIDATE,
+    LINK: Role("joins others", "pale", "boxed"),
+}
+
+
+def nearness_scene(table: pd.DataFrame, by: str) -> Scene:
+    """Draw how many genes lie near each pathway or other input, beside chance."""
+    bars = [Bar(*row) for row in table[[by, "near", "expected"]].itertuples(index=False)]
+    return bars_scene(bars, "{:,.1f}".format, key=("your genes in or near it", "a random list's"))
+
+
+def pathway_scene(enrichment: Enrichment, groups: pd.DataFrame, canvas: tuple[int, int]) -> Scene:
+    """Link some of a set's groups to their first driving genes."""
+    genes = enrichment.network.genes
+    drivers = groups[["set", "pathway"]].merge(enrichment.drivers)
+    drivers = drivers[drivers["gene"].isin(drivers.groupby("pathway").head(GENES_A_GROUP)["gene"])]
+    # Pathways are numbered past the genes, so that no row of a table is tied to them.
+    numbers, nodes = {name: at for at, name in enumerate(groups["pathway"], len(genes))}, []
+    for name, number in numbers.items():
+        text = style.shortened(name, _LONGEST_PATHWAY)
+        width = FONT_SIZE * style.text_width(text) + 10
+        nodes.append(Node(0, 0, text, "pathway", width, PILL_HEIGHT, number, name))
+    edges = [
+        Edge(genes.get_loc(gene), numbers[name], "orange" if member else "indirect", 1.4)
+        for name, gene, member in drivers[["pathway", "gene", "member"]].itertuples(index=False)
+    ]
+    edges = untangled(sorted(edges, key=lambda edge: edge.stroke != "orange"), cycles=_MOST_CYCLES)
+    roles = dict.fromkeys(genes.get_indexer(drivers["gene"].unique()).tolist(), looks.YOURS)
+    strokes = {"orange": "is in it", "indirect": "is near it"}
+    return GenePainter(genes, enrichment.changes).scene(roles, edges, canvas, strokes, nodes)
+
+
+def module_title(row: pd.Series) -> str:
+    """Name a module by its number, and by its pathway if it has one."""
+    return f"Module {row['module']}" + (
+        f": {row['pathway']}" if pd.notna(row.get("pathway")) else ""
+    )
+
+
+def module_names(modules: Modules | None, name: str) -> dict[int, str]:
+    """Return, by gene, the title of its best module among those of a set that beat chance."""
+    titles: dict[int, str] = {}
+    if modules is not None:
+        for _, row in modules.significant[modules.significant["set"] == name].iterrows():
+            genes = modules.network.genes.get_indexer(modules.rows_of(name, row["module"])["gene"])
+            titles |= {gene: module_title(row) for gene in genes.tolist() if gene not in titles}
+    return titles
+
+
+def module_scene(modules: Modules, rows: pd.DataFrame) -> Scene:
+    """Lay out a module from its rows of the table."""
+    painter = GenePainter(modules.network.genes, modules.changes)
+    return _network_scene(modules.network, painter, _roles(modules, rows, GENES_IN_MODULE), SMALL)
+
+
+def all_modules_scene(modules: Modules, name: str, canvas: tuple[int, int]) -> Scene:
+    """Lay out the first genes of a set's best modules, each module on a color of its own."""
+    numbers = modules.significant["module"][modules.significant["set"] == name][: len(HALOS)]
+    roles: dict[str, Role] = {}
+    for number in numbers:
+        roles = (
+            _roles(modules, modules.rows_of(name, number), GENES_IN_ALL_MODULES // len(numbers))
+            | roles
+        )
+    painter = GenePainter(modules.network.genes, modules.changes, module_names(modules, name))
+    return _network_scene(modules.network, painter, roles, canvas)
+
+
+def shared_scene(shared: Colocalization, canvas: tuple[int, int]) -> Scene | None:
+    """Lay out the first shared genes, without those that have no edge to another."""
+    given, network = shared.table["given_in"].notna(), shared.network
+    rows = pd.concat(
+        [shared.table[given][:SHARED_GENES], shared.table[~given][:SHARED_CANDIDATES]]
+    ).fillna({"given_in": ""})
+    places = network.genes.get_indexer(rows["gene"])
+    rows = rows[np.diff(network.adjacency[places][:, places].indptr) > 0]
+    first, second = (style.shortened(name, 16) for name in shared.sides["set"])
+    sides = {
+        "first": Role(first, "warm"),
+        "second": Role(second, "dark"),
+        BOTH: Role("in both", "both"),
+        "": Role("candidate", "pale"),
+    }
+    roles = {gene: sides[side] for gene, side in zip(rows["gene"], rows["given_in"], strict=True)}
+    return _network_scene(network, GenePainter(network.genes), roles, canvas) if roles else None
+
+
+def _roles(modules: Modules, rows: pd.DataFrame, most: int) -> dict[str, Role]:
+    """Take the first of a module's own genes, with its candidates and the links between them."""
+    core, link = rows["role"].isin([GIVEN, MEMBER]), (rows["role"] == LINK).to_numpy()
+    kept = ((core.cumsum() <= most) | ~core).to_numpy()
+    if not kept.all():
+        places = modules.network.genes.get_indexer(rows["gene"])
+        ends = np.diff(modules.network.adjacency[places][:, places[kept & ~link]].indptr)
+        joins = link & (ends > 1)
+        kept = (kept & ~link) | (joins & (joins.cumsum() <= most // 4))
+    shown = rows[kept]
+    return {gene: _ROLES[role] for gene, role in zip(shown["gene"], shown["role"], strict=True)}
+
+
+def _network_scene(
+    network: Network, painter: GenePainter, roles: Mapping[str, Role], canvas: tuple[int, int]
+) -> Scene:
+    """Lay out genes and their strongest edges, those within a module first."""
+    places = network.genes.get_indexer(pd.Index(roles))
+    among = sparse.triu(network.adjacency[places][:, places], format="coo")
+    module = np.array([painter.modules.get(gene, "") for gene in places.tolist()])
+    # Among equal weights, edges between distant rows come last, which keeps hubs from making stars.
+    order = np.lexsort((among.col - among.row, -among.data, module[among.row] != module[among.col]))
+    ends = zip(places[among.row[order]].tolist(), places[among.col[order]].tolist(), strict=True)
+    edges = untangled((Edge(*pair, "gray", 1.2) for pair in ends), cycles=_MOST_CYCLES)
+    words = "edge" if len(edges) == among.nnz else f"edge ({len(edges)} of {among.nnz:,} drawn)"
+    by_place = dict(zip(places.tolist(), roles.values(), strict=True))
+    return painter.scene(by_place, edges, canvas, {"gray": words})
