@@ -46,6 +46,9 @@ class Network:
     sets: sparse.csr_array | None = None
     set_names: pd.Index | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "adjacency", with_narrow_indices(self.adjacency))
+
     @property
     def edges(self) -> pd.DataFrame:
         """Each edge once: ``source``, ``target`` and ``weight``."""
@@ -82,3 +85,11 @@ class Network:
 
     def __repr__(self) -> str:
         return f"Network of {self.size}"
+
+
+def with_narrow_indices(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Return a matrix with 32-bit indices, which SciPy's graph routines need before 1.17.1."""
+    if matrix.indices.dtype == np.int32:
+        return matrix
+    positions = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return sparse.csr_array((matrix.data, *positions), shape=matrix.shape)
