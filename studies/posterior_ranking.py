@@ -37,7 +37,7 @@ def trial(task: tuple[int, int]) -> list[dict]:
     samples, seed = task
     truth = gw.largest_component(gw.simulation.static_graph(GENES, gamma=2.6, k=1.5, rng=seed))
     expression = gw.simulation.gaussian_expression(truth, samples=samples, rng=seed)
-    posterior = gw.infer(expression, rng=seed)
+    posterior = gw.infer(expression, model="general", rng=seed)
     modules = modules_of(truth, np.random.default_rng(seed))
     labels = {str(index): list(module[:GIVEN]) for index, module in enumerate(modules)}
     sought = np.column_stack([truth.genes.isin(module[GIVEN:]) for module in modules])
@@ -71,7 +71,7 @@ def trial(task: tuple[int, int]) -> list[dict]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--networks", type=int, default=8)
+    parser.add_argument("--networks", type=int, default=4)
     parser.add_argument("--scheduler", help="the address of a dask.distributed scheduler")
     options = parser.parse_args()
     tasks = [(samples, seed) for samples in SAMPLES for seed in range(options.networks)]
