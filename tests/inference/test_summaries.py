@@ -6,7 +6,6 @@ from scipy import signal, sparse, stats
 import genewake as gw
 from genewake.inference.mcmc import totals as totals
 from genewake.inference.mcmc.diagnostics import edge_agreement, mixing
-from genewake.inference.models.automatic import count_loops
 from genewake.inference.partial_correlations import partial_correlations
 from genewake.inference.summaries import hub_degrees
 from tests.inference.sampling import rough_infer, target_of
@@ -57,17 +56,6 @@ def test_a_random_graph_seldom_has_a_hub():
     degrees = np.array([graph.degrees for graph in graphs])
     least = hub_degrees(degrees)
     assert np.mean(degrees.max(axis=1) >= least) < 0.07 < np.mean(degrees.max(axis=1) >= least - 2)
-
-
-@pytest.mark.parametrize(
-    ("edges", "loops"),
-    [([], 0), (["01", "12", "02", "23"], 0), (["01", "12", "23", "03"], 1), (["01", "23"], 0)],
-)
-def test_loops_are_cycles_without_a_triangle(edges, loops):
-    weights = np.zeros((4, 4))
-    for i, j in edges:
-        weights[int(i), int(j)] = 0.9
-    assert count_loops(sparse.csr_array(weights)) == (len(edges), loops)
 
 
 def test_memory_does_not_grow_with_the_steps(monkeypatch):

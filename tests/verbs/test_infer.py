@@ -36,7 +36,7 @@ def posterior():
 
 def test_the_default_finds_a_tree_and_stops_once_the_chains_agree(posterior):
     assert gw.evaluation.edge_recovery(posterior, TREE)["ppv"] > 0.9
-    assert posterior.model == "decomposable"
+    assert posterior.model == "latent"
     assert posterior.convergence.converged
     assert posterior.convergence.steps < posterior.convergence.budget
     assert posterior.convergence.verdict in repr(posterior)
@@ -100,7 +100,6 @@ def test_independent_genes_give_no_edges_and_no_hubs():
 def test_a_chordless_cycle_is_recovered(model):
     cycle = gw.io.network_from_edges("ABCDEF", range(6), [1, 2, 3, 4, 5, 0])
     found = gw.infer(simulation.gaussian_expression(cycle, samples=2_000), model=model)
-    assert found.model == "general"
     assert pairs(found.select(probability=0.5)) == pairs(cycle.edges)
 
 
@@ -108,7 +107,6 @@ def test_the_fdr_of_the_default_holds_on_a_graph_with_cycles():
     truth = simulation.static_graph(120, gamma=2.5, k=1.5, rng=5)
     found = rough_infer(simulation.gaussian_expression(truth, samples=150), steps=10**6)
     reported = found.select(fdr=0.1)
-    assert "cycles without a chord" in found.choice
     assert len(reported) > len(truth.edges) / 2
     assert false_share(reported, truth) <= 0.15
 
@@ -122,32 +120,35 @@ def test_replicates_do_not_pass_for_independent_samples():
     assert len(credulous.select(fdr=0.05)) > 20
 
 
-def test_hidden_factors_bring_the_ridge_model_and_no_false_edges():
-    truth, rng = simulation.static_graph(300, gamma=2.5, k=1.5, rng=3), np.random.default_rng(3)
-    clean = simulation.gaussian_expression(truth, samples=400, rng=3)
-    confounded = clean / clean.std() + rng.normal(size=(400, 40)) @ rng.normal(size=(40, 300)) / 6
-    found = rough_infer(confounded, steps=400_000)
-    assert found.model.startswith("ridge")
-    assert len(found.select(fdr=0.1)) >= 10
+def test_hidden_factors_are_found_and_bring_no_false_edges():
+    truth, rng = simulation.random_graph(300, beta=2 / 300, rng=3), np.random.default_rng(3)
+    clean = simulation.gaussian_expression(truth, samples=200, rng=3)
+    confounded = clean / clean.std() + rng.normal(size=(200, 9)) @ rng.normal(size=(9, 300)) / 3
+    found = rough_infer(confounded, steps=200_000)
+    assert found.factors.shape[1] == 9
+    assert len(found.select(fdr=0.1)) >= 0.9 * len(truth.edges)
     assert false_share(found.select(fdr=0.1), truth) <= 0.15
-    again = rough_infer(confounded, model=found.model, prior=found.prior, steps=400_000)
-    assert_frame_equal(again.edges, found.edges)
 
 
-def test_a_strongly_correlated_lattice_is_no_hidden_factor():
+def test_a_strongly_correlated_lattice_keeps_its_edges():
     grid = np.arange(225).reshape(15, 15)
     ends = np.append(grid[1:], grid[:, 1:]), np.append(grid[:-1], grid[:, :-1])
     lattice = gw.io.network_from_edges([f"g{gene}" for gene in range(225)], *ends)
     expression = simulation.gaussian_expression(lattice, samples=200, correlation=0.95)
-    assert rough_infer(expression, steps=1_000).model == "general"
+    named = rough_infer(expression, steps=100_000).select(fdr=0.1)
+    assert len(named) > 0.7 * len(lattice.edges)
+    assert false_share(named, lattice) <= 0.1
 
 
 def test_replicates_of_a_tree_with_hubs_are_no_hidden_factors():
     tree = simulation.barabasi_albert_tree(220, rng=1)
     copies = np.repeat(simulation.tree_expression(tree, samples=50, correlation=0.8), 4, axis=0)
-    found = rough_infer(copies + 0.1 * noise(200, 220), steps=100_000)
+    found = rough_infer(
+        pd.DataFrame(copies + 0.1 * noise(200, 220), columns=tree.genes), steps=10**5
+    )
     assert "samples count as" in found.choice
-    assert not found.model.startswith("ridge")
+    assert found.factors.shape[1] == 0
+    assert false_share(found.select(fdr=0.1), tree) <= 0.15 < len(found.select(fdr=0.1)) / 220
 
 
 @pytest.mark.parametrize(
@@ -184,10 +185,10 @@ def test_units_and_the_order_of_genes_change_nothing():
 
 def test_copies_sums_and_constant_genes():
     first, second = EXPRESSION.iloc[:, 0], EXPRESSION.iloc[:, 9]
-    table = EXPRESSION.assign(copy=first, total=first + second, flat=3.0)
-    for model in ("decomposable", "general"):
+    table = EXPRESSION.assign(G001b=first, G099=first + second, flat=3.0)
+    for model in ("auto", "decomposable", "general"):
         found = rough_infer(table, model=model, steps=200_000)
-        assert (first.name, "copy") in pairs(found.select(probability=0.9))
+        assert (first.name, "G001b") in pairs(found.select(probability=0.9))
         assert found.edges["partial_correlation"].abs().max() <= 1
         assert "constant gene: flat" in repr(found)
 
@@ -223,10 +224,10 @@ def test_threads_and_processes_give_the_same_result(monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"model": "lasso"}, "Choose from: auto, decomposable, general"),
+        ({"model": "lasso"}, "Choose from: latent, auto, decomposable"),
         ({"model": "decomposable(tau=0)"}, "tau must be"),
         ({"model": gw.priors.Static()}, "The model must be"),
-        ({"model": "auto(tau=4)"}, "has no parameter"),
+        ({"model": "auto(delta=4)"}, "has no parameter"),
         ({"rank_normal": "no"}, "True, False or None"),
         ({"checkpoint": True}, "path of a file"),
         ({"known": [EXPRESSION.columns[:2].tolist()], "burn_in": 0}, "during the burn-in"),

@@ -71,7 +71,7 @@ def infer(
     most_variable
         Keep only so many genes, and the regulators.
     model
-        auto, decomposable, general or ridge, perhaps with parameters, as in "decomposable(tau=4)".
+        latent (auto), decomposable, general or ridge, with any parameters: "decomposable(tau=4)".
     prior
         auto, adaptive, random, static, poisson_growth or proteome_growth. A parameter that is
         given, as in "static(gamma=2.5)", is fixed; the others are learned.

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from scipy import special
 
 # Beyond this many genes S outgrows the cache, and a product is as quick to compute as to fetch.
 MOST_GENES_WITH_A_MATRIX = 2_500
@@ -15,6 +13,8 @@ ENTRIES_IN_A_BLOCK = 4_000_000
 @dataclass(frozen=True)
 class Scatter:
     """S = XᵀX for standardized genes, whose diagonal is the number of degrees of freedom.
+
+    What drawn factors leave of the genes has only about that diagonal.
 
     Attributes
     ----------
@@ -43,8 +43,17 @@ class Scatter:
         """The number of genes."""
         return len(self.values)
 
+    @property
+    def squares(self) -> np.ndarray:
+        """The diagonal of S."""
+        if self.matrix is None:
+            return np.einsum("ij,ij->i", self.values, self.values)
+        return self.matrix.diagonal().copy()
+
     def tempered(self, degrees_of_freedom: int) -> "Scatter":
         """Return the same correlations, as if from so many degrees of freedom."""
+        if degrees_of_freedom == self.degrees_of_freedom:
+            return self
         share = degrees_of_freedom / self.degrees_of_freedom
         matrix = None if self.matrix is None else self.matrix * share
         return Scatter(self.values * np.sqrt(share), matrix, degrees_of_freedom)
@@ -81,19 +90,3 @@ class Scatter:
         products = self.values[rows] @ self.values.T if self.matrix is None else self.matrix[rows]
         products /= self.degrees_of_freedom
         return products
-
-
-def rank_normal_scores(values: np.ndarray) -> np.ndarray:
-    """Replace each column by the normal quantiles of its ranks, with ties averaged."""
-    return special.ndtri(pd.DataFrame(values).rank().to_numpy() / (len(values) + 1))
-
-
-def regress_out(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:
-    """Return the residuals on an intercept and `design`, and their degrees of freedom."""
-    centered = values - values.mean(axis=0)
-    design = design - design[:1]
-    design = design - design.mean(axis=0)
-    lengths = np.linalg.norm(design, axis=0)
-    basis, singular, _ = np.linalg.svd(design / np.where(lengths, lengths, 1), full_matrices=False)
-    basis = basis[:, singular > 1e-8]
-    return centered - basis @ (basis.T @ centered), len(values) - 1 - basis.shape[1]

@@ -17,7 +17,7 @@ BIRTH_SHARE = 0.4
 BITS_OF_ONE = 1023 << 52
 LOG_PER_BIT = math.log(2) / (1 << 52)
 ROUGH_LOG_ERROR = 0.06
-LOWEST_TAU, HIGHEST_TAU = TAU_BOUNDS
+HIGHEST_TAU = TAU_BOUNDS[1]
 
 
 class Sampler(Struct):
@@ -35,6 +35,7 @@ class Sampler(Struct):
     exchange_chance: float
     parameter_chance: float
     tau_chance: float
+    began: int
     now: int
     accepted: int
     #: By edge: its slot among the pairs, and the step of its birth.
@@ -48,9 +49,13 @@ class Sampler(Struct):
     ) -> None:
         self.graph, self.model, self.prior, self.pairs = model.graph, model, prior, pairs
         self.power, self.exchange_chance, self.parameter_chance, self.tau_chance = rates
-        self.now = now
+        self.began = self.now = now
         self.slots, self.born = np.empty((2, len(self.graph.neighbors) // 2), np.int64)
         self.stripped = np.empty(4 * self.graph.size, np.int64)
+
+    def better_lives(self, lived: np.ndarray) -> np.ndarray:
+        """For Python: return the best estimate of each listed pair's steps as an edge."""
+        return lived
 
     def load(self, edges: np.ndarray) -> None:
         for edge in range(len(edges)):
@@ -83,6 +88,7 @@ class Sampler(Struct):
                 if rng.random() < self.tau_chance:
                     self._update_tau(rng)
                 self.graph.crowded |= self.pairs.unlisted > UNLISTED_LIVES
+        self.model.settle()
 
     @inlined
     def _passes(self, gain: float, ratio: float, rng: np.random.Generator) -> bool:
@@ -115,10 +121,14 @@ class Sampler(Struct):
         gain = self.model.birth_gain(i, j)
         ratio = self.prior.odds(i, j, 0) * self._boost_per_chance(i, j, slot)
         if self._passes(gain, ratio / (self.graph.count + 1), rng) and self.model.can_link(i, j):
-            self.prior.toggling(i, j, 1)
-            self._link(i, j, slot)
-            self.model.score += gain
-            self.accepted += 1
+            self._give_birth(i, j, slot, gain)
+
+    @inlined
+    def _give_birth(self, i: int, j: int, slot: int, gain: float) -> None:
+        self.prior.toggling(i, j, 1)
+        self._link(i, j, slot)
+        self.model.score += gain
+        self.accepted += 1
 
     @inlined
     def _death(self, rng: np.random.Generator) -> None:
@@ -215,7 +225,8 @@ class Sampler(Struct):
         model = self.model
         old = model.tau
         new = old * math.exp(0.5 * self.prior.draw_step(rng))
-        if LOWEST_TAU < new < HIGHEST_TAU:
+        if model.lowest_tau < new < HIGHEST_TAU:
+            model.settle()
             model.tau, model.log_tau = new, math.log(new)
             score = model.rescore()
             if not self._passes(score - model.score, 1.0, rng):

@@ -15,15 +15,22 @@ if TYPE_CHECKING:
 
 #: What a trace holds before the parameters of the prior.
 TRACED = ("edges", "largest_degree", "log_likelihood", "tau")
+#: A stride at which nothing is kept.
+NEVER = 1 << 60
 
 
 class ChainState(NamedTuple):
-    """Where a chain stands. `history` holds the order of the genes, and what each copied."""
+    """Where a chain stands.
+
+    `history` holds the order of the genes, and what each copied; `factors` the scores of the
+    target's hidden factors, if it has any.
+    """
 
     edges: np.ndarray
     values: np.ndarray
     history: np.ndarray
     tau: float
+    factors: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -57,22 +64,26 @@ def run_segment(segment: Segment) -> SegmentDraws:
 
     rng = np.random.Generator(np.random.SFC64(segment.seed))
     sampler = lay_out(segment, segment.state, segment.start)
+    hidden, factors = segment.target.factors, segment.state.factors
     lives, trace, graphs, accepted = [], [], [], 0
-    stride = min(segment.trace_stride, segment.graph_stride)
+    strides = segment.trace_stride, segment.graph_stride, hidden.stride if hidden else NEVER
     while (now := sampler.now) < segment.stop:
         if sampler.graph.crowded:
             lives.append(_lives_so_far(sampler))
             accepted += sampler.accepted
-            sampler = lay_out(segment, state_of(sampler), now)
-        _sampler.run(sampler, min(segment.stop, (now // stride + 1) * stride), rng)
+            sampler = lay_out(segment, state_of(sampler, factors), now)
+        ends = [(now // stride + 1) * stride for stride in strides]
+        _sampler.run(sampler, min(segment.stop, *ends), rng)
+        graph, model = sampler.graph, sampler.model
         if sampler.now % segment.trace_stride == 0:
-            graph, model = sampler.graph, sampler.model
             traced = graph.count, graph.degree.max(), model.score, model.tau
             trace.append([*traced, *sampler.prior.values])
         if sampler.now % segment.graph_stride == 0:
-            graphs.append(sampler.graph.edges)
+            graphs.append(graph.edges)
+        if hidden and sampler.now == ends[-1]:
+            factors = hidden.draw(model, rng)
     return SegmentDraws(
-        state_of(sampler),
+        state_of(sampler, factors),
         sum(lives, _lives_so_far(sampler)),
         np.reshape(trace, (-1, len(TRACED) + len(segment.state.values))),
         graphs,
@@ -83,32 +94,39 @@ def run_segment(segment: Segment) -> SegmentDraws:
 def lay_out(segment: Segment, state: ChainState, now: int) -> "Sampler":
     """Build the compiled sampler for a state."""
     from genewake.inference import _graph
-    from genewake.inference.mcmc import _pairs, _sampler
+    from genewake.inference.mcmc import _averaging, _pairs, _sampler
 
     target = segment.target
     graph = _graph.MutableGraph(target.genes, state.edges)
-    model = target.model._compiled(graph, target.scatter, state.tau)
+    scatter = target.scatter
+    if target.factors and state.factors is not None:
+        scatter = target.factors.scatter(state.factors)
+    model = target.model._compiled(graph, scatter, state.tau)
     prior = target.prior._compiled()(
         graph, state.values, target.prior.ranges, state.history, target.pairs
     )
-    sampler = _sampler.Sampler(model, prior, _pairs.Pairs(segment.proposals), segment.rates, now)
+    kind = _averaging.AveragingSampler if target.model.scores_any_pair else _sampler.Sampler
+    sampler = kind(model, prior, _pairs.Pairs(segment.proposals), segment.rates, now)
     _sampler.load(sampler, state.edges.astype(np.int64))
     return sampler
 
 
-def state_of(sampler: "Sampler") -> ChainState:
+def state_of(sampler: "Sampler", factors: np.ndarray | None) -> ChainState:
     """Copy the state out of a compiled sampler."""
     prior = sampler.prior
     history = np.array([prior.order, prior.copied], np.int32)
-    return ChainState(sampler.graph.edges, prior.values.copy(), history, sampler.model.tau)
+    return ChainState(sampler.graph.edges, prior.values.copy(), history, sampler.model.tau, factors)
 
 
 def _lives_so_far(sampler: "Sampler") -> sparse.csr_array:
     pairs, graph = sampler.pairs, sampler.graph
     shape = graph.size, graph.size
+    slots, ages = sampler.slots[: graph.count], sampler.now - sampler.born[: graph.count]
+    has_slot, lived = slots >= 0, pairs.lived.copy()
+    lived[slots[has_slot]] += ages[has_slot]
+    listed = (sampler.better_lives(lived), pairs.rows[1::4], pairs.first_slot.astype(np.int32))
     ended = np.divmod(pairs.unlisted_keys[: pairs.unlisted], graph.size)
-    genes = np.concatenate([ended, np.sort(graph.edges, axis=1).T], axis=1).astype(np.int32)
-    ages = sampler.now - sampler.born[: graph.count]
-    steps = np.concatenate([pairs.unlisted_lived[: pairs.unlisted], ages])
-    listed = (pairs.lived, pairs.rows[1::4], pairs.first_slot.astype(np.int32))
+    alive = np.sort(graph.edges[~has_slot], axis=1).T
+    genes = np.concatenate([ended, alive], axis=1).astype(np.int32)
+    steps = np.concatenate([pairs.unlisted_lived[: pairs.unlisted], ages[~has_slot]])
     return sparse.csr_array(listed, shape) + sparse.csr_array((steps, tuple(genes)), shape)

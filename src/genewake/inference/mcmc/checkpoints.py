@@ -89,7 +89,8 @@ def take_apart(run: Run) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     for name, matrix in matrices.items():
         arrays |= {f"{name}/{part}": getattr(matrix, part) for part in _SPARSE_PARTS}
     for chain, state in enumerate(run.states):
-        arrays |= {f"{chain}/{name}": np.asarray(part) for name, part in state._asdict().items()}
+        parts = {name: part for name, part in state._asdict().items() if part is not None}
+        arrays |= {f"{chain}/{name}": np.asarray(part) for name, part in parts.items()}
         arrays[f"{chain}/graphs"], arrays[f"{chain}/sizes"] = pack(totals.graphs[chain])
     return numbers, arrays
 
@@ -101,6 +102,10 @@ def put_together(target: Target, numbers: dict[str, Any], arrays: dict[str, Any]
         parts = tuple(arrays[f"{name}/{part}"] for part in _SPARSE_PARTS)
         return sparse.csr_array(parts, shape=(target.genes, target.genes))
 
+    def state(chain: int) -> ChainState:
+        keys = (f"{chain}/{name}" for name in ChainState._fields)
+        return ChainState(*(arrays[key][()] for key in keys if key in arrays))
+
     chains = range(len(arrays["traces"]))
     totals = ChainTotals(
         lived=[matrix(f"lived{group}") for group in range(len(arrays["steps"]))],
@@ -110,10 +115,7 @@ def put_together(target: Target, numbers: dict[str, Any], arrays: dict[str, Any]
     )
     return Run(
         numbers["clock"],
-        [
-            ChainState(*(arrays[f"{chain}/{name}"][()] for name in ChainState._fields))
-            for chain in chains
-        ],
+        [state(chain) for chain in chains],
         matrix("guesses"),
         matrix("seen"),
         Proposals(

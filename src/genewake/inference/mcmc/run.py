@@ -13,7 +13,7 @@ from genewake.core.tasks import run_tasks
 from genewake.inference.forests import cheapest_forest
 from genewake.inference.mcmc import schedule
 from genewake.inference.mcmc.boosts import Boosts, boosts_for
-from genewake.inference.mcmc.chain import ChainState, Segment, run_segment
+from genewake.inference.mcmc.chain import NEVER, ChainState, Segment, run_segment
 from genewake.inference.mcmc.diagnostics import edge_agreement, mixing
 from genewake.inference.mcmc.proposals import Proposals, propose_from
 from genewake.inference.mcmc.schedule import MoveRates, RunLengths
@@ -21,8 +21,6 @@ from genewake.inference.mcmc.target import Target
 from genewake.inference.mcmc.totals import ChainTotals
 
 SETTLED_R_HAT = 1.05
-# The stride of the burn-in, of which nothing is kept.
-NEVER = 1 << 60
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,8 @@ def starting_state(
     low, high = target.prior.ranges.T
     values = np.where(low < high, target.prior._sparse_start(genes), low)
     tau = target.model.tau or rng.uniform(1, 3)
-    return ChainState(edges, values, history, tau)
+    factors = None if target.factors is None else target.factors.start
+    return ChainState(edges, values, history, tau, factors)
 
 
 def finish(
@@ -115,7 +114,7 @@ def convergence_of(target: Target, lengths: RunLengths, run: Run) -> Convergence
 def _round(target: Target, lengths: RunLengths, run: Run, executor: Executor | None) -> Run:
     """Run one segment of each chain. `run` is not changed, so no interruption can spoil it."""
     start = run.clock
-    stop = schedule.end_of_segment(target, lengths, start, _degrees(target, run.states))
+    stop = schedule.end_of_segment(target, lengths, start, degrees_in(target, run.states))
     totals = run.totals.thinned(stop)
     strides = (NEVER, NEVER) if start < 0 else (totals.trace_stride, totals.graph_stride)
     segments = [
@@ -154,10 +153,11 @@ def _enter_stage(
         guesses,
         seen,
         propose_from(target, guesses, seen, boosts),
-        schedule.move_rates(target, _degrees(target, states), stage),
+        schedule.move_rates(target, degrees_in(target, states), stage),
         ChainTotals.empty(target.genes, lengths.chains, len(target.prior.bounds)),
     )
 
 
-def _degrees(target: Target, states: list[ChainState]) -> np.ndarray:
+def degrees_in(target: Target, states: list[ChainState]) -> np.ndarray:
+    """Return the genes' degrees, with a row for each state."""
     return np.array([np.bincount(state.edges.ravel(), minlength=target.genes) for state in states])

@@ -47,12 +47,10 @@ class RunLengths(NamedTuple):
 
 def run_lengths(target: Target, options: Options) -> RunLengths:
     """Fill in the lengths that were left out."""
-    genes, burn_in, steps = target.genes, options.burn_in, options.steps
-    millions = min(30 * (genes / 1000) ** 0.8, 400)
-    millions *= target.model._share_of_the_budget(target.scatter)
-    budget = round(max(millions, min(genes / 5, 20), 5)) * 1_000_000
+    burn_in, steps = options.burn_in, options.steps
+    usual_burn_in, budget = target.model._usual_steps(target.scatter)
     if burn_in is None:
-        burn_in = min(max(20_000 * min(genes, 50), 6_000 * genes), (steps or budget) // 4)
+        burn_in = min(usual_burn_in, (steps or budget) // 4)
     return RunLengths(options.chains, burn_in, steps or budget, steps is None, options.seed)
 
 

@@ -1,10 +1,11 @@
 """The posterior that is to be sampled."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 import numpy as np
 
+from genewake.inference.factors.draws import FactorDraws
 from genewake.inference.preparation.data import count_pairs
 from genewake.inference.priors.laws import Prior
 from genewake.inference.scatter import Scatter
@@ -20,6 +21,9 @@ TAU_BOUNDS = (0.01, 100.0)
 class SampledModel(Protocol):
     """What the chains need of a model."""
 
+    #: Whether it has a gain for each pair in each graph, so that probabilities can be averaged.
+    scores_any_pair: ClassVar[bool]
+
     @property
     def name(self) -> str:
         """The text that stands for the model."""
@@ -34,19 +38,24 @@ class SampledModel(Protocol):
     def _cost_of_a_step(self, degrees: np.ndarray) -> float:
         """Estimate the time of a step on graphs with these degrees, in the cheapest steps."""
 
-    def _share_of_the_budget(self, scatter: Scatter) -> float:
-        """Return the share of the usual number of steps that is affordable on these data."""
+    def _usual_steps(self, scatter: Scatter) -> tuple[int, int]:
+        """Return each chain's burn-in and budget on these data, unless others are asked for."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """The data, the model, the prior, and what is known about pairs, as in `PreparedData`."""
+    """The data, the model, the prior, and what is known about pairs, as in `PreparedData`.
+
+    With hidden `factors`, each chain has a scatter of its own, and `scatter` is what
+    the likeliest factors leave.
+    """
 
     scatter: Scatter
     model: SampledModel
     prior: Prior
     is_regulator: np.ndarray
     known: np.ndarray
+    factors: FactorDraws | None = None
 
     @property
     def genes(self) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 
 from genewake.inference._graph import MutableGraph
 from genewake.inference._struct import Struct, inlined
+from genewake.inference.mcmc.target import TAU_BOUNDS
 from genewake.inference.scatter import Scatter
 
 
@@ -20,6 +21,7 @@ class Likelihood(Struct):
     degrees_of_freedom: float
     tau: float
     log_tau: float
+    lowest_tau: float
     #: The log likelihood, kept up by adding the gains.
     score: float
     #: The rows of S, or, if `samples` is not 0, the genes' values from which to compute it.
@@ -30,6 +32,7 @@ class Likelihood(Struct):
         self.graph = graph
         self.degrees_of_freedom = scatter.degrees_of_freedom
         self.tau, self.log_tau = tau, math.log(tau)
+        self.lowest_tau = TAU_BOUNDS[0]
         self.table = scatter.values if scatter.matrix is None else scatter.matrix
         self.samples = scatter.values.shape[1] if scatter.matrix is None else 0
 
@@ -48,6 +51,10 @@ class Likelihood(Struct):
     def rescore(self) -> float:
         """Return the log likelihood afresh, at the current τ."""
         raise NotImplementedError
+
+    @inlined
+    def settle(self) -> None:
+        """Bring `score` up to date, in a model whose gains do not add up to it."""
 
     def can_link(self, i: int, j: int) -> bool:
         """Make the costly part of the test, which is left until a move has passed its draw."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from genewake.core.errors import InputError, require_between, require_count
+from genewake.core.errors import require_between
 from genewake.core.record import Note, counted
 from genewake.inference.estimator import Estimate, Estimator, Options
 from genewake.inference.mcmc.proposals import correlated_pairs
@@ -31,6 +31,7 @@ class GraphicalModel(Estimator):
 
     #: How a report says that graphs were scored.
     words: ClassVar[str]
+    scores_any_pair: ClassVar[bool] = False
     tau: float | None
 
     def __post_init__(self) -> None:
@@ -40,14 +41,16 @@ class GraphicalModel(Estimator):
 
     def estimate(self, data: PreparedData, options: Options) -> Estimate:
         """Sample the graphs."""
-        scatter = scatter_of(data, options.effective_samples)
+        scatter = data.scatter.tempered(data.evidence(options.effective_samples))
         target = Target(scatter, self, options.prior or Adaptive(), data.is_regulator, data.known)
         model, notes = self, []
         if (redundant := distorting_genes(target)).any():
             tau = learned_tau(*without(target, redundant), options.executor)
             model = replace(self, tau=tau)  # type: ignore[type-var]
             count = counted(int(redundant.sum()), "gene")
-            message = f"Learned τ without {count} that others all but determine"
+            message = (
+                f"Did not tune the model on {count} that others all but determine, as copies do"
+            )
             notes.append(Note(message, tuple(data.genes[redundant])))
         found = sample(replace(target, model=model), correlated_pairs(target), data, options)
         return replace(
@@ -75,20 +78,14 @@ class GraphicalModel(Estimator):
     @abstractmethod
     def _cost_of_a_step(self, degrees: np.ndarray) -> float: ...
 
+    def _usual_steps(self, scatter: Scatter) -> tuple[int, int]:
+        genes = scatter.genes
+        millions = min(30 * (genes / 1000) ** 0.8, 400) * self._share_of_the_budget(scatter)
+        budget = round(max(millions, min(genes / 5, 20), 5)) * 1_000_000
+        return max(20_000 * min(genes, 50), 6_000 * genes), budget
+
     def _share_of_the_budget(self, scatter: Scatter) -> float:
         return 1.0
-
-
-def scatter_of(data: PreparedData, effective_samples: int | None) -> Scatter:
-    """Return the sums of products, as if from so many independent samples."""
-    if effective_samples is None:
-        return data.scatter
-    samples = len(data.samples)
-    spent = samples - data.degrees_of_freedom
-    if require_count("`effective_samples`", effective_samples, least=spent + 2) > samples:
-        msg = f"`effective_samples` is {effective_samples}, and there are only {samples} samples."
-        raise InputError(msg)
-    return data.scatter.tempered(int(effective_samples) - spent)
 
 
 @dataclass(frozen=True)

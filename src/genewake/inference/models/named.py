@@ -2,15 +2,18 @@
 
 from genewake.core.naming import given_or_named
 from genewake.inference.estimator import Estimator
-from genewake.inference.models.automatic import Auto
 from genewake.inference.models.graphical import Decomposable, General
+from genewake.inference.models.latent import Latent
 from genewake.inference.models.ridge import Ridge
+from genewake.inference.regulators.estimator import Regulators
 
 MODELS: dict[str, type[Estimator]] = {
-    "auto": Auto,
+    "latent": Latent,
+    "auto": Latent,
     "decomposable": Decomposable,
     "general": General,
     "ridge": Ridge,
+    "regulators": Regulators,
 }
 
 

@@ -1,4 +1,4 @@
-"""Short runs that settle a setting before the chains start."""
+"""A short run that settles τ before the chains start, where copies of genes would distort it."""
 
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -11,23 +11,13 @@ from genewake.inference.mcmc.proposals import correlated_pairs
 from genewake.inference.mcmc.run import begin, finish
 from genewake.inference.mcmc.schedule import RunLengths
 from genewake.inference.mcmc.target import Target
-from genewake.inference.mcmc.totals import ChainTotals
-from genewake.inference.models.dependence import redundant_genes
+from genewake.inference.models.redundancy import redundant_genes
 from genewake.inference.priors.laws import Adaptive
 
-#: With fewer degrees of freedom, neither the shape of a distribution nor a cycle can be seen.
+# With fewer degrees of freedom, chance alone would make genes seem redundant.
 FREEDOM_TO_JUDGE = 19
 # Among more genes than this, a few copies no longer move τ.
 GENES_TO_SEARCH = 5_000
-
-
-def pilot(target: Target, guesses: sparse.csr_array, executor: Executor | None) -> ChainTotals:
-    """Run two short chains. The seed is fixed, so that the outcome depends on the data alone."""
-    plain = replace(target, prior=Adaptive(), known=target.known[:0])
-    steps = max(1_000 * target.genes, min(10_000 * target.genes, 500_000))
-    lengths = RunLengths(chains=2, burn_in=steps, steps=steps, open_ended=False, seed=0)
-    start = begin(plain, lengths, guesses)
-    return finish(plain, lengths, start, executor=executor, description="A pilot run").totals
 
 
 def without(target: Target, genes: np.ndarray) -> tuple[Target, sparse.csr_array]:
@@ -38,8 +28,14 @@ def without(target: Target, genes: np.ndarray) -> tuple[Target, sparse.csr_array
 
 
 def learned_tau(target: Target, guesses: sparse.csr_array, executor: Executor | None) -> float:
-    """Return the median τ of a pilot run."""
-    traces = pilot(target, guesses, executor).traces
+    """Return the median τ of two short chains, with a fixed seed."""
+    plain = replace(target, prior=Adaptive(), known=target.known[:0])
+    steps = max(1_000 * target.genes, min(10_000 * target.genes, 500_000))
+    lengths = RunLengths(chains=2, burn_in=steps, steps=steps, open_ended=False, seed=0)
+    start = begin(plain, lengths, guesses)
+    traces = finish(
+        plain, lengths, start, executor=executor, description="A pilot run"
+    ).totals.traces
     return float(f"{np.median(traces[..., TRACED.index('tau')]):.3g}")
 
 

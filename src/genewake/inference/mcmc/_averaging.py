@@ -1,0 +1,49 @@
+"""A sampler that averages each pair's conditional probability, in place of timing its lives."""
+
+import math
+
+import numpy as np
+
+from genewake.inference._struct import inlined
+from genewake.inference.mcmc._pairs import UNLISTED, Pairs
+from genewake.inference.mcmc._sampler import Sampler
+from genewake.inference.mcmc.schedule import MoveRates
+from genewake.inference.models._likelihood import Likelihood
+from genewake.inference.priors._prior import GraphPrior
+
+
+class AveragingSampler(Sampler):
+    """For a model that can score any pair in any graph.
+
+    The urn's draws do not depend on the graph. So the mean, over a pair's draws, of its probability
+    given the rest of the graph is unbiased, and varies less than its lifetime (Rao–Blackwell).
+    """
+
+    #: By slot, side by side: the sum of those probabilities, and their number.
+    averages: np.ndarray
+
+    def __init__(
+        self, model: Likelihood, prior: GraphPrior, pairs: Pairs, rates: MoveRates, now: int
+    ) -> None:
+        super().__init__(model, prior, pairs, rates, now)
+        self.averages = np.zeros(2 * len(pairs.lived))
+
+    def better_lives(self, lived: np.ndarray) -> np.ndarray:
+        sums, draws = self.averages.reshape(-1, 2).T
+        expected = np.rint(sums / np.maximum(draws, 1) * (self.now - self.began))
+        return np.where(draws > 0, expected.astype(np.int64), lived)
+
+    @inlined
+    def _birth(self, rng: np.random.Generator) -> None:
+        i, j, slot = self.pairs.draw(rng)
+        if i == j:
+            return
+        present, gain = self.graph.linked(i, j), self.model.birth_gain(i, j)
+        odds = self.prior.odds(i, j, present) * self._boost(i, j, slot)
+        odds *= math.exp(self.power * gain)
+        if slot != UNLISTED:
+            self.averages[2 * slot] += 1 / (1 + 1 / odds)
+            self.averages[2 * slot + 1] += 1
+        reverse = self.pairs.chance_of(i, j, slot) * (self.graph.count + 1)
+        if not present and rng.random() * reverse < odds:
+            self._give_birth(i, j, slot, gain)

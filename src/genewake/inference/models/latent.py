@@ -1,0 +1,123 @@
+"""The default model: a sparse graph and hidden factors, learned together."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from genewake.core.errors import InputError, require_count
+from genewake.core.record import counted
+from genewake.inference.estimator import Estimate, HiddenFactors, Options
+from genewake.inference.factors.components import Components
+from genewake.inference.factors.fit import LEAST_FREEDOM, FactorFit
+from genewake.inference.factors.search import search
+from genewake.inference.factors.spectrum import worth_removing
+from genewake.inference.factors.trial import Trial
+from genewake.inference.mcmc.sampling import sample
+from genewake.inference.mcmc.target import Target
+from genewake.inference.models.graphical import GraphicalModel
+from genewake.inference.preparation.data import PreparedData
+from genewake.inference.priors.laws import Adaptive
+from genewake.inference.scatter import Scatter
+
+if TYPE_CHECKING:
+    from genewake.inference._graph import MutableGraph
+    from genewake.inference.models._likelihood import Likelihood
+
+DELTA = 3.0
+
+
+@dataclass(frozen=True)
+class Latent(GraphicalModel):
+    """Any sparse graph, plus hidden factors such as batches and cell types. This is the default.
+
+    The samples' values are X = F Λᵀ + Y, for standard normal scores F, and rows of Y from a
+    graphical model with the prior of :class:`Decomposable` (δ = 3). The number of factors, their
+    loadings Λ and the information in a sample are learned first, in competition with the graph;
+    the chains then sample the graph and the scores. A pair is scored given genes that separate it,
+    which is exact unless the graph has a cycle with no chord.
+
+    Parameters
+    ----------
+    factors : int, optional
+        Their number. If left out, it is learned, and may be 0.
+    tau : float, optional
+        The scale of the prior. If left out, it is learned, with log τ uniform from 0.5 to 100.
+
+    Examples
+    --------
+    >>> Latent(factors=2).name
+    'latent(factors=2)'
+    """
+
+    factors: int | None = None
+    tau: float | None = None
+
+    adapts: ClassVar = True
+    scores_any_pair: ClassVar = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.factors is not None:
+            object.__setattr__(self, "factors", require_count("factors", self.factors, least=0))
+
+    def estimate(self, data: PreparedData, options: Options) -> Estimate:
+        """Learn the number of factors, and then sample them with the graph."""
+        most = min(data.degrees_of_freedom - LEAST_FREEDOM, len(data.genes) - 1)
+        if (self.factors or 0) > most:
+            msg = f"These data leave room for {counted(most, 'factor')}, not {self.factors}."
+            raise InputError(msg)
+        found = self._search(data, options.effective_samples)
+        fit, prior = found.fit, options.prior or Adaptive()
+        target = Target(fit.scatter, self, prior, data.is_regulator, data.known, fit.for_chains())
+        estimate = sample(target, found.guesses, data, options)
+        scores = fit.components.in_samples(fit.means, data.values)
+        samples = len(data.samples)
+        effective = samples - round((1 - fit.information) * data.degrees_of_freedom)
+        fewer = (
+            f"The {samples:,} samples count as {effective:,} independent ones, since unlinked "
+            "genes correlate more than chance allows, as in replicates or a time course."
+        )
+        dependent = options.effective_samples is None and fit.information < data.information
+        return replace(
+            estimate,
+            factors=HiddenFactors(scores, data.values.T @ scores),
+            choice=[*[fewer] * (dependent and effective < samples), *estimate.choice],
+            methods=[self.description, *estimate.methods],
+            settings={**estimate.settings, "effective_samples": effective},
+        )
+
+    def _search(self, data: PreparedData, effective_samples: int | None) -> Trial:
+        components = Components.of(data.values, data.degrees_of_freedom)
+        count = worth_removing(components) if self.factors is None else self.factors
+        information = data.evidence(effective_samples) / data.degrees_of_freedom
+        fit = FactorFit.along(components, np.eye(components.values.shape[1], count), information)
+        target = Target(fit.scatter, self, Adaptive(), data.is_regulator, data.known[:0])
+        return search(
+            Trial.without_edges(target, fit),
+            data.values if effective_samples is None else None,
+            learn_count=self.factors is None,
+        )
+
+    @property
+    def description(self) -> str:
+        """Sentences for a paper's methods."""
+        return (
+            "The model was a Bayesian Gaussian graphical model (after Sheridan et al. 2009) with "
+            "hidden factors. Graphs of any shape were scored under a hyper-inverse Wishart prior, "
+            "each pair given genes that separate it. The factors' loadings"
+            + (" and number" if self.factors is None else "")
+            + " were fitted together with the graph, and their scores were sampled with it."
+        )
+
+    def _compiled(self, graph: "MutableGraph", scatter: Scatter, tau: float) -> "Likelihood":
+        from genewake.inference.models._separated import SeparatedLikelihood
+
+        return SeparatedLikelihood(graph, scatter, tau, DELTA)
+
+    def _cost_of_a_step(self, degrees: np.ndarray) -> float:
+        return 2 + degrees.mean() ** 2 / 4
+
+    def _usual_steps(self, scatter: Scatter) -> tuple[int, int]:
+        budget = 4_000 * scatter.genes + 1_500_000
+        return budget // 5, budget
