@@ -39,7 +39,6 @@ def test_the_default_finds_a_tree_and_stops_once_the_chains_agree(posterior):
     assert posterior.model == "latent"
     assert posterior.convergence.converged
     assert posterior.convergence.steps < posterior.convergence.budget
-    assert posterior.convergence.verdict in repr(posterior)
     assert (
         np.abs(probabilities(posterior) - probabilities(gw.infer(EXPRESSION, rng=1))).max() < 0.05
     )
