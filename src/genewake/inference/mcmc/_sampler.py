@@ -17,7 +17,7 @@ BIRTH_SHARE = 0.4
 BITS_OF_ONE = 1023 << 52
 LOG_PER_BIT = math.log(2) / (1 << 52)
 ROUGH_LOG_ERROR = 0.06
-HIGHEST_TAU = TAU_BOUNDS[1]
+LOWEST_TAU, HIGHEST_TAU = TAU_BOUNDS
 
 
 class Sampler(Struct):
@@ -225,7 +225,7 @@ class Sampler(Struct):
         model = self.model
         old = model.tau
         new = old * math.exp(0.5 * self.prior.draw_step(rng))
-        if model.lowest_tau < new < HIGHEST_TAU:
+        if max(LOWEST_TAU, model.lowest_tau) < new < HIGHEST_TAU:
             model.settle()
             model.tau, model.log_tau = new, math.log(new)
             score = model.rescore()

@@ -6,7 +6,6 @@ import numpy as np
 
 from genewake.inference._graph import MutableGraph
 from genewake.inference._struct import Struct, inlined
-from genewake.inference.mcmc.target import TAU_BOUNDS
 from genewake.inference.scatter import Scatter
 
 
@@ -21,6 +20,7 @@ class Likelihood(Struct):
     degrees_of_freedom: float
     tau: float
     log_tau: float
+    #: A floor under a learned τ, if the model has one of its own.
     lowest_tau: float
     #: The log likelihood, kept up by adding the gains.
     score: float
@@ -32,7 +32,6 @@ class Likelihood(Struct):
         self.graph = graph
         self.degrees_of_freedom = scatter.degrees_of_freedom
         self.tau, self.log_tau = tau, math.log(tau)
-        self.lowest_tau = TAU_BOUNDS[0]
         self.table = scatter.values if scatter.matrix is None else scatter.matrix
         self.samples = scatter.values.shape[1] if scatter.matrix is None else 0
 
