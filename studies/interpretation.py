@@ -8,6 +8,7 @@ The parts are nothing, rewired, power and autism; by default all.
 import argparse
 import os
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ import pandas as pd
 import genewake as gw
 
 FDR, ALPHA = 0.1, 0.05
+REWIRINGS = 4
 LIST_SIZES = (20, 50, 100, 300)
 TABLES = {"limma": "limma_voom.csv.gz", "MAGMA": "magma_schizophrenia.tsv.gz"}
 
@@ -38,7 +40,7 @@ class Trials:
             for name, rows in zip(labels.sets, columns, strict=True)
         }
 
-    def drawn(self, size: int, *, by_degree: bool, apart_from: list[str] = ()) -> list[str]:
+    def drawn(self, size: int, *, by_degree: bool, apart_from: Sequence[str] = ()) -> list[str]:
         """Draw a list that holds no signal."""
         weights = self.network.degrees.drop(list(apart_from)) ** int(by_degree)
         return list(weights.sample(size, weights=weights, random_state=self.rng).index)
@@ -95,21 +97,26 @@ def nothing(trials: Trials) -> None:
     print(
         f"Random pairs that share 40 of 70 genes, p < 0.05: {colocalized(trials, overlapping):.3f}"
     )
+    pairs = [trials.some_pathways(2, 20, 200) for _ in range(2 * trials.count)]
+    apart = [pair for pair in pairs if set(pair[0]).isdisjoint(pair[1])]
+    print(f"{len(apart)} pairs of disjoint pathways, p < 0.05: {colocalized(trials, apart):.3f}")
 
 
-def colocalized(trials: Trials, pairs: object) -> float:
+def colocalized(trials: Trials, pairs: Iterable[Sequence]) -> float:
     return np.mean([gw.colocalize(trials.prepared, *pair).p_value < ALPHA for pair in pairs])
 
 
 def rewired(trials: Trials) -> None:
-    edges = trials.network.edges
-    ends = trials.rng.permutation(edges[["source", "target"]].to_numpy().ravel()).reshape(2, -1)
-    network = gw.as_network(edges.assign(source=ends[0], target=ends[1]))
     diseases = trials.sets_of(gw.read_labels(trials.data / "tasks/disgenet.given.gmt"))
     lists = trials.some_pathways(trials.count, 20, 300) + list(diseases.values())[: trials.count]
-    labels = {str(number): genes for number, genes in enumerate(lists) if len(genes) >= 10}
-    share = share_with_finding(gw.modules(network, labels).summary, len(labels))
-    print(f"Of {len(labels)} pathways and diseases, {share:.3f} have a module on a rewired network")
+    lists, edges, found = [genes for genes in lists if len(genes) >= 10], trials.network.edges, 0
+    # Real lists overlap, so that on one network their chance findings would come together.
+    for part in range(REWIRINGS):
+        ends = trials.rng.permutation(edges[["source", "target"]].to_numpy().ravel()).reshape(2, -1)
+        network = gw.as_network(edges.assign(source=ends[0], target=ends[1]))
+        labels = {str(number): genes for number, genes in enumerate(lists[part::REWIRINGS])}
+        found += gw.modules(network, labels).significant["set"].nunique()
+    print(f"Pathways and diseases with a module on a rewired network: {found} of {len(lists)}")
 
 
 def power(trials: Trials) -> None:
