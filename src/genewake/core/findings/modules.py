@@ -86,7 +86,10 @@ class Modules(Result):
         passing = self.significant[self.significant["set"] == name]
         subject = "The network has" if self.of_network else "Your genes form"
         if passing.empty:
-            sentence = f"{repeated}, and often found groups as tight: none passes {FDR:.0%} FDR."
+            sentence = (
+                f"The search found no group that is tighter than it finds in {chance}: none "
+                f"passes {FDR:.0%} FDR."
+            )
             return Finding(f"{subject} no module beyond chance", [sentence])
         them = "it" if len(passing) == 1 else "them"
         held = f"{passing['core'].sum():,} of {'the' if self.of_network else 'your'}"
