@@ -1,21 +1,19 @@
 """Time and size of reports, beside the time of the result that each describes.
 
 Run ``python benchmarks/reports.py``. Each report is written by a process that has drawn nothing
-before, so its time includes loading matplotlib. The inference is cut short, since its length
-changes neither the time nor the size of its report.
+before, so its time includes its imports.
 """
 
 import argparse
 import multiprocessing
 import tempfile
 import time
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from measuring import data_path, gene_sets, load_network
+from measuring import data_path, load_network
 
 import genewake as gw
 
@@ -24,19 +22,15 @@ def labels(name: str) -> gw.Labels:
     return gw.read_labels(data_path(name))
 
 
-def one_list() -> gw.Ranking:
-    network = load_network("string_12")
-    return gw.rank(network, gene_sets(network, 1))
-
-
-def large_posterior() -> gw.Posterior:
-    expression = gw.read_expression(data_path("breast_cancer"), genes_in="rows")
-    with warnings.catch_warnings(action="ignore", category=gw.ConvergenceWarning):
-        return gw.infer(expression, steps=2_000_000, burn_in=2_000_000, chains=2)
+def one_list(**options: Any) -> gw.Ranking:
+    sets = labels("autism_heart")
+    autism = sets.genes[sets.values[:, [0]].indices]
+    return gw.rank(load_network("string_12"), autism.tolist(), **options)
 
 
 JOBS = {
     "one list on string_12": one_list,
+    "one list with pathways": lambda: one_list(pathways=data_path("reactome")),
     "139 sets on biogrid_2010": lambda: gw.rank(load_network("biogrid_2010"), labels("kegg_2011")),
     "2,546 sets on string_12": lambda: gw.rank(
         load_network("string_12"), labels("reactome"), method="z"
@@ -47,7 +41,9 @@ JOBS = {
     "evaluation of 139 sets": lambda: gw.evaluate(
         load_network("biogrid_2010"), labels("kegg_2011"), labels("kegg_2018")
     ),
-    "posterior on 7,129 genes": large_posterior,
+    "posterior on 1,000 genes": lambda: gw.infer(
+        gw.read_expression(data_path("simulated_1000"), genes_in="columns")
+    ),
 }
 
 

@@ -75,7 +75,7 @@ def test_the_commands_that_it_suggests_run(run, tmp_path):
         assert main([*infer, "--steps", "1500000"]) == 0
         assert main(rank) == 0
         assert main(modules) == 0
-    assert "best candidates" in Reading(tmp_path / "my_report.html").text
+    assert "Why they came first" in Reading(tmp_path / "my_report.html").text
 
 
 def test_a_named_folder_that_holds_one_of_its_files_is_refused(tmp_path, capsys):

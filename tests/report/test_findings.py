@@ -1,5 +1,7 @@
 """The pages, figures and files of pathways, modules and shared genes."""
 
+import dataclasses
+import itertools
 import json
 
 import numpy as np
@@ -80,6 +82,16 @@ def test_figures_name_what_they_show(tmp_path):
         assert {text.get_text() for text in draw(result, ax=Figure().add_subplot()).texts} & set(
             REAL
         )
+
+
+def test_a_module_is_drawn_without_edges_that_are_merely_possible():
+    modules = result_of("modules", REAL)
+    first, *others = modules.rows_of(*modules.sets, 1)["gene"]
+    possible = [(*pair, 0.01) for pair in itertools.pairwise(others)]
+    network = gw.as_network([(first, other, 0.99) for other in others] + possible)
+    ax = gw.plot.module(dataclasses.replace(modules, network=network), ax=Figure().add_subplot())
+    key = f"edge ({len(others)} of {len(others) + len(possible)} drawn)"
+    assert key in [text.get_text() for text in ax.texts]
 
 
 def test_there_is_no_figure_of_nothing():

@@ -66,7 +66,7 @@ def demo(folder: Path | None = None, /, *, seed: int = 0) -> None:
     ranking = gw.rank(posterior, labels, top_k=TOP, rng=seed)
     best = ranking.table(top=TOP)
     for rank, gene, score in best[["rank", "gene", "score"]].itertuples(index=False):
-        _say(f"   {rank:>3}  {gene}  {score:5.2f}{'  hidden gene' if gene in hidden else ''}")
+        _say(f"   {rank:>3}  {gene}  {score:z5.2f}{'  hidden gene' if gene in hidden else ''}")
     recovered = GeneRecovery(ranking, hidden)
     _say(f"   {recovered}.")
 

@@ -50,7 +50,9 @@ def cells(table: Table) -> Markup:
     head, columns, named = [], [], False
     for heading, values in table.columns.items():
         if _is_numeric(values):
-            head.append(f"<th class=n>{escape(heading)}")
+            # A line may break at a space, but not at the hyphen of "p-value".
+            unbroken = "" if " " in heading else " style=white-space:nowrap"
+            head.append(f"<th class=n{unbroken}>{escape(heading)}")
             columns.append([_number(value) for value in values])
             continue
         classes = ["k"] * (not named) + ["t"] * any(map(_is_long, values))

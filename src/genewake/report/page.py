@@ -66,7 +66,7 @@ class Fact(NamedTuple):
     @classmethod
     def of_discoveries(cls, count: int, noun: str, plural: str | None = None) -> "Fact":
         """Count what passes the FDR, beside how many of those may be chance."""
-        doubt = "a random input rarely has any"
+        doubt = f"up to one random input in {1 / FDR:.0f} has any"
         if FDR * count >= 1:
             doubt = f"up to about {FDR * count:,.0f} may be chance"
         value, _, meaning = counted(count, noun, plural).partition(" ")

@@ -83,6 +83,7 @@ def read_unchecked(
                 raise InputError(msg)
             (table, kind), notes = read_text(source, genes_in, gene_column, layer), source.notes
     expression = table.expression()
-    reading = Note(f"Read {expression.size} from {file.absolute().name} ({kind})")
+    origin = f"{expression.size} from {file.absolute().name}"
+    reading = Note(f"Read {origin} ({kind})", source=origin)
     dates = dates_among(expression.genes)
     return dataclasses.replace(expression, notes=(reading, *notes, *expression.notes, *dates))

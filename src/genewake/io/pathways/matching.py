@@ -60,7 +60,10 @@ def match_pathways(
         blocks.append((match.by_gene(len(network.genes)) @ (labels.values > 0)).T.sign())
         titles += list(labels.sets)
         # Or the pathways' genes that were dropped would pass for the user's.
-        notes += [Note(f"Pathways: {one.message}", one.names) for one in (*labels.notes, *matching)]
+        notes += [
+            Note(f"Pathways: {one.message}", one.names, one.source)
+            for one in (*labels.notes, *matching)
+        ]
 
     names, renamed = unique_names(titles)
     members = sparse.vstack(blocks, format="csr", dtype=float)

@@ -12,7 +12,7 @@ from genewake.report.drawing.spacing import directions, off_links, separated
 _ITERATIONS = 100
 _LONGEST_EDGE = 55
 _CLEARANCE = 7
-_BETWEEN_COMPONENTS = (1.2, 0.8)
+_BETWEEN_COMPONENTS = (1.5, 1.1)
 _MOST_COVERED = 0.33
 _MOST_STRETCH = 1.9
 # In lengths of an edge: from a group to a stranger, to another group, and to its own loose parts.
@@ -90,7 +90,7 @@ def _halos(nodes: list[Node], links: list[Link], groups: Mapping[int, str]) -> I
         if first and first == second:
             yield Link(link.start, link.end, first, HALO_WIDTH)
     for node in nodes:
-        if node.gene in groups:
+        if node.gene is not None and node.gene in groups:
             reach = max(node.width - node.height, 2) / 2
             ends = (node.x - reach, node.y), (node.x + reach, node.y)
             yield Link(*ends, groups[node.gene], HALO_WIDTH)

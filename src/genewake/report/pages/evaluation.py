@@ -37,7 +37,7 @@ def evaluation_page(evaluation: Evaluation) -> Page:
     details: list[Block] = [*_performance(evaluation), *_curves(evaluation)]
     if not evaluation.comparisons.empty:
         details += [*_differences(evaluation), *_marginal_means(evaluation)]
-    comparison = [evaluation.on_rankers(), *_bars(evaluation, means), _means(evaluation)]
+    comparison: list[Block] = [evaluation.on_rankers(), *_bars(evaluation, means)]
     return Page(
         f"Evaluation · {evaluation.subject}",
         advice.headline_of(evaluation.recommendation),
@@ -47,7 +47,7 @@ def evaluation_page(evaluation: Evaluation) -> Page:
         ],
         list(_facts(evaluation, means)),
         [
-            Section("The scores compared", list(filter(None, comparison))),
+            Section("The scores compared", [*filter(None, comparison), _means(evaluation)]),
             Section("Curves and statistics", details, folded=True),
             advice.closing(evaluation.recommendation),
         ],

@@ -33,7 +33,7 @@ LEAST_PROBABILITY_LISTED = 0.1
 MOST_GENES_LISTED = 200
 TARGETS_LISTED = 8
 _TRACED = ("edges", "log_likelihood", "largest_degree", "degree_exponent", "tau")
-_TRACES = 4
+_TRACES, _SUREST = 4, 4
 
 
 def posterior_page(posterior: Posterior) -> Page:
@@ -41,7 +41,9 @@ def posterior_page(posterior: Posterior) -> Page:
     named = posterior.select(fdr=FDR)
     sections = [Section("The network", list(_network(posterior, named)))]
     if len(posterior.regulators):
-        sections.append(Section("Regulators", [_regulons(posterior, named)]))
+        sections.append(
+            Section("Regulons: the targets of each regulator", [_regulons(posterior, named)])
+        )
     if posterior.kind != "regulation":
         sections.append(Section("Best connected genes", list(_best_connected(posterior))))
     if len(posterior.factor_summary):
@@ -123,6 +125,10 @@ def _answer(posterior: Posterior, named: pd.DataFrame) -> Iterator[Statement]:
             f"With those too faint to name, the network is estimated at {edges['mean']:,.0f} edges "
             f"({edges['low']:,.0f} to {edges['high']:,.0f}).",
         )
+    if len(named):
+        joint = " → " if posterior.kind == "regulation" else "–"
+        surest = [joint.join(pair) for pair in named[["source", "target"]][:_SUREST].to_numpy()]
+        yield Statement("The surest.", f"{in_words(surest)}.")
     yield Statement("What an edge means.", meaning)
     yield Statement("How sure is that?", " ".join(filter(None, sure)))
     for sentence in on_factors(posterior.factor_summary)[:1]:

@@ -23,6 +23,8 @@ GENES_IN_ALL_MODULES = 48
 
 # Every edge of a protein complex would be a hairball, and it is cycles that tangle a drawing.
 _MOST_CYCLES = 8
+# Below this share of the strongest, as an improbable edge is, one is drawn only to join two parts.
+_FAINT = 0.25
 _LONGEST_PATHWAY = 24
 _ROLES = {
     GIVEN: looks.YOURS,
@@ -33,9 +35,10 @@ _ROLES = {
 
 
 def nearness_scene(table: pd.DataFrame, by: str) -> Scene:
-    """Draw how many genes lie near each pathway or other input, beside chance."""
+    """Draw how many genes lie near each ``pathway``, or in each ``set`` near the other."""
     bars = [Bar(*row) for row in table[[by, "near", "expected"]].itertuples(index=False)]
-    return bars_scene(bars, "{:,.1f}".format, key=("your genes in or near it", "a random list's"))
+    near = "your genes in or near it" if by == "pathway" else "its genes near the other input"
+    return bars_scene(bars, lambda count: f"{round(count, 1):,g}", key=(near, "by chance"))
 
 
 def pathway_scene(enrichment: Enrichment, groups: pd.DataFrame, canvas: tuple[int, int]) -> Scene:
@@ -137,7 +140,11 @@ def _network_scene(
     # Among equal weights, edges between distant rows come last, which keeps hubs from making stars.
     order = np.lexsort((among.col - among.row, -among.data, module[among.row] != module[among.col]))
     ends = zip(places[among.row[order]].tolist(), places[among.col[order]].tolist(), strict=True)
-    edges = untangled((Edge(*pair, "gray", 1.2) for pair in ends), cycles=_MOST_CYCLES)
+    strengths = (among.data[order] / among.data.max(initial=0)).tolist()
+    every = {Edge(*pair, "gray", 0.4 + one): one for pair, one in zip(ends, strengths, strict=True)}
+    strong = untangled((edge for edge in every if every[edge] >= _FAINT), cycles=_MOST_CYCLES)
+    cycles = len(strong) - len(untangled(strong, cycles=0))
+    edges = untangled([*strong, *every], cycles=cycles)
     words = "edge" if len(edges) == among.nnz else f"edge ({len(edges)} of {among.nnz:,} drawn)"
     by_place = dict(zip(places.tolist(), roles.values(), strict=True))
     return painter.scene(by_place, edges, canvas, {"gray": words})

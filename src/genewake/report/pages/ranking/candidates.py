@@ -116,7 +116,7 @@ def _picture(leaders: BestCandidates, position: int) -> Iterator[Picture]:
     top = len(best)
     if max(len(leaders.names[gene]) for gene in best) >= _LONG_NAME:
         top = min(top, _LONG_NAMES_SHOWN)
-    if leaders.ranking.references is not None:
+    if leaders.ranking.references is not None or verdict.has_verdict(leaders.ranking.sets):
         # A gene that scores less than by chance has no lead to explain.
         scores = leaders.ranking.scores.to_numpy()[best[:top], position]
         top = max(int((scores > 0).sum()), _LEAST_SHOWN)

@@ -57,7 +57,8 @@ def _overview(leaders: BestCandidates) -> Table:
         caption += (
             f" Tightness is how many times as tightly a set's genes hang together as "
             f"{RANDOM_GENES[ranking.record.settings['null']]} do; a p-value of {LEAST_P} means "
-            "that or less. Hidden genes outrank the share of the candidates that is given."
+            "that or less. Each gene was also hidden in turn, to see what share of the "
+            "candidates it outranks."
         )
     if "fdr" in ranking.details:
         columns["Significant candidates"] = (ranking.details["fdr"] <= FDR).sum().tolist()
@@ -66,7 +67,7 @@ def _overview(leaders: BestCandidates) -> Table:
         sets,
         cohesion="Tightness (1 by chance)",
         p_value="p-value",
-        held_out_auroc="Hidden genes outrank",
+        held_out_auroc="Share outranked",
         chance_auroc="By chance",
     )
     columns["Best candidates"] = [

@@ -68,7 +68,7 @@ async function filter(figure, input) {
   output.value = names.length ? `Filtered by ${names.join(", ")}: ${left} of ${rows.length} rows.` : "";
 
   // A gene without a row of its own still gets its answer.
-  const listed = new Set(rows.map((row) => row.querySelector(".k").textContent.toLowerCase()));
+  const listed = new Set(rows.map((row) => row.querySelector(".k")?.textContent.toLowerCase()));
   const unlisted = names.filter((name) => !listed.has(name.toLowerCase()));
   const ofGenes = rows[0].matches("[data-genes]");
   const answers = await sentencesOn(unlisted, (name) => ofGenes && !inSomeRow(name));
@@ -88,7 +88,7 @@ function tableTools(figure) {
 function equipTable(figure) {
   const tools = element("div", { className: "tools" }, tableTools(figure));
   if (figure.querySelector("tbody").rows.length > ROWS_WITHOUT_A_FILTER) {
-    const words = "Filter by names, with commas between";
+    const words = "Filter: a name or a list";
     const input = element("input", { type: "search", placeholder: words, ariaLabel: words });
     input.oninput = () => filter(figure, input);
     tools.prepend(input);
