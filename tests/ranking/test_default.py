@@ -107,7 +107,7 @@ def test_the_unit_of_labels_and_weights_changes_no_rank(network):
     plain, scaled = (
         gw.rank(*both).candidates for both in [(network, labels), (heavier, labels * 7 + 100)]
     )
-    assert scaled["gene"].equals(plain["gene"])
+    assert scaled[["gene", "contributors"]].equals(plain[["gene", "contributors"]])
     assert scaled["score"].to_numpy() == pytest.approx(7 * plain["score"], rel=1e-6, abs=1e-9)
 
 
@@ -182,6 +182,41 @@ def test_cohesion_is_the_sum_of_the_roots_of_what_genes_share(network):
     add_cohesion(sparse_rows(features), lists, np.zeros(900), found)
     expected = [np.sqrt(shared[np.ix_(genes, genes)].sum(axis=1).clip(0)).sum() for genes in lists]
     assert found == pytest.approx(expected, abs=1e-6)
+
+
+def test_nothing_passes_between_components(network):
+    clique = [(*pair, 1.0) for pair in itertools.combinations(network.genes[:120], 2)]
+    apart = [(f"pair{at}a", f"pair{at}b", 1.0) for at in range(50)]
+    edges = pd.concat([network.edges, pd.DataFrame(clique + apart, columns=network.edges.columns)])
+    table = gw.rank(edges, network.genes[:40]).candidates.query("gene.str.startswith('pair')")
+    assert table["rank"].nunique() == 1
+    assert table["p_value"].eq(1).all()
+    assert table["contributors"].isna().all()
+
+
+def test_isolated_genes_score_nothing_whatever_their_labels(network):
+    genes = [*network.genes, *(f"lone{at}" for at in range(20))]
+    adjacency = sparse.block_diag([network.adjacency, sparse.csr_array((20, 20))])
+    labels = pd.Series(np.random.default_rng(0).normal(size=920), genes)
+    lone = gw.rank(gw.as_network(adjacency, genes=genes), labels).candidates.query("degree == 0")
+    assert lone[["score", "p_value"]].to_numpy().tolist() == [[0, 1]] * 20
+
+
+@pytest.mark.parametrize(
+    "labels", [list("ABCDE"), dict(zip("ABCDEFGHIJKL", range(12), strict=True))]
+)
+def test_a_complete_graph_tells_no_genes_apart(labels):
+    ranking = gw.rank(list(itertools.combinations("ABCDEFGHIJKL", 2)), labels)
+    assert ranking.candidates["rank"].eq(1).all()
+    assert ranking.sets["held_out_auroc"].item() == 0.5
+
+
+@pytest.mark.parametrize("size", [2, 5])
+def test_the_genes_of_short_random_lists_come_back_no_more_than_by_chance(network, size):
+    lists = random_lists(network, 100, size, by_degree=False)
+    means = gw.rank(network, lists, candidates=network.genes[:5]).sets.mean()
+    # The other genes' scores still hold the gene that is hidden, which errs on the low side.
+    assert -0.25 / size < means["held_out_auroc"] - means["chance_auroc"] < 0.04
 
 
 def test_an_immediate_early_response_is_read_from_a_real_table(shared):

@@ -14,7 +14,7 @@ from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, Record, counted
 from genewake.propagation.nulls.draws import draw
 from genewake.propagation.nulls.strata import Strata, given_strata
-from genewake.ranking.default.verdict import leading_genes
+from genewake.ranking.default.verdict import highest_genes
 from genewake.ranking.nulls import null_strata
 from genewake.ranking.prepared import PreparedNetwork
 from genewake.stats.tails import PermutationTails
@@ -123,7 +123,7 @@ def gene_lists(prepared: PreparedNetwork, labels: MatchedLabels, seed: int) -> G
     lists, notes, short = [], [], []
     for position, is_list in enumerate(names_genes(labels)):
         name, column = str(labels.sets[position]), labels.column(position)
-        genes = np.flatnonzero(column > 0) if is_list else leading_genes(column, np.array([], int))
+        genes = np.flatnonzero(column > 0) if is_list else highest_genes(column)
         if len(genes) < FEWEST_GENES:
             short.append(f"{name} ({len(genes)})")
             continue

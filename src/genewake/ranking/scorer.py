@@ -92,8 +92,10 @@ class Scorer(ABC):
 
     Attributes
     ----------
-    name, meaning : str
-        The score's name, and the words that complete "The score is".
+    name : str
+        The score's name.
+    meaning : str
+        The words that complete "The score is".
     usual_null : str
         Where labels are permuted unless the user says.
     hubs_apart : bool

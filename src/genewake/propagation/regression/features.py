@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
 from genewake.core.network import Network
 
@@ -40,6 +41,32 @@ def diffusion_features(network: Network) -> sparse.csr_array:
     features = features_of(network, DIFFUSION_POWER)
     sums = features @ features.sum(axis=0)
     return _scaled_rows(features, np.where(sums > 0, sums, 1) ** -0.5)
+
+
+def sharing_genes(features: sparse.csr_array) -> np.ndarray:
+    """Mark the genes that have a feature in common with another gene."""
+    return features @ (np.bincount(features.indices, minlength=features.shape[1]) > 1) > 0
+
+
+def giant_component(features: sparse.csr_array) -> np.ndarray:
+    """Mark the genes of the component that has more of them than any other, if there is one."""
+    size = features.shape[0]
+    components = connected_components(_genes_and_features(features), connection="strong")[1][:size]
+    sizes = np.bincount(components)
+    largest = sizes == sizes.max()
+    return largest[components] & (np.count_nonzero(largest) == 1)
+
+
+def nearby_together(features: sparse.csr_array) -> np.ndarray:
+    """Order the genes by a breadth-first search over genes and the features that link them."""
+    order = reverse_cuthill_mckee(_genes_and_features(features), symmetric_mode=True)
+    return order[order < features.shape[0]]
+
+
+def _genes_and_features(features: sparse.csr_array) -> sparse.csr_array:
+    both = sparse.block_array([[None, features], [features.T, None]], format="csr")
+    both.indices, both.indptr = both.indices.astype(np.int32), both.indptr.astype(np.int32)
+    return both
 
 
 def _scaled_rows(matrix: sparse.sparray, scales: np.ndarray) -> sparse.csr_array:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from genewake.core.tasks import run_tasks
 from genewake.propagation.operators import LANES, Operator, blocks
+from genewake.propagation.regression.features import nearby_together, sharing_genes
 from genewake.propagation.regression.series import GramSeries
 
 FEWEST_PROBES = 256
@@ -61,7 +60,9 @@ class LeftOut(Operator):
 
     @cached_property
     def _scales(self) -> np.ndarray:
-        return 1 / (1 - self._probed[0].clip(0, 0.9)) if self._refit else np.ones(self.size)
+        # The row of a gene that shares nothing is its diagonal, of which rounding leaves a trace.
+        kept = sharing_genes(self.whole.features) * 1.0
+        return kept / (1 - self._probed[0].clip(0, 0.9)) if self._refit else kept
 
     @cached_property
     def _probed(self) -> tuple[np.ndarray, float]:
@@ -71,7 +72,7 @@ class LeftOut(Operator):
         each other get different ones (Tang and Saad 2012).
         """
         probe_of = np.empty(self.size, int)
-        probe_of[_nearby_together(self.whole.features)] = np.arange(self.size) % self.probes
+        probe_of[nearby_together(self.whole.features)] = np.arange(self.size) % self.probes
         signs = np.random.default_rng(0).choice([-1.0, 1.0], self.size)
         diagonal, others = np.empty((2, self.size))
         probe = partial(self._probe, probe_of, signs, diagonal, others)
@@ -135,11 +136,3 @@ class WeightedSum(Operator):
 def weighted_sum(parts: Sequence[Operator], weights: Sequence[float]) -> Operator:
     """Return the sum of the kernels, for weights that add up to 1."""
     return parts[0] if len(parts) == 1 else WeightedSum(parts, weights)
-
-
-def _nearby_together(features: sparse.csr_array) -> np.ndarray:
-    """Order the genes by a breadth-first search over genes and the features that link them."""
-    both = sparse.block_array([[None, features], [features.T, None]], format="csr")
-    both.indices, both.indptr = both.indices.astype(np.int32), both.indptr.astype(np.int32)
-    order = reverse_cuthill_mckee(both, symmetric_mode=True)
-    return order[order < features.shape[0]]

@@ -8,6 +8,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 from scipy import sparse
 
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, blocks
+from genewake.propagation.regression.features import giant_component
 from genewake.propagation.sparse_rows import sparse_rows
 
 # Like a change of the penalty by a twentieth, which no ranking notices.
@@ -82,26 +83,14 @@ def hat_matrix(
     The terms needed grow as the root of G's largest eigenvalue. Hubs and large complexes give it a
     few far above the rest, so as many of those are treated apart as saves time.
     """
-    size, transposed = features.shape[0], features.T
-
-    def terms(bound: float) -> int:
-        needed = math.acosh(1 / RIDGE_ERROR) / math.acosh(1 + 2 * penalty / max(bound, 1))
-        return max(math.ceil(needed), FEWEST_TERMS)
-
-    # From equal entries come only vectors that treat alike the genes that lie alike.
-    values, vectors, errors = _lanczos(lambda x: features @ (transposed @ x), np.ones(size))
-    settled = np.cumprod(errors < SETTLED * values).sum()
-    costs = [
-        terms(value) * (features.nnz + (2 + count / 2) * size)
-        for count, value in enumerate(values[: settled + 1])
-    ]
-    values, vectors = values[: np.argmin(costs)], vectors[:, : np.argmin(costs)].copy()
+    transposed = features.T
+    values, vectors = _outlying_eigenpairs(features, penalty)
     rest = _lanczos(
         lambda x: features @ (transposed @ x) - vectors @ (values * (x @ vectors)),
-        np.random.default_rng(0).random(size) - 0.5,
+        np.random.default_rng(0).random(len(vectors)) - 0.5,
     )
     bound = MARGIN * max(rest[0][0], 1)
-    error = Chebyshev.basis(terms(bound), domain=[0, bound])
+    error = Chebyshev.basis(_terms_needed(bound, penalty), domain=[0, bound])
     series = Chebyshev.interpolate(
         lambda g: g / (g + penalty) * (1 - error(g) / error(-penalty)), error.degree(), [0, bound]
     )
@@ -113,6 +102,31 @@ def diffusion(adjacency: sparse.csr_array, features: sparse.csr_array) -> GramSe
     weights = DIFFUSION_DECAY ** np.arange(1, DIFFUSION_STEPS + 1)
     series = Polynomial([0, *weights]).convert(kind=Chebyshev, domain=[0, 1])
     return GramSeries(adjacency, features, series)
+
+
+def _terms_needed(largest_eigenvalue: float, penalty: float) -> int:
+    needed = math.acosh(1 / RIDGE_ERROR) / math.acosh(1 + 2 * penalty / max(largest_eigenvalue, 1))
+    return max(math.ceil(needed), FEWEST_TERMS)
+
+
+def _outlying_eigenpairs(
+    features: sparse.csr_array, penalty: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the eigenvalues and vectors of C Cᵀ that are quicker to treat apart.
+
+    They are approximate, so one that spanned components would carry labels between them. From
+    equal entries on one component come only vectors that treat alike the genes that lie alike.
+    """
+    start, transposed = giant_component(features) * 1.0, features.T
+    if not start.any():
+        return np.empty(0), np.empty((len(start), 0))
+    values, vectors, errors = _lanczos(lambda x: features @ (transposed @ x), start)
+    settled = np.cumprod(errors < SETTLED * values).sum()
+    costs = [
+        _terms_needed(value, penalty) * (features.nnz + (2 + count / 2) * len(start))
+        for count, value in enumerate(values[: settled + 1])
+    ]
+    return values[: np.argmin(costs)], vectors[:, : np.argmin(costs)].copy()
 
 
 def _lanczos(

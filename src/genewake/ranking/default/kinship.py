@@ -2,56 +2,33 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from genewake.core.candidates import as_binary, given_genes, take_sets
+from genewake.core.candidates import as_binary, given_genes, names_genes, take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.memory import require_memory
-from genewake.core.network import Network
 from genewake.core.record import Note, counted
 from genewake.core.tasks import run_tasks
 from genewake.propagation.kernels import SharedNeighbors
 from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.permutations import permutation_p_values
-from genewake.propagation.operators import LANES, Operator, blocks
-from genewake.propagation.regression.features import diffusion_features
-from genewake.propagation.regression.left_out import LeftOut, weighted_sum
-from genewake.propagation.regression.series import diffusion
+from genewake.propagation.operators import LANES, blocks
+from genewake.propagation.regression.left_out import weighted_sum
+from genewake.ranking.default.fit import Fit, Layer, centered_labels, fit_sets, layer_of
 from genewake.ranking.default.verdict import cohesion_test, held_out_recovery, leading_genes
 from genewake.ranking.loci import one_gene_a_locus
 from genewake.ranking.nulls import NULL_DESCRIPTIONS, null_name
 from genewake.ranking.scorer import Assessment, Scorer, Setup, terms_by_rows
 
 PERMUTATIONS = 1000
-# In standard deviations of the labels. On shuffled labels a prediction spreads by about 0.1.
-NOISE = 0.2
-# So small that it only orders the genes which the regression leaves tied.
-DIFFUSION_SHARE = 0.005
-# Weights go as a power of the credit. A list of HALF_TRUSTED genes gets half of that power.
-WEIGHT_POWER, HALF_TRUSTED = 2.5, 10
 # Labels can be moved back into place exactly only where a gene's row of the kernel is at hand.
 SMALL_STRATUM = 50
 # So few candidates' rows cost less than the permutations that would sort them out.
 FEW_CANDIDATES = 20
-
-
-class Layer(NamedTuple):
-    """One network's two kernels."""
-
-    ridge: LeftOut
-    diffusion: LeftOut
-
-
-class Fit(NamedTuple):
-    """The scores and the regression's predictions, genes by sets, and networks by sets."""
-
-    scores: np.ndarray
-    raw: np.ndarray
-    weights: np.ndarray
 
 
 class Kinship(Scorer):
@@ -116,18 +93,17 @@ class Kinship(Scorer):
         layers = self._layers()
         weights = self._fit(labels).weights if len(layers) > 1 else np.ones((1, len(labels.sets)))
         distinct, kinds = np.unique(weights[:, sets], axis=1, return_inverse=True)
+        values = _labels_to_explain(labels)
         for kind, shares in enumerate(distinct.T):
             operator = weighted_sum([layer.ridge for layer in layers], shares)
             pairs = np.flatnonzero(kinds.ravel() == kind)
-            for at, sources, amounts in terms_by_rows(
-                operator, labels.values, genes[pairs], sets[pairs]
-            ):
+            for at, sources, amounts in terms_by_rows(operator, values, genes[pairs], sets[pairs]):
                 yield pairs[at], sources, np.where(sources == genes[pairs[at]], 0, amounts)
 
     def _layers(self) -> list[Layer]:
         prepared = self.setup.prepared
         return [
-            prepared.kept((self.kernel.name, name), partial(_layer, self.kernel, network))
+            prepared.kept((self.kernel.name, name), partial(layer_of, self.kernel, network))
             for name, network in prepared.layers.items()
         ]
 
@@ -140,7 +116,7 @@ class Kinship(Scorer):
         )
         layers = self._layers()
         tasks = [take_sets(labels, np.arange(sets)[some]) for some in blocks(sets, LANES // 2)]
-        parts = run_tasks(partial(_fit_some, layers), tasks, description="Ranking")
+        parts = run_tasks(partial(fit_sets, layers), tasks, description="Ranking")
         return Fit(*(np.hstack(arrays) for arrays in zip(*parts, strict=True)))
 
     def _test(self, labels: MatchedLabels, candidates: np.ndarray, permutations: int) -> np.ndarray:
@@ -175,12 +151,14 @@ class Kinship(Scorer):
 
     def _judge(self, labels: MatchedLabels, scores: np.ndarray) -> pd.DataFrame:
         features = [layer.diffusion.whole.features for layer in self._layers()]
-        leading, nulls = _leading(labels), self.strata(labels)
+        leading, nulls, lists = leading_genes(labels), self.strata(labels), names_genes(labels)
 
         def judge(position: int) -> dict[str, float]:
             genes, strata = leading[position], nulls[labels.background_of[position]]
             cohesion = cohesion_test(features, genes, strata, self.setup.seed)
-            return cohesion | held_out_recovery(scores[:, position], genes, strata)
+            return cohesion | held_out_recovery(
+                scores[:, position], genes, strata, is_list=lists[position]
+            )
 
         return pd.DataFrame(run_tasks(judge, range(len(labels.sets))))
 
@@ -210,78 +188,9 @@ class Kinship(Scorer):
             )
 
 
-def _layer(kernel: SharedNeighbors, network: Network) -> Layer:
-    ridge = kernel.operator(network)
-    steps = diffusion(network.adjacency, diffusion_features(network))
-    layer = Layer(ridge, LeftOut(steps, refit=False, probes=ridge.probes))
-    for operator in layer:
-        operator.expect_columns(np.inf)
-    return layer
-
-
-def _leading(labels: MatchedLabels) -> list[np.ndarray]:
-    given = given_genes(labels)
-    return [
-        leading_genes(labels.column(position), genes)
-        for position, genes in enumerate(np.split(given.indices, given.indptr[1:-1]))
-    ]
-
-
-def _fit_some(layers: list[Layer], labels: MatchedLabels) -> Fit:
-    """Score a few sets. Beside their labels, the kernels multiply their backgrounds."""
-    labeled = labels.backgrounds[labels.background_of].T * 1.0
-    count, values = labeled.sum(axis=0), labels.values.toarray()
-    centered = values - labeled * (values.sum(axis=0) / count)
-    # How far the mean of the other genes' labels lies below that of all, and their spread.
-    shift = centered / np.maximum(count - labeled, 1)
-    squares = np.sum(centered**2, axis=0) - centered * (centered + shift)
-    spread = np.sqrt(squares.clip(0) / np.maximum(count - labeled, 1))
-
-    def from_the_others(operator: Operator) -> np.ndarray:
-        of_labels, of_background = np.hsplit(operator.multiply(np.hstack([centered, labeled])), 2)
-        return of_labels + of_background * shift
-
-    predictions = np.array([from_the_others(layer.ridge) for layer in layers])
-    diffusions = np.array([from_the_others(layer.diffusion) for layer in layers])
-    weights = _network_weights(predictions, labels, centered, labeled)
-    raw = np.einsum("ns,ngs->gs", weights, predictions) / np.sqrt(_measured_share(layers, labeled))
-    noise = NOISE * spread * np.linalg.norm(weights, axis=0)
-    scores = (raw - noise).clip(0) + DIFFUSION_SHARE * np.einsum("ns,ngs->gs", weights, diffusions)
-    return Fit(scores, raw, weights)
-
-
-def _measured_share(layers: list[Layer], labeled: np.ndarray) -> np.ndarray | float:
-    """Return how much of what each gene shares is with labeled genes, or with itself.
-
-    Unmeasured genes lie among their like, and their predictions would otherwise spread less.
-    """
-    if labeled.all():
-        return 1.0
-    unlabeled, missing, total = 1 - labeled, np.zeros(labeled.shape), np.zeros(len(labeled))
-    for layer in layers:
-        features = layer.ridge.whole.features
-        own = features.power(2).sum(axis=1)
-        missing += features @ (features.T @ unlabeled) - own[:, None] * unlabeled
-        total += features @ features.sum(axis=0)
-    return 1 - missing / np.where(total > 0, total, 1)[:, None]
-
-
-def _network_weights(
-    predictions: np.ndarray, labels: MatchedLabels, centered: np.ndarray, labeled: np.ndarray
-) -> np.ndarray:
-    """Credit each network for the set's genes that it predicts, beyond its share of all genes."""
-    if len(predictions) == 1:
-        return np.ones((1, centered.shape[1]))
-    spread = np.sqrt(np.sum(centered**2, axis=0) / labeled.sum(axis=0))
-    found = (predictions / spread).clip(0, 1)
-    by_chance = np.einsum("ngs,gs->ns", found, labeled) / labeled.sum(axis=0)
-    leading = _leading(labels)
-    credit = np.column_stack(
-        [
-            found[:, genes, position].sum(axis=1) - len(genes) * by_chance[:, position]
-            for position, genes in enumerate(leading)
-        ]
-    )
-    trust = 1 / (1 + (HALF_TRUSTED / np.array([len(genes) for genes in leading])) ** 2)
-    weights = (1 + credit.clip(0)) ** (WEIGHT_POWER * trust)
-    return weights / weights.sum(axis=0)
+def _labels_to_explain(labels: MatchedLabels) -> sparse.csc_array:
+    """Measure continuous labels from their mean, as the score does, and a list's from 0."""
+    is_list = names_genes(labels)
+    if is_list.all():
+        return labels.values
+    return sparse.csc_array(np.where(is_list, labels.values.toarray(), centered_labels(labels)))

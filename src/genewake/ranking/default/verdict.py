@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from genewake.core.candidates import given_genes
+from genewake.core.labels import MatchedLabels
 from genewake.propagation.nulls.draws import TIE, draw
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.sparse_rows import sparse_rows
@@ -16,10 +18,17 @@ LEADING_SHARE, MOST_LEADING = 0.05, 500
 TOP_SHARE, MOST_IN_TOP = 0.1, 100
 
 
-def leading_genes(labels: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Return the genes that were `given`, or else those of the highest labels (NaN for none)."""
-    if len(given):
-        return given
+def leading_genes(labels: MatchedLabels) -> list[np.ndarray]:
+    """Return for each set the genes that were given, or else those of the highest labels."""
+    given = given_genes(labels)
+    return [
+        genes if len(genes) else highest_genes(labels.column(position))
+        for position, genes in enumerate(np.split(given.indices, given.indptr[1:-1]))
+    ]
+
+
+def highest_genes(labels: np.ndarray) -> np.ndarray:
+    """Return the genes of the highest labels, where NaN stands for none."""
     known = np.sort(labels[~np.isnan(labels)])
     count = int(np.clip(LEADING_SHARE * len(known), 2, MOST_LEADING))
     # A tie at the bound is taken whole, unless it is the value of most genes.
@@ -48,12 +57,19 @@ def cohesion_test(
     }
 
 
-def held_out_recovery(scores: np.ndarray, genes: np.ndarray, strata: Strata) -> dict[str, float]:
+def held_out_recovery(
+    scores: np.ndarray, genes: np.ndarray, strata: Strata, *, is_list: bool
+) -> dict[str, float]:
     """Measure where each of `genes` would rank among the other genes if it had not been given.
 
     No score uses the gene's own label, so no refit is needed. Chance is what the other genes of
     the same strata reach.
     """
+    if is_list and len(genes) > 1:
+        # A given gene is scored from one gene fewer. Most scores are below 0, so without this it
+        # would pass most genes, however far from the rest of its list it lay.
+        scores = scores.copy()
+        scores[genes] *= len(genes) / (len(genes) - 1)
     others = strata.labeled
     others[genes] = False
     count = np.count_nonzero(others)
