@@ -13,8 +13,8 @@ from genewake.report.drawing import scene
 from genewake.report.page import Jump, Shares, Table
 
 _MISSING = "–"
-# A column with longer text than this may wrap.
-_LONGEST_LINE = 22
+# Beyond so many characters, a column of names is set smaller on a phone, and one of text may wrap.
+_LONG_NAME, _LONG_TEXT = 12, 22
 
 
 def shown(value: Any) -> str:
@@ -46,7 +46,7 @@ def shown(value: Any) -> str:
 
 
 def cells(table: Table) -> Markup:
-    """Write a table's head and body. Classes mark numbers (n), names (k) and long text (t)."""
+    """Write a table's head and body. Classes mark numbers (n), names (k), and lengths (s, t)."""
     head, columns, named = [], [], False
     for heading, values in table.columns.items():
         if _is_numeric(values):
@@ -55,7 +55,9 @@ def cells(table: Table) -> Markup:
             head.append(f"<th class=n{unbroken}>{escape(heading)}")
             columns.append([_number(value) for value in values])
             continue
-        classes = ["k"] * (not named) + ["t"] * any(map(_is_long, values))
+        longest = max(map(_length, values), default=0)
+        classes = ["k"] * (not named)
+        classes += ["t"] if longest > _LONG_TEXT else ["s"] * (longest > _LONG_NAME)
         start, named = f' class="{" ".join(classes)}">' if classes else ">", True
         head.append(f"<th{start}{escape(heading)}")
         columns.append([f"<td{start}{_text(value)}" for value in values])
@@ -111,10 +113,11 @@ def _is_numeric(values: Sequence[Any]) -> bool:
     )
 
 
-def _is_long(value: Any) -> bool:
+def _length(value: Any) -> float:
+    """Count a cell's characters. The name of a set may always wrap, and shares never do."""
     if isinstance(value, Jump | Shares):
-        return isinstance(value, Jump)
-    return isinstance(value, str | list) and len(shown(value)) > _LONGEST_LINE
+        return math.inf if isinstance(value, Jump) else 0
+    return len(shown(value))
 
 
 def _number(value: Any) -> str:

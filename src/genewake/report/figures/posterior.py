@@ -94,7 +94,7 @@ def factors(posterior: Posterior, *, top: int = 12, ax: Axes | None = None) -> A
     ax = charts.intervals(summary.assign(name=names), value="variance_share", by="name", ax=ax)
     ax.set_xlim(left=0)
     ax.xaxis.set_major_formatter(ticker.PercentFormatter(1))
-    return charts.dress(ax, x="Share of the variance", grid="x")
+    return charts.dress(ax, x="Share of the variation", grid="x")
 
 
 def trace(posterior: Posterior, *, parameter: str = "edges", ax: Axes | None = None) -> Axes:

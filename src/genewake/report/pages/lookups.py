@@ -146,16 +146,21 @@ def diagnosis_lookup(diagnosis: Diagnosis) -> Lookup:
 
 def posterior_lookup(posterior: Posterior) -> Lookup:
     """Give each gene's named partners, and its most probable one whether named or not."""
-    edges = posterior.edges[["source", "target", "probability"]]
-    reverse = edges.rename(columns={"source": "target", "target": "source"})
+    words = ("Drives", "Driven by") if posterior.kind == "regulation" else ("Joined to",) * 2
+    edges = posterior.edges[["source", "target", "probability"]].assign(how=words[0])
+    reverse = edges.rename(columns={"source": "target", "target": "source"}).assign(how=words[1])
     both = pd.concat([edges, reverse]).sort_index(kind="stable")
     named = both[both.index.isin(posterior.select(fdr=FDR).index)]
-    partners = named.groupby("source")["target"].agg(partial(some_of, limit=_MOST_PARTNERS))
-    best = both.drop_duplicates("source").set_index("source").reindex(posterior.genes)
+    partners = named.groupby(["source", "how"])["target"].agg(
+        partial(some_of, limit=_MOST_PARTNERS)
+    )
+    parts: dict[str, list[str]] = {}
+    for (gene, how), names in partners.items():
+        parts.setdefault(gene, []).append(f"{how} {names}")
     answers = [
-        f"Joined to {partners[gene]}" if gene in partners else f"No edge at {FDR:.0%} FDR"
-        for gene in posterior.genes
+        ". ".join(parts.get(gene, [f"No edge at {FDR:.0%} FDR"])) for gene in posterior.genes
     ]
+    best = both.drop_duplicates("source").set_index("source").reindex(posterior.genes)
     entries = pd.DataFrame(
         {
             ANSWER: answers,

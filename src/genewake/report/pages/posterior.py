@@ -41,9 +41,7 @@ def posterior_page(posterior: Posterior) -> Page:
     named = posterior.select(fdr=FDR)
     sections = [Section("The network", list(_network(posterior, named)))]
     if len(posterior.regulators):
-        sections.append(
-            Section("Regulons: the targets of each regulator", [_regulons(posterior, named)])
-        )
+        sections.append(Section("Regulons", [_regulons(posterior, named)]))
     if posterior.kind != "regulation":
         sections.append(Section("Best connected genes", list(_best_connected(posterior))))
     if len(posterior.factor_summary):
@@ -102,8 +100,7 @@ def _answer(posterior: Posterior, named: pd.DataFrame) -> Iterator[Statement]:
     if posterior.kind == "regulation":
         meaning = (
             "An edge says that the target's expression depends on its regulator's, and not through "
-            "another gene or a hidden factor. Its sign says whether they rise together. "
-            + on_regulons(named)
+            "another gene or a hidden factor. Its sign says whether they rise together."
         )
         sure.append(
             "A probability up to 0.3 marks a regulator that explains the target best among those "
@@ -126,9 +123,10 @@ def _answer(posterior: Posterior, named: pd.DataFrame) -> Iterator[Statement]:
             f"({edges['low']:,.0f} to {edges['high']:,.0f}).",
         )
     if len(named):
-        joint = " → " if posterior.kind == "regulation" else "–"
+        joint = " → " if posterior.kind == "regulation" else " with "
         surest = [joint.join(pair) for pair in named[["source", "target"]][:_SUREST].to_numpy()]
-        yield Statement("The surest.", f"{in_words(surest)}.")
+        most = f" {on_regulons(named)}" if posterior.kind == "regulation" else ""
+        yield Statement("The surest.", f"{'; '.join(surest)}.{most}")
     yield Statement("What an edge means.", meaning)
     yield Statement("How sure is that?", " ".join(filter(None, sure)))
     for sentence in on_factors(posterior.factor_summary)[:1]:
@@ -187,8 +185,13 @@ def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
         best="Best probability",
         targets="Most probable targets",
     )
-    caption = f"Targets are named at {FDR:.0%} FDR. Those marked (-) fall as their regulator rises."
-    return Table(f"The {counted(len(table), 'leading regulator')}", caption, columns)
+    caption = (
+        f"The targets are in order, and only as many as are counted pass {FDR:.0%} FDR. Those "
+        "marked (-) fall as their regulator rises."
+    )
+    return Table(
+        f"The {counted(len(table), 'leading regulator')}, with their targets", caption, columns
+    )
 
 
 def _factors(posterior: Posterior) -> Iterator[Block]:
@@ -197,14 +200,12 @@ def _factors(posterior: Posterior) -> Iterator[Block]:
     caption = "Each with its two leading genes."
     draw, size = partial(figures.factors, posterior), size_for(summary["genes"].str[:20].head(12))
     yield Chart("factors", "The strongest hidden factors", caption, draw, size)
-    table = summary.assign(share=[f"{share:.1%}" for share in summary["variance_share"]])
-    columns = columns_of(
-        table.reset_index(),
-        factor="Factor",
-        share="Share of the variation",
-        genes="Leading genes",
-        follows="Follows",
-    )
+    columns = {
+        "Factor": [f"Factor {number}" for number in summary.index],
+        "% of the variation": (100 * summary["variance_share"]).tolist(),
+        **({"Follows": summary["follows"].tolist()} if any(summary["follows"]) else {}),
+        "Leading genes": summary["genes"].tolist(),
+    }
     caption = (
         "Genes marked (-) fall as the factor rises. A factor may be technical, or the very biology "
         "that you study; either way it makes no edges."

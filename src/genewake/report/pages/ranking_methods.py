@@ -111,4 +111,9 @@ def _labels(ranking: Ranking) -> str:
     others = (
         "all other genes" if labels.backgrounds.all() else f"the rest of {background} labeled genes"
     )
-    return f"{each} input had {positives} as positives, and {others} as negatives."
+    text = f"{each} input had {positives} as positives, and {others} as negatives."
+    if (loci := ranking.sets["genes"].sum()) < given_genes(labels).nnz:
+        text += (
+            f" Each of {counted(loci, 'locus', 'loci')} counted once, by its most significant gene."
+        )
+    return text
