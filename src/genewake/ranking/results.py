@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from genewake.core.candidates import candidate_mask, given_genes
+from genewake.core.candidates import candidate_mask, count_given
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.ordering import without_noise
@@ -38,12 +38,15 @@ def ranking_of(
         if name == "p_value":
             details["fdr"] = np.array([false_discovery_rates(column) for column in values.T]).T
             methods += ("The FDR is Benjamini and Hochberg's, over each set's candidates.",)
-    sets = sets_table(counted, found.sets)
-    sets.insert(1, "candidates", candidates.sum(axis=0))
-    weights = found.network_weights
-    if weights is None:
-        share = 1.0 if len(prepared.layers) == 1 else np.nan
-        weights = pd.DataFrame(share, names, list(prepared.layers))
+    sets = sets_table(counted, found.sets, candidates=candidates.sum(axis=0))
+    if found.network_weights is None:
+        count = len(prepared.layers)
+        networks = pd.Index(list(prepared.layers), name="network")
+        weights = pd.DataFrame(
+            np.full((len(names), count), 1.0 if count == 1 else np.nan), names, networks
+        )
+    else:
+        weights = found.network_weights.set_axis(names).rename_axis(columns="network")
 
     settings = {"method": scorer.name, "kernel": scorer.kernel.name, "null": null_name(scorer.null)}
     null_notes = scorer.null.notes if isinstance(scorer.null, GeneGroups) else ()
@@ -60,7 +63,7 @@ def ranking_of(
         meaning=scorer.meaning,
         methods=methods,
         sets=sets,
-        network_weights=weights.set_axis(names).rename_axis(columns="network"),
+        network_weights=weights,
         degrees=pd.Series(prepared.degrees, genes, name="degree"),
         allowed=allowed,
         explainer=partial(_explain_afresh, method, light, counted),
@@ -75,9 +78,12 @@ def ranking_of(
     return replace(ranking, contributors=_largest_terms(scorer, counted, best, CONTRIBUTORS))
 
 
-def sets_table(labels: MatchedLabels, verdict: pd.DataFrame | None) -> pd.DataFrame:
-    """Label a scorer's verdict by set, after the number of genes that each set gives."""
-    sets = pd.DataFrame({"genes": np.diff(given_genes(labels).indptr)}, labels.sets.rename("set"))
+def sets_table(
+    labels: MatchedLabels, verdict: pd.DataFrame | None, **counts: np.ndarray
+) -> pd.DataFrame:
+    """Label a scorer's verdict by set, after its number of genes given and any other `counts`."""
+    counts = {"genes": count_given(labels), **counts}
+    sets = pd.DataFrame(counts, labels.sets.rename("set"), copy=False)
     return sets if verdict is None else sets.join(verdict.set_axis(sets.index))
 
 

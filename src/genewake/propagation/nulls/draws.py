@@ -17,12 +17,16 @@ BYTES_A_PASS = 2**28
 
 
 class PermutationJob(NamedTuple):
-    """Some permutations for the two-valued sets of one null."""
+    """Some permutations for the two-valued sets of one null.
+
+    `candidates`, genes by these sets, marks the p-values that are to have no floor.
+    """
 
     strata: Strata
     columns: np.ndarray
     positives: sparse.csc_array
     permutations: slice
+    candidates: np.ndarray | None = None
 
     @property
     def total(self) -> int:
@@ -38,6 +42,25 @@ class PermutationJob(NamedTuple):
     def lengths(self) -> np.ndarray:
         """The length of each stratum's run."""
         return self.sizes.max(axis=1)
+
+
+class Counts(NamedTuple):
+    """Genes by sets: the permutations that score as high, that draw the gene, and that do both.
+
+    `tails` has the p-values with no floor that were found on the way, and NaN for the rest.
+    """
+
+    high: np.ndarray
+    drawn: np.ndarray
+    drawn_high: np.ndarray
+    tails: np.ndarray | None = None
+
+    def held(self, positive: np.ndarray, total: int) -> tuple[np.ndarray, np.ndarray]:
+        """Of the permutations that leave a gene its label, count those as high, and all."""
+        return (
+            np.where(positive, self.drawn_high, self.high - self.drawn_high),
+            np.where(positive, self.drawn, total - self.drawn),
+        )
 
 
 def permutations_a_pass(bytes_each: float) -> int:

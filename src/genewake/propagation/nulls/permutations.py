@@ -22,10 +22,14 @@ BYTES_A_DRAW = 8
 
 
 class PValues(NamedTuple):
-    """Genes by sets: p under the published null, and under the one that holds a gene's label."""
+    """Genes by sets: p under the published null, and under the one that holds a gene's label.
+
+    `floorless` marks the held p-values that came from the gene's own row, and not from counts.
+    """
 
     published: np.ndarray
     held: np.ndarray
+    floorless: np.ndarray
 
 
 def permutation_p_values(
@@ -36,19 +40,23 @@ def permutation_p_values(
     permutations: int,
     seed: int,
     executor: Executor | None,
+    candidates: np.ndarray | None = None,
 ) -> PValues:
     """Compute p = (r + 1) / (N + 1), where r of N permutations score as high as the labels.
 
-    `nulls` pairs each null with the columns of `values` that it is for.
+    `nulls` pairs each null with the columns of `values` that it is for. Where the counting
+    has the rows of K at hand, the `candidates` in the tail get their held p-values from those.
     """
     as_high, held_as_high = np.zeros((2, *values.shape[::-1])).transpose(0, 2, 1)
     held_total = np.full(values.shape, permutations, np.int32, order="F")
-    jobs = []
+    floorless, jobs, tails = np.zeros(values.shape, bool, order="F"), [], []
     for strata, columns in nulls:
         two_valued, positives = _higher_of_two_values(values[:, columns], strata)
         if two_valued.any():
             whole = PermutationJob(strata, columns[two_valued], positives, slice(0, permutations))
             step = draws.permutations_a_pass(BYTES_A_DRAW * whole.lengths.sum())
+            if candidates is not None and permutations <= step:
+                whole = whole._replace(candidates=candidates[:, whole.columns])
             jobs += [whole._replace(permutations=some) for some in blocks(permutations, step)]
         if len(others := columns[~two_valued]):
             as_high[:, others], held_as_high[:, others] = count_any_labels(
@@ -64,16 +72,20 @@ def permutation_p_values(
         counts = (count_by_products if by_products else count_by_rows)(
             reaching, some_jobs, seed, executor
         )
-        for (high, drawn, drawn_high), job in zip(counts, some_jobs, strict=True):
-            positive = job.positives.toarray() > 0
-            as_high[:, job.columns] += high
-            # Keep the permutations that draw a positive, and those that pass over a negative.
-            held_as_high[:, job.columns] += np.where(positive, drawn_high, high - drawn_high)
-            held_total[:, job.columns] -= np.where(positive, job.total - drawn, drawn)
+        for found, job in zip(counts, some_jobs, strict=True):
+            held_high, kept = found.held(job.positives.astype(bool).toarray(), job.total)
+            as_high[:, job.columns] += found.high
+            held_as_high[:, job.columns] += held_high
+            held_total[:, job.columns] -= job.total - kept
+            if found.tails is not None:
+                floorless[:, job.columns] = ~np.isnan(found.tails)
+                tails.append((job.columns, found.tails))
     for passed, total in ((as_high, permutations), (held_as_high, held_total)):
         passed += 1
         passed /= total + 1
-    return PValues(as_high, held_as_high)
+    for columns, small in tails:
+        held_as_high[:, columns] = np.where(np.isnan(small), held_as_high[:, columns], small)
+    return PValues(as_high, held_as_high, floorless)
 
 
 def _higher_of_two_values(

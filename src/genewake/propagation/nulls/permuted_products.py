@@ -10,7 +10,14 @@ from scipy import sparse
 from genewake.core.progress import progress
 from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
 from genewake.propagation.nulls._permutations import count_with_own_label_back
-from genewake.propagation.nulls.draws import BATCH, TIE, PermutationJob, draw, permutations_a_pass
+from genewake.propagation.nulls.draws import (
+    BATCH,
+    TIE,
+    Counts,
+    PermutationJob,
+    draw,
+    permutations_a_pass,
+)
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import Operator, blocks
 
@@ -28,8 +35,8 @@ def products_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
 
 def count_by_products(
     operator: Operator, jobs: list[PermutationJob], seed: int, executor: Executor | None
-) -> Iterator[np.ndarray]:
-    """For each job, count the permutations that score as high, that draw the gene, and both."""
+) -> Iterator[Counts]:
+    """Yield each job's counts."""
     total = sum(job.total * len(job.columns) for job in jobs)
     operator.expect_columns(total)
     with progress("Permuting", total) as advance:
@@ -52,7 +59,7 @@ def count_by_products(
                     run_tasks(count, tasks, executor=executor, description="Permuting a set")
                 )
                 advance(job.total)
-            yield counts
+            yield Counts(*counts)
 
 
 def _count_draws(

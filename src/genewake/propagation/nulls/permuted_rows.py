@@ -16,9 +16,11 @@ from genewake.propagation.nulls._permutations import (
     list_by_tile,
     set_thresholds,
 )
-from genewake.propagation.nulls.draws import TIE, PermutationJob, draw
+from genewake.propagation.nulls.draws import TIE, Counts, PermutationJob, draw
+from genewake.propagation.nulls.floorless import in_tail
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
 from genewake.propagation.sparse_rows import sparse_rows
+from genewake.stats.tails import PermutationTails
 
 
 def rows_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
@@ -28,8 +30,8 @@ def rows_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
 
 def count_by_rows(
     operator: Operator, jobs: list[PermutationJob], seed: int, executor: Executor | None
-) -> Iterator[np.ndarray]:
-    """For each job, count the permutations that score as high, that draw the gene, and both."""
+) -> Iterator[Counts]:
+    """Yield each job's counts, and its candidates' tails, which would need the same rows again."""
     tiles = operator.sweep(
         partial(_count_tile, [_Counter(job, seed) for job in jobs]),
         seconds_a_tile=_seconds_a_tile(jobs),
@@ -37,7 +39,8 @@ def count_by_rows(
         description="Permuting",
     )
     for index in range(len(jobs)):
-        yield np.concatenate([found[index] for _, found in tiles], axis=1)
+        *counts, tails = zip(*(found[index] for _, found in tiles), strict=True)
+        yield Counts(*map(np.vstack, counts), None if tails[0] is None else np.vstack(tails))
 
 
 def _seconds_a_tile(jobs: list[PermutationJob]) -> float:
@@ -74,16 +77,31 @@ class _Counter:
         )
         list_by_tile(draws.ravel(), self._tile_starts.copy(), self._by_tile)
         self._codes, self._positives = job.strata.codes, sparse_rows(job.positives)
+        self._total, self._candidates = job.total, job.candidates
+        if job.candidates is not None:
+            self._is_positive = job.positives.astype(bool).toarray()
+            self._tails = PermutationTails(job.positives, self._codes, seed=seed)
 
-    def __call__(self, genes: np.ndarray, tile: np.ndarray) -> np.ndarray:
+    def __call__(self, genes: np.ndarray, tile: np.ndarray) -> Counts:
+        counts = self._count(genes, tile)
+        if self._candidates is None:
+            return counts
+        as_high, total = counts.held(self._is_positive[genes], self._total)
+        wanted = in_tail((as_high + 1) / (total + 1), self._total) & self._candidates[genes]
+        tails, lanes = np.full(wanted.shape, np.nan), np.flatnonzero(wanted.any(axis=1))
+        if len(lanes):
+            tails[lanes] = self._tails(tile.T[lanes], held=genes[lanes], wanted=wanted[lanes])
+        return counts._replace(tails=tails)
+
+    def _count(self, genes: np.ndarray, tile: np.ndarray) -> Counts:
         thresholds, *counts = (new_tile(self._reach.shape[1]) for _ in range(4))
         set_thresholds(tile, self._positives, TIE, thresholds)
         exceedances = Exceedances(thresholds, self._reach[self._codes[genes]], *counts)
         sums = new_tile(len(self._running_sums.mark_stops) * TOGETHER)
         start, stop = self._tile_starts[genes[0] // LANES :][:2]
         count_as_high(tile, self._by_tile[start:stop], self._running_sums, sums, exceedances)
-        return np.array(counts, np.int32).transpose(0, 2, 1)[:, : len(genes)]
+        return Counts(*np.array(counts, np.int32).transpose(0, 2, 1)[:, : len(genes)])
 
 
-def _count_tile(counters: list[_Counter], genes: np.ndarray, tile: np.ndarray) -> list[np.ndarray]:
+def _count_tile(counters: list[_Counter], genes: np.ndarray, tile: np.ndarray) -> list[Counts]:
     return [count(genes, tile) for count in counters]

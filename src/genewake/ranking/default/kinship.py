@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.candidates import as_binary, given_genes, names_genes, take_sets
+from genewake.core.candidates import as_binary, count_given, names_genes, take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.memory import require_memory
@@ -129,21 +129,22 @@ class Kinship(Scorer):
         ]
         seed, executor = self.setup.seed, self.setup.executor
         few = candidates.sum(axis=0) <= FEW_CANDIDATES
-        p_values = np.ones(candidates.shape)
+        p_values, done = np.ones(candidates.shape), np.zeros(candidates.shape, bool)
         if not few.all():
-            p_values = permutation_p_values(
+            _, p_values, done = permutation_p_values(
                 operator,
                 labels.values,
                 nulls,
                 permutations=permutations,
                 seed=seed,
                 executor=executor,
-            ).held
+                candidates=candidates,
+            )
         wanted = in_tail(p_values, permutations) | few
         for null, sets in nulls:
             small = null.labeled & (null.sizes[null.codes] < SMALL_STRATUM)
             wanted[np.ix_(small, sets[~labels.binary[sets]])] = True
-        wanted &= candidates
+        wanted &= candidates & ~done
         refine_p_values(
             p_values, wanted, operator, labels.values, nulls, seed=seed, executor=executor
         )
@@ -181,7 +182,7 @@ class Kinship(Scorer):
     def _notes(self, labels: MatchedLabels) -> Iterator[Note]:
         error = max(layer.ridge.diagonal_error for layer in self._layers())
         # The label of a list's candidate is 0, so there the estimate leaves nothing behind.
-        if error and not given_genes(labels).sum(axis=0).all():
+        if error and not count_given(labels).all():
             yield Note(
                 "Removed each gene's own label by an estimate, which typically leaves "
                 f"{error:.1%} of it in the gene's score"
