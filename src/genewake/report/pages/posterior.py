@@ -164,7 +164,8 @@ def _checks(posterior: Posterior) -> Iterator[Block]:
     yield from filter(None, [posterior.choice, posterior.convergence.verdict])
     yield _parameters(posterior)
     yield _degree_distribution(posterior)
-    yield from _traces(posterior)
+    if posterior.convergence.chains:
+        yield from _traces(posterior)
 
 
 def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
