@@ -66,6 +66,14 @@ class MutableGraph(Struct):
     def neighbor(self, gene: int, place: int) -> int:
         return self.neighbors[self.start[gene] + place]
 
+    def edge_between(self, i: int, j: int) -> int:
+        if self.degree[i] > self.degree[j]:
+            i, j = j, i
+        cell = self.start[i]
+        while self.neighbors[cell] != j:
+            cell += 1
+        return self.stubs[cell] >> 1
+
     def insert(self, i: int, j: int) -> None:
         self._attach(2 * self.count, i, j)
         self._attach(2 * self.count + 1, j, i)

@@ -17,6 +17,7 @@ class AveragingSampler(Sampler):
 
     The urn's draws do not depend on the graph. So the mean, over a pair's draws, of its probability
     given the rest of the graph is unbiased, and varies less than its lifetime (Rao–Blackwell).
+    The same odds flip the pair, so that only unlisted edges need the move of death.
     """
 
     #: By slot, side by side: the sum of those probabilities, and their number.
@@ -35,15 +36,25 @@ class AveragingSampler(Sampler):
 
     @inlined
     def _birth(self, rng: np.random.Generator) -> None:
+        """Flip a listed pair, whichever way; or propose the birth of an unlisted one."""
+        graph = self.graph
         i, j, slot = self.pairs.draw(rng)
-        if i == j:
+        present = graph.linked(i, j)
+        if i == j or (present and slot == UNLISTED):
             return
-        present, gain = self.graph.linked(i, j), self.model.birth_gain(i, j)
+        gain = self.model.birth_gain(i, j)
         odds = self.prior.odds(i, j, present) * self._boost(i, j, slot)
         odds *= math.exp(self.power * gain)
-        if slot != UNLISTED:
+        if slot == UNLISTED:
+            odds /= self.pairs.chance_of(i, j, slot) * (graph.count + 1)
+        else:
             self.averages[2 * slot] += 1 / (1 + 1 / odds)
             self.averages[2 * slot + 1] += 1
-        reverse = self.pairs.chance_of(i, j, slot) * (self.graph.count + 1)
-        if not present and rng.random() * reverse < odds:
+        if not present and rng.random() < odds:
             self._give_birth(i, j, slot, gain)
+        elif present and rng.random() * odds < 1:
+            self._kill(graph.edge_between(i, j), -gain)
+
+    @inlined
+    def _may_die(self, edge: int) -> bool:
+        return self.slots[edge] == UNLISTED

@@ -136,16 +136,24 @@ class Sampler(Struct):
         if graph.count == 0:
             return
         edge = int(rng.random() * graph.count)
-        gain = self.model.death_gain(edge)
+        gain = self.model.death_gain(edge) if self._may_die(edge) else -math.inf
         if gain == -math.inf:
             return
         i, j = graph.gene_of[2 * edge], graph.gene_of[2 * edge + 1]
         ratio = self.prior.odds(i, j, 1) * self._boost_per_chance(i, j, self.slots[edge])
         if self._passes(gain, graph.count / ratio, rng):
-            self.prior.toggling(i, j, -1)
-            self._unlink(edge)
-            self.model.score += gain
-            self.accepted += 1
+            self._kill(edge, gain)
+
+    @inlined
+    def _may_die(self, edge: int) -> bool:
+        return True
+
+    @inlined
+    def _kill(self, edge: int, gain: float) -> None:
+        self.prior.toggling(self.graph.gene_of[2 * edge], self.graph.gene_of[2 * edge + 1], -1)
+        self._unlink(edge)
+        self.model.score += gain
+        self.accepted += 1
 
     @inlined
     def _rewire(self, rng: np.random.Generator) -> None:

@@ -18,6 +18,8 @@ FIRST_POWER = 0.5
 STEPS_PER_EXCHANGED_EDGE = 40
 STEPS_PER_PRIOR_TERM = 8
 STEPS_PER_LIKELIHOOD_TERM = 40
+# Steps that score any pair take so many times as long, and leave room for more of those moves.
+DEARER_STEPS = 4
 
 
 class MoveRates(NamedTuple):
@@ -61,6 +63,7 @@ def move_rates(target: Target, degrees: np.ndarray, stage: int) -> MoveRates:
     size = target.genes + degrees.mean() * target.genes / 2
     # Parameters have far to go in the burn-in, and only have to follow the graph after it.
     sweep = STEPS_IN_A_SWEEP * (4 if stage < STAGES_OF_BURN_IN else 1)
+    sweep *= DEARER_STEPS if target.model.scores_any_pair else 1
     neighbor_degree = (degrees**2).sum() / max(degrees.sum(), 1)
     return MoveRates(
         power,
