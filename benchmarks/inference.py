@@ -2,8 +2,8 @@
 
     GENEWAKE_DATA=FOLDER python benchmarks/inference.py [--peers] [CASE ...]
 
-A case is a data set, ``simulated:GENES:SAMPLES``, ``independent:GENES:SAMPLES``, ``fdr`` or
-``factors``. Each runs in a process of its own, with the compiled code cached. The peers need
+A case is a data set, ``simulated:GENES:SAMPLES``, ``independent:GENES:SAMPLES`` or ``fdr``.
+Each runs in a process of its own, with the compiled code cached. The peers need
 scikit-learn, and R with BDgraph and huge.
 """
 
@@ -23,8 +23,8 @@ from measuring import data_path
 
 import genewake as gw
 
-CASES = ["isoprenoid", "dream4_1", "dream4_2", "dream4_3", "simulated_1000", "ecoli"]
-CASES += ["breast_cancer", "independent:5000:40", "simulated:20000:200", "fdr", "factors"]
+CASES = ["isoprenoid", "dream4_1", "dream4_2", "dream4_3", "simulated_1000"]
+CASES += ["simulated:200:100", "breast_cancer"]
 TWO_SEEDS = ("isoprenoid", "ecoli")
 MOST_GENES_FOR_PEERS = 1_200
 
@@ -53,11 +53,10 @@ def false_edges(posterior: gw.Posterior, truth: gw.Network, fdr: float) -> tuple
 
 def measure(case: str, with_peers: bool) -> list[dict[str, Any]]:
     warnings.simplefilter("ignore", gw.ConvergenceWarning)
-    if case in ("fdr", "factors"):
-        return calibration() if case == "fdr" else hidden_factors()
+    if case == "fdr":
+        return calibration()
     expression, truth, regulators = load(case)
-    for model in ("decomposable", "general"):
-        gw.infer(expression.iloc[:, :5], model=model, steps=100)
+    gw.infer(expression.iloc[:, :5], model="latent(factors=1)", steps=100)
 
     def row(method: str, work: Any) -> tuple[Any, dict[str, Any]]:
         start = time.perf_counter()
@@ -73,7 +72,8 @@ def measure(case: str, with_peers: bool) -> list[dict[str, Any]]:
     posterior, ours = row("genewake", gw.infer)
     ours["GB"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     convergence = posterior.convergence
-    ours |= {"model": posterior.model, "agreed": convergence.converged, "r_hat": convergence.r_hat}
+    ours |= {"factors": posterior.factors.shape[1], "agreed": convergence.converged}
+    ours |= {"r_hat": convergence.r_hat, "error": convergence.edge_error}
     ours |= {"chains' r": convergence.correlation, "hubs": len(posterior.hubs)}
     ours["edges at 5%"] = len(posterior.select(fdr=0.05))
     if case in TWO_SEEDS:
@@ -107,27 +107,6 @@ def calibration() -> list[dict[str, Any]]:
         rows.append(
             {"case": case, "edges at 10%": counts[0], "false": counts[1] / max(counts[0], 1)}
         )
-    return rows
-
-
-def hidden_factors() -> list[dict[str, Any]]:
-    """Add hidden factors, with as much variance as the genes have, to graphs of 300 genes."""
-    graphs = {
-        "static": gw.simulation.static_graph(300, gamma=2.5, k=1.5, rng=7),
-        "tree": gw.simulation.uniform_tree(300, rng=7),
-    }
-    rows, rng = [], np.random.default_rng(7)
-    for (name, truth), (samples, factors) in itertools.product(
-        graphs.items(), ((100, 5), (400, 20))
-    ):
-        clean = gw.simulation.gaussian_expression(truth, samples=samples, rng=rng)
-        shared = rng.normal(size=(samples, factors)) @ rng.normal(size=(factors, 300))
-        for model in ("auto", "general"):
-            found = gw.infer(clean / clean.std() + shared / factors**0.5, model=model, steps=1e6)
-            named, false = false_edges(found, truth, 0.1)
-            row = {"case": f"{name}, {samples} samples, {factors} factors", "model": found.model}
-            row["AP"] = gw.evaluation.edge_recovery(found, truth)["average_precision"]
-            rows.append(row | {"edges at 10%": named, "false": false / max(named, 1)})
     return rows
 
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 SHARE_SHAPE = 4.0
 # The variance of its loadings there is inverse gamma, with the shape 1 and this scale.
 VARIANCE_SCALE = 0.05
+# Genes load alike if the average one has this share of the best one's signal.
+ALIKE = 0.4
 LEAST_FREEDOM = 2
 FITS_OF_THE_GRAPH = 3
 STEPS_PER_FIT = 3
@@ -123,9 +125,13 @@ class FactorFit:
 
     @property
     def one_sidedness(self) -> np.ndarray:
-        """By factor: 1 if it moves all genes the same way, and near 0 if few genes or both ways."""
+        """By factor: 1 if it moves all genes the same way, some far more than others, as hubs do.
+
+        It is near 0 if it moves few genes, or both ways, or all alike as a library's size does.
+        """
+        alike = np.minimum(self.leftovers / (ALIKE * self.touched + 1e-300), 1)
         balance = self.loadings.sum(axis=0) / (np.abs(self.loadings).sum(axis=0) + 1e-300)
-        return balance**2 * self.touched / len(self.loadings)
+        return balance**2 * (1 - alike**2) * self.touched / len(self.loadings)
 
     def residuals(self, genes: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return what the factors leave of these genes, as rows of length 1."""

@@ -60,8 +60,6 @@ def sample(
         degree_law=partial(_fitted_law, target, totals),
         chains=Chains(traces, convergence, file),
         known_odds=boosts.known / boosts.other if len(target.known) else None,
-        choice=[f"Most edges are positive, so such pairs got {odds:g} times the odds."]
-        * (odds > 1),
         methods=[target.prior.description, *_methods(odds, convergence)],
         settings={
             "degrees_of_freedom": target.scatter.degrees_of_freedom,
