@@ -74,10 +74,10 @@ def describe_genes(names: Sequence[str]) -> np.ndarray:
     return marked | statistic
 
 
-def describe_samples(names: Sequence[str]) -> np.ndarray:
+def describe_samples(names: Sequence[str], *, plain_words: bool = True) -> np.ndarray:
     """Mark, among the names of genes, the covariates, clusters and embeddings of samples.
 
-    Where genes have capitals, plain words that stand with those at either end count too.
+    Where genes have capitals, `plain_words` that stand with those at either end count too.
 
     Examples
     --------
@@ -86,7 +86,9 @@ def describe_samples(names: Sequence[str]) -> np.ndarray:
     """
     marked = _fitting(f"{_SAMPLE_FACT}|{_NAMING}", names)
     words = marked | _fitting(r"[a-z]{3,}|[a-z]+([_. ][a-z]+)+", names)
-    if words.all() or not words.any() or _fitting("[A-Z0-9].*", names)[~words].mean() < _MOST:
+    if not (plain_words and words.any()) or words.all():
+        return marked
+    if _fitting("[A-Z0-9].*", names)[~words].mean() < _MOST:
         return marked
     # One word may be a fly's gene, but not among names that are all capitals.
     capitals = _fitting("[^a-z]+", names)[~words].mean() >= _MOST
