@@ -44,21 +44,24 @@ def pbmc(folder: Path) -> None:
 def halves(folder: Path) -> None:
     """Print how many of one half's edges have the same sign in the other half."""
     cells = gw.io.as_expression(PBMC)
-    first = np.random.default_rng(0).permutation(len(cells.samples)) % 2 == 0
-    found = gw.infer(cells.take(samples=first), most_variable=GENES)
-    named, other = found.select(fdr=0.1), cells.take(samples=~first)
+    half = np.random.default_rng(0).permutation(len(cells.samples)) % 2 == 0
+    found = gw.infer(cells.take(samples=half), most_variable=GENES)
+    named, other = found.select(fdr=0.1), cells.take(samples=~half)
     depths = other.values.sum(axis=1)[:, None]
     values = other.values[:, other.genes.get_indexer(found.genes)].toarray()
     values = np.log1p(values / depths * np.median(depths))
-    # Cell types would give most pairs the same sign whatever the edges, so they are taken out.
-    values -= values.mean(axis=0)
-    leading = np.linalg.svd(values, full_matrices=False)[0][:, :30]
-    values -= leading @ (leading.T @ values)
-    sources, targets = (
-        values[:, found.genes.get_indexer(named[end])] for end in ("source", "target")
-    )
-    same = np.sign(np.sum(sources * targets, axis=0)) == np.sign(named["partial_correlation"])
-    print(f"halves: {len(named):,} edges, {same.mean():.0%} with the same sign")
+    values = (values - values.mean(axis=0)) / values.std(axis=0).clip(1e-9)
+    factors = np.linalg.qr(values @ found.loadings.to_numpy())[0]
+    # The markers of one cell type correlate whatever their edges, so the second is the harder test.
+    for given, left in (
+        ("", values),
+        (", given the factors", values - factors @ (factors.T @ values)),
+    ):
+        first, second = (
+            left[:, found.genes.get_indexer(named[end])] for end in ("source", "target")
+        )
+        same = np.sign(np.sum(first * second, axis=0)) == np.sign(named["partial_correlation"])
+        print(f"halves: {len(named):,} edges, {same.mean():.0%} with the same sign{given}")
 
 
 def null(folder: Path) -> None:

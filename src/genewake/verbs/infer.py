@@ -120,7 +120,7 @@ def infer(
     """
     given_prior = given_unless_auto("prior", prior, PRIORS)
     estimator = as_model(model)
-    if regulators is not None and given_prior is None and estimator == as_model("auto"):
+    if regulators is not None and given_prior is None and str(model).strip().lower() == "auto":
         estimator = Regulators()
     options = Options(
         prior=given_prior,

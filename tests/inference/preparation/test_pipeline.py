@@ -15,10 +15,14 @@ SHIFTS = np.random.default_rng(1).normal(size=(3, 30))
 BATCHED = NOISE + 2 * SHIFTS[BATCH.factorize()[0]]
 
 
-def test_a_batch_effect_makes_edges_until_it_is_a_covariate():
-    assert len(rough_infer(BATCHED, steps=100_000).select(fdr=0.1)) > 5
+def test_a_batch_is_a_hidden_factor_until_it_is_a_covariate():
+    assert len(rough_infer(BATCHED, **QUICK).select(fdr=0.1)) > 5
+    hidden = rough_infer(BATCHED, annotations=BATCH, steps=100_000)
+    assert hidden.select(probability=0.5).empty
+    assert [name[:5] for name in hidden.factor_summary["follows"]] == ["batch"] * 2
     adjusted = rough_infer(BATCHED, covariates=BATCH, steps=100_000)
     assert adjusted.select(probability=0.5).empty
+    assert adjusted.factor_summary.empty
     assert adjusted.record.settings["degrees_of_freedom"] == 57
     assert "batch (3 groups)" in repr(adjusted)
 
@@ -151,3 +155,10 @@ def test_mapped_genes_match_regulators_and_a_known_network_by_either_name():
     )
     assert set(found.regulators) == set(mapping.values())
     assert found.record.settings["known_edges"] == 11
+
+
+def test_barcodes_may_repeat_in_a_file_of_covariates_in_the_same_order(tmp_path):
+    barcodes = pd.Index([*SAMPLES[:-1], "s0"], name="barcode")
+    BATCH.set_axis(barcodes).to_csv(tmp_path / "cells.csv")
+    found = rough_infer(BATCHED.set_axis(barcodes), covariates=tmp_path / "cells.csv", **QUICK)
+    assert_frame_equal(found.edges, rough_infer(BATCHED, covariates=BATCH, **QUICK).edges)

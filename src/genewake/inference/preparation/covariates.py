@@ -80,7 +80,7 @@ def sample_table(
 
 def _by_sample(covariates: Covariates, samples: pd.Index, role: str) -> pd.DataFrame:
     if isinstance(covariates, str | os.PathLike):
-        covariates = io.read_sample_table(covariates)
+        covariates = io.read_sample_table(covariates, samples=identifiers(samples).tolist())
     if isinstance(covariates, pd.Series):
         covariates = covariates.to_frame(covariates.name or "covariate")
     try:

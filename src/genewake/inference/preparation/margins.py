@@ -10,7 +10,7 @@ from scipy import special
 STANDARD_ERRORS = 2.5
 # The skewness that a correlation between unrelated genes may have. Less would cost most of the
 # edges of single cells, and with more, independent genes begin to pass for linked.
-SKEWNESS_OF_A_CORRELATION = 0.2
+SKEWNESS_OF_A_CORRELATION = 0.15
 
 
 def standardized(values: np.ndarray) -> np.ndarray:

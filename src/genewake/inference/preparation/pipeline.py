@@ -151,9 +151,7 @@ def _on_a_log_scale(
         return expression.noting(note) if scale == "unlogged" else expression, kept, None, []
     methods = []
     if scale == "unlogged":
-        # What such samples share in size is left to the model, since in a small panel it may as
-        # well be the work of a regulator.
-        units = np.full(len(kept), scales.unit_of(expression))
+        units = scales.unit_of(expression) * scales.library_sizes(expression)
         note = Note("Took the values as unlogged amounts, such as TPM, and used their logarithms")
         expression, methods = (
             scales.logged(expression, units).noting(note),

@@ -7,6 +7,7 @@ import numpy as np
 
 from genewake.core.errors import InputError
 from genewake.core.expression import Expression
+from genewake.inference.preparation.depth import size_factors
 from genewake.inference.preparation.margins import standardized
 from genewake.inference.preparation.matrices import (
     Matrix,
@@ -26,6 +27,7 @@ LEAST_SPAN = 4
 SHARE_WHOLE = 0.2
 VALUES_JUDGED = 1_000_000
 SAMPLES_JUDGED, GENES_JUDGED = 2_000, 300
+SHARE_IGNORING_SIZE = 0.1
 MOST_DOUBLINGS = 20
 #: A gene is expressed in a sample above so many reads, or so many in a million if that is fewer.
 EXPRESSED_READS = 10
@@ -70,18 +72,37 @@ def expressed_genes(amounts: Expression, sizes: np.ndarray, library: float) -> n
     )
 
 
+def library_sizes(amounts: Expression) -> np.ndarray:
+    """Return as much of the samples' size factors as nearly all genes follow.
+
+    In a small panel a size may as well be the work of a regulator, but then many genes ignore it.
+    """
+    sizes, values = size_factors(amounts.values), _part_of(amounts)
+    logs = np.log(values[:, (values > 0).all(axis=0)])
+    centered = np.log(sizes[: len(values)]) - np.log(sizes[: len(values)]).mean()
+    if logs.size == 0 or not centered.any():
+        return np.ones(len(sizes))
+    slopes = centered @ logs / (centered @ centered)
+    return sizes ** np.clip(np.quantile(slopes, SHARE_IGNORING_SIZE), 0, 1)
+
+
+def _part_of(amounts: Expression) -> np.ndarray:
+    """Return some samples of some genes that vary among them."""
+    values = amounts.values[:SAMPLES_JUDGED, :: len(amounts.genes) // GENES_JUDGED + 1]
+    values = values if isinstance(values, np.ndarray) else values.toarray()
+    return values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
+
+
 def unit_of(amounts: Expression) -> float:
     """Return what is to unlogged amounts as one read is to counts.
 
     It is a low amount, doubled until the typical gene's logarithms lean to the left no more than
     chance allows. So values that were nearly normal change little.
     """
-    values = amounts.values[:SAMPLES_JUDGED, :: len(amounts.genes) // GENES_JUDGED + 1]
-    values = values if isinstance(values, np.ndarray) else values.toarray()
+    values = _part_of(amounts)
     unit = float(np.quantile(_some_positive(amounts.stored), 0.01))
     # Only zeros need that much.
     unit /= 1 if (values == 0).any() else 32
-    values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
     for _ in range(MOST_DOUBLINGS if values.size else 0):
         skewness = np.nanmean(standardized(np.log(values + unit / 2)) ** 3, axis=0)
         if np.median(skewness) > -2.5 * np.sqrt(6 / len(values)):
