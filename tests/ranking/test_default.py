@@ -7,6 +7,9 @@ from scipy import sparse, stats
 
 import genewake as gw
 from genewake.kernels import SharedNeighbors
+from genewake.propagation.nulls.floorless import in_tail, refine_p_values
+from genewake.propagation.nulls.permutations import permutation_p_values
+from genewake.propagation.nulls.strata import uniform_strata
 from genewake.propagation.regression.features import diffusion_features, features_of
 from genewake.propagation.sparse_rows import sparse_rows
 from genewake.ranking.default._cohesion import add_cohesion
@@ -126,6 +129,20 @@ def test_a_set_is_ranked_and_tested_as_if_it_were_alone(network):
     pd.testing.assert_series_equal(together.p_values["module"], alone.p_values["module"])
 
 
+def test_tails_found_while_counting_are_those_of_a_pass_of_their_own(network):
+    operator, strata = SharedNeighbors().operator(network), uniform_strata(np.ones(900, bool))
+    values = sparse.csc_array(np.arange(900)[:, None] // 10 == np.arange(12), dtype=float)
+    test = operator, values, [(strata, np.arange(12))]
+    candidates, options = values.toarray() == 0, {"seed": 0, "executor": None}
+    together = permutation_p_values(*test, permutations=1000, candidates=candidates, **options)
+    apart = permutation_p_values(*test, permutations=1000, **options).held
+    wanted = in_tail(apart, 1000) & candidates
+    refine_p_values(apart, wanted, *test, **options)
+    assert wanted.sum() > 100
+    assert np.array_equal(together.floorless, wanted)
+    assert np.array_equal(together.held, apart)
+
+
 def test_a_module_is_found_and_said_to_hang_together(network):
     ranking = gw.rank(network, [*network.genes[:8], *network.genes[100:900:100]])
     assert ranking.candidates["gene"][:8].isin(network.genes[:15]).sum() >= 4
@@ -157,6 +174,7 @@ def test_random_lists_name_nothing(network, by_degree, several):
         networks, random_lists(network, 40 if several else 120, 25, by_degree=by_degree)
     )
     assert (ranking.details["fdr"] <= 0.1).any().mean() <= 0.15
+    assert "nearer to your genes" not in " ".join(ranking.verdict())
     assert stats.kstest(ranking.sets["p_value"], "uniform").pvalue > 0.01
 
 
@@ -217,6 +235,17 @@ def test_the_genes_of_short_random_lists_come_back_no_more_than_by_chance(networ
     means = gw.rank(network, lists, candidates=network.genes[:5]).sets.mean()
     # The other genes' scores still hold the gene that is hidden, which errs on the low side.
     assert -0.25 / size < means["held_out_auroc"] - means["chance_auroc"] < 0.04
+
+
+def test_no_verb_advises_a_score_for_a_list_that_is_only_well_connected(network):
+    odds = network.degrees.to_numpy() ** 3.0
+    hubs = np.random.default_rng(1).choice(network.genes, 60, replace=False, p=odds / odds.sum())
+    evaluation = gw.evaluate(network, hubs, repeats=1)
+    assert gw.rank(network, hubs).sets["p_value"].item() > 0.05
+    assert evaluation.table.query("method == 'raw'")["auroc"].mean() > 0.6
+    assert evaluation.ranker is None
+    for result in evaluation, gw.diagnose(network, hubs):
+        assert "does not tell your genes from random ones" in result.recommendation
 
 
 def test_an_immediate_early_response_is_read_from_a_real_table(shared):

@@ -134,7 +134,7 @@ def test_summaries_count_each_set_once(validated):
     )
     assert set(validated.comparisons.query("stratum == 'overall'")["pairs"]) == {len(LABELS)}
     assert "2 repeats of 5-fold" in repr(validated)
-    assert "paired FDR" in validated._repr_html_()
+    assert "no other score is clearly better" in validated._repr_html_()
 
 
 def test_a_single_set_has_intervals_but_no_paired_tests():

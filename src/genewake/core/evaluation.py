@@ -25,7 +25,8 @@ class Evaluation(Result):
     ----------
     ranker : str or None
         The one to use: the default score, or else ``z``, unless another has a clearly higher AUROC
-        and as high an AUPRC. None if it does not beat chance.
+        and as high an AUPRC. None if it does not beat chance, or if the default score was
+        cross-validated and, as in :func:`genewake.rank`, no list hangs together.
     recommendation : str
         That advice in plain words, with its reason.
     scores : dict

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from genewake.core.record import counted, some_of
@@ -70,15 +71,19 @@ def on_discoveries(rates: pd.DataFrame) -> str:
     passing = (rates.to_numpy() <= FDR).sum(axis=0)
     if not passing.any():
         return f"No candidate passes {FDR:.0%} FDR: none lies nearer than chance could explain."
-    where = f", in {counted(int((passing > 0).sum()), 'set')}" if len(passing) > 1 else ""
-    if passing.sum() == 1:
+    total, sets = int(passing.sum()), int(np.count_nonzero(passing))
+    found = f"{counted(total, 'candidate')} {'passes' if total == 1 else 'pass'} {FDR:.0%} FDR"
+    if len(passing) > 1:
+        # The rate holds within each set, so among many random sets all that pass are false.
         return (
-            f"1 candidate passes {FDR:.0%} FDR{where}. Up to one random list in {1 / FDR:.0f} gets "
-            "one too."
+            f"{found}, in {sets:,} of the {len(passing):,} sets. Up to one "
+            f"random list in {1 / FDR:.0f} gets some too."
         )
+    if total == 1:
+        return f"{found}. Up to one random list in {1 / FDR:.0f} gets one too."
     return (
-        f"{passing.sum():,} candidates pass {FDR:.0%} FDR{where}: they lie nearer to your genes "
-        f"than chance explains, though about one in {1 / FDR:.0f} of them may be false."
+        f"{found}: they lie nearer to your genes than chance explains, though about one in "
+        f"{1 / FDR:.0f} of them may be false."
     )
 
 

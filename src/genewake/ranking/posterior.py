@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial, reduce
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from genewake.core.candidates import take_sets
@@ -85,6 +86,9 @@ class OverPosterior(Scorer):
 
     def counted(self, labels: MatchedLabels) -> MatchedLabels:
         return self._on_probabilities.counted(labels)
+
+    def verdict(self, labels: MatchedLabels) -> pd.DataFrame | None:
+        return self._on_probabilities.verdict(labels)
 
     def warm_up(self, labels: MatchedLabels) -> None:
         self._on_probabilities.warm_up(labels)

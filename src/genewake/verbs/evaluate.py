@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from typing import cast
 
-from genewake.core.candidates import as_binary
+import numpy as np
+
+from genewake.core.candidates import as_binary, take_sets
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.evaluation import Evaluation
 from genewake.core.record import Note, Rng, seed_of
@@ -110,7 +112,9 @@ def evaluate(
         trials, skipped = held_out(
             matched, allowed, folds=folds, repeats=repeats, seed=seed, strata=groups
         )
+        lists = take_sets(matched, np.flatnonzero(~matched.sets.isin(skipped)))
     else:
+        lists = None
         trials, skipped, truth_notes = truth_trials(
             plain, matched, truth, allowed, mapping=mapping, rank_positives=rank_positives
         )
@@ -124,7 +128,8 @@ def evaluate(
     benchmark = Benchmark(
         setup, scores, _as_kernels(kernels, network), baselines, groups, top, max_fpr
     )
-    return benchmark.run(trials, protocol, matched.skipped | skipped, [*matched.notes, *notes])
+    notes = [*matched.notes, *notes]
+    return benchmark.run(trials, protocol, matched.skipped | skipped, notes, lists)
 
 
 def _as_methods(

@@ -18,7 +18,7 @@ _USUAL = (DEFAULT_SCORE, "z")
 
 
 @dataclass(frozen=True, eq=False)
-class Advice:
+class RankerAdvice:
     """Which ranker to use, given the tables of a :class:`genewake.Evaluation`.
 
     `names` holds, for each ranker but the baselines, its name with the score that ``auto`` is.
@@ -29,10 +29,14 @@ class Advice:
     comparisons: pd.DataFrame
     names: Mapping[str, str]
     cross_validated: bool
+    #: The share of lists that hang together, if they were judged as :func:`genewake.rank` does.
+    cohesive: float | None = None
 
     @cached_property
     def ranker(self) -> str | None:
         """The usual ranker or one that clearly beats it, and None if that does not beat chance."""
+        if self.cohesive == 0:
+            return None
         better = [ranker for ranker in self._by_auroc if self._beats_usual(ranker)]
         chosen = (better or [self._usual])[0]
         return chosen if self._means["auroc"][chosen] - 0.5 > self._noise else None
@@ -42,10 +46,8 @@ class Advice:
         areas, best = self._means["auroc"], self._by_auroc[0]
         genes = "hidden genes" if self.cross_validated else "the genes sought"
         if self.ranker is None:
-            return (
-                "Use another network or a longer list, because no score here is seen to beat "
-                f"chance: at best, {genes} outrank {areas[best]:.0%} of the candidates (50% by "
-                "chance)."
+            return self._without_a_ranker(
+                f"at best, {genes} outrank {areas[best]:.0%} of the candidates"
             )
         own = f"{genes} outrank {areas[self.ranker]:.0%} of the candidates (50% by chance)"
         if self.ranker != self._usual:
@@ -69,6 +71,25 @@ class Advice:
                 "these genes stand out mainly by being well connected."
             )
         return advice
+
+    def _without_a_ranker(self, at_best: str) -> str:
+        areas = self._means["auroc"]
+        if (self.cohesive or 0) > 0.5:
+            return (
+                "Use only the best few candidates, because your genes hang together, yet over the "
+                f"whole ranking no score is seen to beat chance: {at_best} (50% by chance)."
+            )
+        if self.cohesive != 0 or areas[self._by_auroc[0]] - 0.5 <= self._noise:
+            return (
+                "Use another network or a longer list, because no score here is seen to beat "
+                f"chance: {at_best} (50% by chance)."
+            )
+        alone = areas.get("pagerank")
+        return (
+            "Use another network or a longer list, because this network does not tell your genes "
+            f"from random ones that are as well connected: {at_best}"
+            + (f", and connectedness alone reaches {alone:.0%}." if alone else ".")
+        )
 
     @cached_property
     def _means(self) -> pd.DataFrame:

@@ -1,16 +1,23 @@
 """From trials and a grid of scorers to an `Evaluation`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from genewake.core.candidates import take_sets
 from genewake.core.evaluation import Evaluation
+from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, Record, counted
+from genewake.core.verdict import has_verdict, is_loose
 from genewake.evaluation.performance import grid, measuring
-from genewake.evaluation.performance.advice import Advice
+from genewake.evaluation.performance.advice import RankerAdvice
 from genewake.evaluation.trials import Trials
 from genewake.propagation.kernels import Kernel
+from genewake.propagation.operators import LANES, blocks
 from genewake.ranking.methods import MethodLike, method_name
 from genewake.ranking.nulls import NULL_DESCRIPTIONS, GeneGroups, null_name
+from genewake.ranking.results import sets_table
 from genewake.ranking.scorer import Scorer, Setup
 
 
@@ -32,16 +39,23 @@ class Benchmark:
         protocol: dict[str, object],
         skipped: dict[str, str],
         notes: list[Note],
+        lists: MatchedLabels | None,
     ) -> Evaluation:
-        """Measure every ranker. `protocol` holds the settings by which the trials were made."""
+        """Measure every ranker. `protocol` holds the settings by which the trials were made.
+
+        `lists` are the labels whose genes were held out, which the advice judges as `rank` does.
+        """
         setup, measures = self.setup, {"top": self.top, "max_fpr": self.max_fpr}
         meter = measuring.RankingMeter.of(trials, self.strata, top=self.top, max_fpr=self.max_fpr)
         measured: list[measuring.Measured] = []
         rankers: list[measuring.Ranker] = []
         sentences: dict[str, None] = {}
         names: dict[str, str] = {}
+        cohesive = None
         for scorers in grid.scorers_of_grid(setup, self.methods, self.kernels):
             measured += grid.measure_scorers(scorers, trials, meter, setup.executor)
+            if lists is not None and cohesive is None:
+                cohesive = _cohesive_share(scorers.values(), lists)
             rankers += scorers
             names |= {
                 ranker.name: ranker.name.replace(ranker.method, scorer.name, 1)
@@ -73,7 +87,7 @@ class Benchmark:
         by_set = measuring.average_folds(table)
         performance = measuring.performance(by_set, top=self.top, max_fpr=self.max_fpr)
         comparisons = measuring.comparisons(by_set)
-        advice = Advice(table, performance, comparisons, names, "folds" in protocol)
+        advice = RankerAdvice(table, performance, comparisons, names, lists is not None, cohesive)
         return Evaluation(
             ranker=advice.ranker,
             recommendation=advice.recommendation(),
@@ -98,6 +112,19 @@ class Benchmark:
                 f"The networks ({', '.join(networks)}) were used together and each alone, always "
                 "among the genes of them all."
             )
+
+
+def _cohesive_share(scorers: Iterable[Scorer], lists: MatchedLabels) -> float | None:
+    """Ask the first score that judges lists, a few lists at a time, until one hangs together."""
+    positions = np.arange(len(lists.sets))
+    for scorer in scorers:
+        for some in blocks(len(positions), LANES // 2):
+            part = take_sets(lists, positions[some])
+            if not has_verdict(sets := sets_table(part, scorer.verdict(part))):
+                break
+            if (tight := int((~is_loose(sets)).sum())) or some.stop == len(positions):
+                return tight / some.stop
+    return None
 
 
 def _describe(ranker: measuring.Ranker, scorer: Scorer) -> str:

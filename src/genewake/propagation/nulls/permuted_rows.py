@@ -39,8 +39,8 @@ def count_by_rows(
         description="Permuting",
     )
     for index in range(len(jobs)):
-        *counts, tails = zip(*(found[index] for _, found in tiles), strict=True)
-        yield Counts(*map(np.vstack, counts), None if tails[0] is None else np.vstack(tails))
+        fields = zip(*(found[index] for _, found in tiles), strict=True)
+        yield Counts(*(np.vstack(parts) for parts in fields if parts[0] is not None))
 
 
 def _seconds_a_tile(jobs: list[PermutationJob]) -> float:
