@@ -5,6 +5,7 @@ from . import models as models
 from . import plot as plot
 from . import priors as priors
 from . import simulation as simulation
+from .core.comparison import Comparison as Comparison
 from .core.diagnosis import Diagnosis as Diagnosis
 from .core.errors import ConvergenceWarning as ConvergenceWarning
 from .core.errors import InputError as InputError
@@ -31,6 +32,7 @@ from .ranking.prepared import PreparedNetwork as PreparedNetwork
 from .ranking.scorer import Scorer as Scorer
 from .report import report as report
 from .verbs.colocalize import colocalize as colocalize
+from .verbs.compare import compare as compare
 from .verbs.diagnose import diagnose as diagnose
 from .verbs.enrich import enrich as enrich
 from .verbs.evaluate import evaluate as evaluate

@@ -10,6 +10,7 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
+from genewake.cli.compare import compare
 from genewake.cli.demo import demo
 from genewake.cli.diagnose import diagnose
 from genewake.cli.evaluate import evaluate
@@ -43,6 +44,7 @@ COMMANDS: list[Callable[..., None]] = [
     diagnose,
     evaluate,
     infer,
+    compare,
     demo,
 ]
 for place, command in enumerate(COMMANDS):

@@ -30,6 +30,14 @@ def require_count(option: str, value: object, *, least: int = 1) -> int:
     return int(float(value))
 
 
+def require_flag(option: str, value: bool | None) -> bool | None:
+    """Return an option that is True, False or None, and refuse any other."""
+    if value not in (True, False, None):
+        msg = f"`{option}` must be True, False or None, not {value!r}."
+        raise InputError(msg)
+    return None if value is None else bool(value)
+
+
 def require_between(
     option: str, value: object, low: float, high: float, *, closed: bool = False
 ) -> float:

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
 from genewake import io
-from genewake.core.errors import ConvergenceWarning, InputError, require_count
+from genewake.core.errors import ConvergenceWarning, InputError, require_count, require_flag
 from genewake.core.expression import ExpressionLike
 from genewake.core.memory import require_memory
 from genewake.core.naming import given_unless_auto
@@ -136,8 +136,8 @@ def infer(
         adapts=estimator.adapts,
         covariates=covariates,
         annotations=annotations,
-        counts=_flag("counts", counts),
-        rank_normal=_flag("rank_normal", rank_normal),
+        counts=require_flag("counts", counts),
+        rank_normal=require_flag("rank_normal", rank_normal),
         most_variable=most_variable,
         regulators=regulators,
         known=None if known is None else io.as_network(known),
@@ -146,7 +146,7 @@ def infer(
         data, account = prepare_data(
             io.as_expression(expression, mapping=mapping, counts=asked.counts), asked
         )
-        _require_room(len(data.genes), options.chains)
+        require_room(len(data.genes), options.chains)
         estimate = estimator.estimate(data, options)
         posterior = posterior_of(data, account, estimate, options.seed)
     if estimate.chains and estimate.chains.checkpoint:
@@ -163,13 +163,6 @@ def _path(option: str, value: str | os.PathLike[str] | None) -> str | os.PathLik
     return value
 
 
-def _flag(option: str, value: bool | None) -> bool | None:
-    if value not in (True, False, None):
-        msg = f"`{option}` must be True, False or None, not {value!r}."
-        raise InputError(msg)
-    return None if value is None else bool(value)
-
-
 def _count(option: str, value: int, least: int, most: int) -> int:
     if (count := require_count(f"`{option}`", value, least=least)) > most:
         msg = f"`{option}` can be at most {most:,}, not {count:,}."
@@ -177,7 +170,8 @@ def _count(option: str, value: int, least: int, most: int) -> int:
     return count
 
 
-def _require_room(genes: int, chains: int) -> None:
+def require_room(genes: int, chains: int) -> None:
+    """Refuse more genes than so many chains have room for."""
     way_out = "Keep the most variable genes, with `most_variable`."
     if genes > MOST_GENES:
         msg = f"A network can have at most {MOST_GENES:,} genes, not {genes:,}. {way_out}"

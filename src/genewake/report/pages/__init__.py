@@ -2,6 +2,7 @@
 
 import pkgutil
 
+from genewake.core.comparison import Comparison
 from genewake.core.diagnosis import Diagnosis
 from genewake.core.evaluation import Evaluation
 from genewake.core.findings.colocalization import Colocalization
@@ -21,6 +22,7 @@ _PAGES: dict[type, str] = {
     Diagnosis: "diagnosis:diagnosis_page",
     Evaluation: "evaluation:evaluation_page",
     Posterior: "posterior:posterior_page",
+    Comparison: "comparison:comparison_page",
 }
 
 

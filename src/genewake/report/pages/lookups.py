@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.candidates import given_genes
+from genewake.core.comparison import Comparison
 from genewake.core.diagnosis import Diagnosis
 from genewake.core.findings.colocalization import BOTH, Colocalization
 from genewake.core.findings.enrichment import Enrichment
@@ -22,6 +23,7 @@ MOST_ENTRIES = 250_000
 ANSWER = "Answer"
 
 _NOT_IN_NETWORK = "Not in the network under this name"
+_NOT_ANALYZED = "Not among the genes that were analyzed"
 _YOURS = "One of your genes"
 _ROLES = {GIVEN: "as one of yours", CANDIDATE: "as a candidate", LINK: "as a link", MEMBER: ""}
 _MOST_PARTNERS = 25
@@ -169,8 +171,31 @@ def posterior_lookup(posterior: Posterior) -> Lookup:
         }
     )
     caption = f"Its partners at {FDR:.0%} FDR, or why it has none."
-    unknown, outside = "Not among the genes that were analyzed", _set_aside(posterior.record)
-    return Lookup(caption, posterior.genes.tolist(), entries, "", unknown, outside)
+    outside = _set_aside(posterior.record)
+    return Lookup(caption, posterior.genes.tolist(), entries, "", _NOT_ANALYZED, outside)
+
+
+def comparison_lookup(comparison: Comparison) -> Lookup:
+    """Give each gene's rewired edges, and its expected numbers of rewired and shared ones."""
+    genes, changes = comparison.genes, dict[str, list[str]]()
+    for source, target, change in comparison.rewired[["source", "target", "change"]].to_numpy():
+        changes.setdefault(source, []).append(f"{target} ({change})")
+        changes.setdefault(target, []).append(f"{source} ({change})")
+    answers = [
+        f"Rewired with {some_of(changes[gene], limit=_MOST_PARTNERS)}"
+        if gene in changes
+        else f"No rewired edge at {FDR:.0%} FDR"
+        for gene in genes.index
+    ]
+    entries = pd.DataFrame(
+        {
+            ANSWER: answers,
+            "Expected changes": genes["rewired_edges"].to_numpy(),
+            "Shared edges": genes["shared_edges"].to_numpy(),
+        }
+    )
+    caption, outside = "Its edges that differ between the groups.", _set_aside(comparison.record)
+    return Lookup(caption, genes.index.tolist(), entries, "", _NOT_ANALYZED, outside)
 
 
 def _of_sets(

@@ -1,0 +1,1 @@
+"""Which edges differ between two groups of samples."""

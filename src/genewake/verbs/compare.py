@@ -1,0 +1,95 @@
+"""From expression in two groups to the edges that differ."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from genewake import io
+from genewake.core.comparison import Comparison
+from genewake.core.errors import require_flag
+from genewake.core.expression import ExpressionLike
+from genewake.core.record import Rng, seed_of
+from genewake.core.tasks import serial_blas
+from genewake.inference.comparison.groups import find_groups, prepare_groups
+from genewake.inference.comparison.rewiring import comparison_of
+from genewake.inference.preparation.covariates import Covariates, sample_table
+from genewake.inference.preparation.pipeline import Preparation
+from genewake.verbs.infer import require_room
+
+if TYPE_CHECKING:
+    from genewake.ranking.kinds import MappingLike
+
+
+def compare(
+    expression: ExpressionLike,
+    groups: Covariates,
+    *,
+    between: Sequence[object] | None = None,
+    covariates: Covariates | None = None,
+    annotations: Covariates | None = None,
+    mapping: "MappingLike | None" = None,
+    counts: bool | None = None,
+    rank_normal: bool | None = None,
+    most_variable: int | None = None,
+    rng: Rng = None,
+    executor: Executor | None = None,
+) -> Comparison:
+    """Find the edges that differ between two groups of samples.
+
+    A pair of genes has no edge, a shared edge, an edge in one group only, or edges of opposite
+    signs. One model judges both groups' partial correlations together, and learns how common each
+    state is. Differences in means, variances, depths or hidden factors are no rewiring.
+
+    Parameters
+    ----------
+    expression : DataFrame, array, AnnData or path
+        Samples or cells by genes, as for :func:`genewake.infer`.
+    groups : Series, list, dict, path or the name of a column of the annotations
+        Each sample's group. A group needs 12 samples, and samples without one are set aside.
+    between : two names, optional
+        The first and the second group, if there are more or their order matters.
+    covariates : DataFrame, Series, path or names of columns of the annotations, optional
+        What to regress out within each group.
+    annotations : DataFrame or path, optional
+        A row for each sample, whose columns `groups` and `covariates` may name. By default,
+        AnnData's ``obs``.
+    mapping, counts, rank_normal
+        As for :func:`genewake.infer`.
+    most_variable : int, optional
+        Keep only so many genes, by their variance within the groups.
+    rng : int or numpy.random.Generator, optional
+    executor : concurrent.futures.Executor, optional
+        Where the two groups are fitted; by default, on threads.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import genewake as gw
+    >>> expression = gw.simulation.tree_expression([("A", "B"), ("B", "C")], samples=200)
+    >>> expression.iloc[100:, 2] *= -1
+    >>> found = compare(expression, ["healthy"] * 100 + ["sick"] * 100)
+    >>> found.rewired[["source", "target", "change"]].to_numpy().tolist()
+    [['B', 'C', 'opposite signs']]
+    """
+    seed = seed_of(rng)
+    asked = Preparation(
+        covariates=covariates,
+        counts=require_flag("counts", counts),
+        rank_normal=require_flag("rank_normal", rank_normal),
+        most_variable=most_variable,
+    )
+    with serial_blas():
+        table = io.as_expression(expression, mapping=mapping, counts=asked.counts)
+        if annotations is not None:
+            described = sample_table(annotations, table, "annotations")
+            table = replace(table, annotations=described.set_axis(table.samples))
+        names, codes = find_groups(groups, table, between)
+        prepared, account = prepare_groups(table, names, codes, asked, np.random.default_rng(seed))
+        require_room(len(prepared[0].genes), len(prepared))
+        return comparison_of(prepared, names, account, seed, executor)

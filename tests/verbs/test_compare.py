@@ -1,0 +1,146 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import genewake as gw
+from genewake.cli.app import main
+from genewake.core.expression import Expression
+
+GROUPS = ["a"] * 120 + ["b"] * 120
+CHAIN = [(f"G{at:02}", f"G{at + 1:02}") for at in range(39)]
+
+
+def drawn(edges=CHAIN, samples=240, rng=0):
+    return gw.simulation.tree_expression(edges, samples=samples, rng=rng)
+
+
+def changes(found):
+    return {(one.source, one.target): one.change for one in found.rewired.itertuples()}
+
+
+@pytest.fixture(scope="module")
+def expression():
+    """The second group lacks G09–G10, and G29–G30 has the other sign."""
+    values = drawn()
+    values.iloc[120:, :10] = drawn(rng=1).iloc[120:, :10]
+    values.iloc[120:, 30:] *= -1
+    return values
+
+
+@pytest.fixture(scope="module")
+def found(expression):
+    return gw.compare(expression, GROUPS)
+
+
+def test_a_cut_edge_and_a_flipped_one_are_told_apart(found):
+    assert changes(found) == {("G09", "G10"): "only in a", ("G29", "G30"): "opposite signs"}
+    cut = found.edges.set_index(["source", "target"]).loc["G09", "G10"]
+    assert cut["first_probability"] > 0.9 > 0.1 > cut["second_probability"]
+    assert cut["first_partial_correlation"] > 0.3 > abs(cut["second_partial_correlation"])
+    assert set(found.genes.index[:4]) == {"G09", "G10", "G29", "G30"}
+    assert len(found.shared) == pytest.approx(37, abs=2)
+    assert "2 edges differ between a and b" in repr(found)
+
+
+def test_a_hub_that_loses_its_edges_is_the_most_rewired_gene():
+    values = drawn([*CHAIN, *(("HUB", f"T{at:02}") for at in range(15))])
+    targets = values.columns.str.startswith("T")
+    values.iloc[:120, targets] = np.random.default_rng(1).normal(size=(120, 15))
+    found = gw.compare(values, GROUPS)
+    assert found.most_rewired.index[0] == "HUB"
+    assert found.most_rewired["HUB"] >= 13
+    assert set(changes(found).values()) == {"only in b"}
+
+
+@pytest.mark.parametrize("case", ["scale", "noise", "factors", "depth", "size"])
+def test_what_is_no_rewiring(case):
+    values, groups = drawn(samples=400).to_numpy(copy=True), np.arange(400) // 200
+    rng = np.random.default_rng(5)
+    if case == "scale":
+        values[200:] = values[200:] * rng.uniform(0.2, 5, 40) + rng.normal(0, 3, 40)
+    elif case == "noise":
+        values[200:] += rng.normal(0, 0.8, (200, 40))
+    elif case == "factors":
+        values[200:] += rng.normal(size=(200, 2)) @ rng.normal(0, 0.8, (2, 40))
+    elif case == "depth":
+        levels = np.where(groups[:, None], rng.choice([0.1, 1, 30], 40), 30)
+        values = rng.poisson(levels * np.exp(0.6 * values))
+    else:
+        groups = np.arange(400) < 25
+    found = gw.compare(pd.DataFrame(values).add_prefix("G"), groups)
+    assert found.rewired.empty
+    assert len(found.shared) >= 5
+
+
+def test_independent_genes_give_an_empty_answer_and_a_report(tmp_path):
+    values = pd.DataFrame(np.random.default_rng(0).normal(size=(240, 30))).add_prefix("G")
+    found = gw.compare(values, GROUPS)
+    assert found.rewired.empty
+    gw.report(found, tmp_path / "page.html")
+    gw.write(found, tmp_path / "edges.cx2")
+    assert "No edge can be said to differ" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_sparse_counts_with_a_column_of_groups(expression):
+    counts = np.random.default_rng(0).poisson(20 * np.exp(0.6 * expression.to_numpy()))
+    annotations = pd.DataFrame({"kind": GROUPS}, expression.index)
+    cells = Expression(
+        sparse.csr_array(counts.astype(np.float32)),
+        expression.columns,
+        expression.index,
+        annotations,
+    )
+    assert changes(gw.compare(cells, "kind"))["G29", "G30"] == "opposite signs"
+
+
+def test_groups_are_matched_by_name_and_others_are_set_aside(expression, found):
+    more = pd.concat([expression, drawn(samples=3).set_axis(["x", "y", "z"])])
+    groups = pd.Series([*GROUPS, "c", "c", None], more.index)[::-1]
+    again = gw.compare(more[more.columns[::-1]], groups, between=["a", "b"])
+    pd.testing.assert_frame_equal(again.edges, found.edges)
+    assert "Set aside 3 samples in neither group: x, y, z." in repr(again)
+
+
+@pytest.mark.parametrize(
+    ("groups", "options", "message"),
+    [
+        (["a"] * 235 + ["b"] * 5, {}, "group b is too small to judge: it has 5 samples"),
+        (["a"] * 240, {}, r"takes two groups, and the samples have: a \(240\)\.$"),
+        (list("abc") * 80, {}, "Choose two, with `between`"),
+        (GROUPS, {"between": ["a", "z"]}, "must name two of the groups"),
+        (GROUPS[1:], {}, "239 rows for 240 samples"),
+        (
+            GROUPS,
+            {"covariates": {"sex": list("fm") * 120, "batch": np.arange(240) // 60}},
+            r"determined by the covariates \(batch\)",
+        ),
+        (
+            ["a"] * 227 + ["b"] * 13,
+            {"covariates": {"batch": list("wxyz") * 60}},
+            "needs 15 in each with these covariates",
+        ),
+        (pd.DataFrame({"one": GROUPS, "two": GROUPS}), {}, "must be one column"),
+    ],
+)
+def test_groups_that_cannot_be_compared(expression, groups, options, message):
+    with pytest.raises(gw.InputError, match=message):
+        gw.compare(expression, groups, **options)
+
+
+def test_the_command_writes_tables_a_graph_and_a_report(expression, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    expression.to_csv("expression.csv")
+    pd.DataFrame({"kind": GROUPS, "sex": list("fm") * 120}, expression.index).to_csv("samples.csv")
+    command = (
+        "compare expression.csv --annotations samples.csv --groups kind --covariates sex "
+        "--between b a -o edges.graphml --genes genes.tsv --report page.html"
+    )
+    assert main(command.split()) == 0
+    assert "2 edges differ between b and a" in capsys.readouterr().err
+    graph = nx.read_graphml("edges.graphml")
+    assert graph.edges["G09", "G10"]["status"] == "only in a"
+    assert graph.edges["G00", "G01"]["status"] == "shared"
+    assert pd.read_table("genes.tsv")["rewired_edges"][0] > 0.9
+    assert "opposite signs" in (tmp_path / "page.html").read_text(encoding="utf-8")
