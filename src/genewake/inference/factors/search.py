@@ -19,8 +19,10 @@ FEWEST_GENES = 6
 #: A factor with this many times the signal of its best gene is no hub, and needs no trial. Few
 #: samples blur that ratio, by the second number over the degrees of freedom.
 BEYOND_A_GENE, BLUR = 3.0, 80.0
+#: A wholly one-sided factor may be the work of so many more hubs than one.
 HUBS_THAT_SWAY = 3
-HEAD_START = 1.0
+#: In log likelihood for each gene: the head start for each other factor, and the most.
+HEAD_START, MOST_HEAD_START = 0.25, 3.0
 #: The failed trials after which a kind of move is given up.
 PATIENCE = 3
 MOST_ROUNDS = 3
@@ -134,10 +136,11 @@ def _with_fewer(best: Trial) -> Trial:
 def _is_worth_it(more: Trial, fewer: Trial) -> bool:
     """Whether to keep a factor. One that is beyond doubt has a head start, for each of its genes.
 
-    The evidence charges too much for many weak loadings, and edges in their place would be false.
+    Data with many factors are likely to have one more, and edges in its place would be false.
     """
     genes = max(more.fit.touched.sum() - fewer.fit.touched.sum(), 0)
-    return more.beats(fewer, HEAD_START * genes * (_in_doubt(more) <= _in_doubt(fewer)))
+    each = min(HEAD_START * fewer.fit.count, MOST_HEAD_START)
+    return more.beats(fewer, each * genes * (_in_doubt(more) <= _in_doubt(fewer)))
 
 
 def _with_outstanding(best: Trial) -> Trial:
