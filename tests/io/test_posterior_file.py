@@ -53,6 +53,13 @@ def test_version_1_of_the_ridge_model_opens_whole_and_can_be_saved_again(tmp_pat
     gw.report(old, tmp_path / "old.html")
 
 
+def test_version_2_still_opens():
+    posterior = gw.read_posterior(VERSION_1.with_name("version_2.gwp"))
+    assert (posterior.factors.shape, posterior.loadings.shape) == ((40, 1), (16, 1))
+    assert posterior.factor_summary.loc[1, "follows"] == "two groups, of 20 and 20 samples"
+    assert posterior.gene_sets(top=2) == {"G001": ["F0", "G002"], "G002": ["F1"]}
+
+
 def rewritten(path, change):
     with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
