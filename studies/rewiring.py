@@ -148,6 +148,10 @@ def nothing(repeats: int) -> None:
                 as_counts(second, levels * shifts, rng),
             ),
         }
+        cases["a tenth of the depth, log-normalized"] = tuple(
+            np.log1p(1e4 * part / part.sum(axis=1, keepdims=True))
+            for part in cases["a tenth of the depth"]
+        )
         for name, parts in cases.items():
             groups = np.repeat(["a", "b"], [len(part) for part in parts])
             found = gw.compare(pd.DataFrame(np.vstack(parts), columns=graph.genes), groups)

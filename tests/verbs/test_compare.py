@@ -7,6 +7,7 @@ from scipy import sparse
 import genewake as gw
 from genewake.cli.app import main
 from genewake.core.expression import Expression
+from genewake.inference.comparison.thinning import counts_behind
 
 GROUPS = ["a"] * 120 + ["b"] * 120
 CHAIN = [(f"G{at:02}", f"G{at + 1:02}") for at in range(39)]
@@ -54,7 +55,7 @@ def test_a_hub_that_loses_its_edges_is_the_most_rewired_gene():
     assert set(changes(found).values()) == {"only in b"}
 
 
-@pytest.mark.parametrize("case", ["scale", "noise", "factors", "depth", "size"])
+@pytest.mark.parametrize("case", ["scale", "noise", "factors", "depth", "logged depth", "size"])
 def test_what_is_no_rewiring(case):
     values, groups = drawn(samples=400).to_numpy(copy=True), np.arange(400) // 200
     rng = np.random.default_rng(5)
@@ -64,9 +65,13 @@ def test_what_is_no_rewiring(case):
         values[200:] += rng.normal(0, 0.8, (200, 40))
     elif case == "factors":
         values[200:] += rng.normal(size=(200, 2)) @ rng.normal(0, 0.8, (2, 40))
-    elif case == "depth":
+    elif case.endswith("depth"):
         levels = np.where(groups[:, None], rng.choice([0.1, 1, 30], 40), 30)
         values = rng.poisson(levels * np.exp(0.6 * values))
+        if case == "logged depth":
+            values = np.log1p(
+                1e4 * np.column_stack([values, np.ones(400)]) / rng.uniform(1e3, 2e3, (400, 1))
+            )
     else:
         groups = np.arange(400) < 25
     found = gw.compare(pd.DataFrame(values).add_prefix("G"), groups)
@@ -93,6 +98,20 @@ def test_sparse_counts_with_a_column_of_groups(expression):
         annotations,
     )
     assert changes(gw.compare(cells, "kind"))["G29", "G30"] == "opposite signs"
+
+
+@pytest.mark.parametrize("scaled", [np.log1p, lambda amounts: np.log2(amounts + 1), np.positive])
+def test_normalized_counts_are_worked_back(expression, scaled):
+    levels = np.where(np.arange(240)[:, None] < 120, 1.5, 0.7)
+    counts = np.random.default_rng(0).poisson(levels * np.exp(expression.to_numpy()))
+    values = scaled(1e4 * counts / counts.sum(axis=1, keepdims=True))
+    back = counts_behind(gw.io.as_expression(pd.DataFrame(values).add_prefix("G")))
+    assert np.array_equal(back.values.toarray(), counts)
+
+
+def test_other_values_are_not_taken_for_counts(expression):
+    assert counts_behind(gw.io.as_expression(expression.clip(lower=0))) is None
+    assert counts_behind(gw.io.as_expression(expression.clip(lower=0).round(2))) is None
 
 
 def test_groups_are_matched_by_name_and_others_are_set_aside(expression, found):

@@ -9,6 +9,7 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.expression import Expression
 from genewake.core.record import Note, counted, some_of
+from genewake.inference.comparison.thinning import counts_behind, equally_deep
 from genewake.inference.preparation import scales, selection
 from genewake.inference.preparation.covariates import (
     Covariates,
@@ -18,7 +19,6 @@ from genewake.inference.preparation.covariates import (
     sample_table,
 )
 from genewake.inference.preparation.data import PreparedData
-from genewake.inference.preparation.matrices import Matrix, holding, stored, sums_by_gene
 from genewake.inference.preparation.pipeline import Account, Preparation, prepare_data
 from genewake.io.tables.cells import identifiers
 
@@ -86,14 +86,18 @@ def prepare_groups(
     design = _separable_design(expression, asked, codes)
 
     scale = scales.scale_of(expression, asked.counts)
+    if scale != "counts" and asked.counts is None and (counts := counts_behind(expression)):
+        expression, scale = counts, "counts"
     asked = replace(asked, counts=None if scale == "unlogged" else scale == "counts")
     settings = {"most_variable": asked.most_variable, "scale": scale}
     expression = _chosen(expression, asked, np.column_stack([design, codes]))
     notes, methods = list(expression.notes), []
     parts = [replace(expression.take(samples=codes == code), notes=()) for code in (0, 1)]
     if scale == "counts":
-        parts = _equally_deep(parts, rng)
-        methods.append("Each gene's counts were thinned at random to the same mean in both groups.")
+        parts = equally_deep(parts, rng)
+        thinned = "Each gene's counts were thinned at random to the lower of the two groups' means"
+        notes.append(Note(f"{thinned}, so a gene that is silent in one is so in both"))
+        methods.append(f"{thinned}.")
 
     prepared, accounts = zip(
         *(
@@ -154,29 +158,6 @@ def _chosen(expression: Expression, asked: Preparation, design: np.ndarray) -> E
         expression = expression.take(genes=expression.genes.isin(pooled.genes))
         expression = expression.noting(*[Note(message, tuple(dropped))] * (len(dropped) > 0))
     return expression.take(genes=np.argsort(expression.genes.to_numpy(object)))
-
-
-def _equally_deep(parts: list[Expression], rng: np.random.Generator) -> list[Expression]:
-    """Thin each gene's counts to the lower of its two means.
-
-    Counting noise weakens a correlation, so a gene would seem to lose its edges wherever it has
-    fewer reads. Thinned counts are what shallower sequencing would have given.
-    """
-    means = np.array([_means(part.values) for part in parts])
-    shares = means.min(axis=0) / means.clip(1e-300)
-    thinned = []
-    for part, share in zip(parts, shares, strict=True):
-        values, entries = part.values, stored(part.values)
-        kept = share if isinstance(values, np.ndarray) else share[values.indices]
-        whole = np.nan_to_num(entries).astype(np.int64)
-        drawn = rng.binomial(whole, kept) + (entries - whole) * kept
-        thinned.append(replace(part, values=holding(values, drawn)))
-    return thinned
-
-
-def _means(counts: Matrix) -> np.ndarray:
-    seen = np.sum(~np.isnan(counts), axis=0) if isinstance(counts, np.ndarray) else counts.shape[0]
-    return sums_by_gene(scales.present(counts)) / np.maximum(seen, 1)
 
 
 def _prepared(name: str, part: Expression, asked: Preparation) -> tuple[PreparedData, Account]:

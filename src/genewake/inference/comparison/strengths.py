@@ -4,6 +4,7 @@ What only one group's fit allowed for would pass for a difference. So the hidden
 neighbors that either fit finds are allowed for in both.
 """
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -134,6 +135,8 @@ def _correlate(
     correlations = np.clip(others @ own, -0.99, 0.99)
     influences = own * others - correlations[:, None] * (own**2 + others**2) / 2
     widening = len(own) * np.sum(influences**2, axis=1) / (1 - correlations**2) ** 2
+    # Among normal values that is 1, with this standard error.
+    widening -= math.sqrt(8 / len(own))
     freedom = max(group.information * (group.degrees_of_freedom - len(given)) - 2, 1)
     return np.arctanh(correlations), np.maximum(widening, 1) / freedom + LEAST_ERROR**2
 
