@@ -21,6 +21,7 @@ from genewake.report.figures.bias import (
     reference_by_degree,
     reference_by_label,
 )
+from genewake.report.figures.comparison import rewiring, strengths
 from genewake.report.figures.evaluation import (
     curves,
     marginal_means,
@@ -55,7 +56,9 @@ __all__ = [
     "rank_shift",
     "reference_by_degree",
     "reference_by_label",
+    "rewiring",
     "shared_genes",
+    "strengths",
     "top_degrees",
     "trace",
 ]

@@ -63,6 +63,17 @@ def posterior():
 
 
 @pytest.fixture(scope="session")
+def comparison():
+    tree = gw.simulation.barabasi_albert_tree(30, rng=2)
+    expression = gw.simulation.gaussian_expression(tree, samples=240)
+    first, second = (hubs := tree.degrees.nlargest(len(AWKWARD)).index)[:2]
+    expression.loc[expression.index[120:], first] *= -1
+    expression.loc[expression.index[120:], second] = expression[second].to_numpy()[:120]
+    expression = expression.rename(columns=dict(zip(hubs, AWKWARD, strict=True)))
+    return gw.compare(expression, ["healthy"] * 120 + ["<b>sick"] * 120)
+
+
+@pytest.fixture(scope="session")
 def hits():
     """Two complexes among some genes that have nothing to do with them."""
     return complex_(4)[:10] + complex_(7)[:10] + noise(8)

@@ -17,6 +17,7 @@ KINDS = [
     "enrichment",
     "modules",
     "shared_genes",
+    "comparison",
 ]
 
 

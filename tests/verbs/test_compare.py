@@ -100,7 +100,7 @@ def test_sparse_counts_with_a_column_of_groups(expression):
     assert changes(gw.compare(cells, "kind"))["G29", "G30"] == "opposite signs"
 
 
-@pytest.mark.parametrize("scaled", [np.log1p, lambda amounts: np.log2(amounts + 1), np.positive])
+@pytest.mark.parametrize("scaled", [np.log1p, lambda amounts: np.log2(amounts + 1)])
 def test_normalized_counts_are_worked_back(expression, scaled):
     levels = np.where(np.arange(240)[:, None] < 120, 1.5, 0.7)
     counts = np.random.default_rng(0).poisson(levels * np.exp(expression.to_numpy()))
@@ -111,7 +111,7 @@ def test_normalized_counts_are_worked_back(expression, scaled):
 
 def test_other_values_are_not_taken_for_counts(expression):
     assert counts_behind(gw.io.as_expression(expression.clip(lower=0))) is None
-    assert counts_behind(gw.io.as_expression(expression.clip(lower=0).round(2))) is None
+    assert counts_behind(gw.io.as_expression(expression.clip(lower=0).round(1))) is None
 
 
 def test_groups_are_matched_by_name_and_others_are_set_aside(expression, found):

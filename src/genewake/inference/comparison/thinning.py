@@ -1,6 +1,6 @@
 """Give two groups the same counting noise."""
 
-from collections.abc import Callable
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,37 +14,32 @@ from genewake.inference.preparation.matrices import Matrix, divided, holding, st
 SAMPLES_JUDGED = 200
 #: So many of the multiples above 1 must be this near to a whole number.
 SHARE_WHOLE, TOLERANCE = 0.8, 0.05
-_UNLOGGED: list[Callable[[np.ndarray], np.ndarray]] = [
-    np.positive,
-    np.expm1,
-    lambda values: np.exp2(values) - 1,
-]
 
 
 def counts_behind(expression: Expression) -> Expression | None:
-    """Return the counts, if the values are count / size, or the logarithm of 1 more than that.
+    """Return the counts, if the values are log(1 + count / size), in base e or 2.
 
     A sample's lowest amount above 0 is then one count, and its others are whole multiples of that.
     """
     values = expression.values
-    if not expression.stored.min() >= 0:
+    if not 0 <= expression.stored.min() <= expression.stored.max() <= scales.LARGEST_LOGARITHM:
         return None
     judged = sparse.csr_array(values[:: values.shape[0] // SAMPLES_JUDGED + 1])
     if judged.nnz == np.prod(judged.shape):
         return None
-    for unlogged in _UNLOGGED[: 1 if judged.max() > scales.LARGEST_LOGARITHM else None]:
-        multiples = _multiples(judged, unlogged).data
+    for base in (math.e, 2):
+        multiples = _multiples(judged, base).data
         whole = np.abs(multiples - multiples.round())[multiples > 1 + TOLERANCE] < TOLERANCE
         if whole.size and whole.mean() > SHARE_WHOLE:
-            counts = _multiples(values, unlogged)
-            note = Note("The values are normalized counts, so the counts were worked out again")
+            counts = _multiples(values, base)
+            note = Note("The values are log-normalized counts, so the counts were worked out again")
             return replace(expression, values=holding(counts, counts.data.round())).noting(note)
     return None
 
 
-def _multiples(values: Matrix, unlogged: Callable[[np.ndarray], np.ndarray]) -> sparse.csr_array:
+def _multiples(values: Matrix, base: float) -> sparse.csr_array:
     amounts = sparse.csr_array(values, copy=True)
-    amounts.data = unlogged(amounts.data)
+    amounts.data = np.expm1(amounts.data * math.log(base))
     amounts.eliminate_zeros()
     lowest, filled = np.ones(amounts.shape[0]), np.diff(amounts.indptr) > 0
     lowest[filled] = np.minimum.reduceat(amounts.data, amounts.indptr[:-1][filled])

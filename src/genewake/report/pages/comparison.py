@@ -1,13 +1,25 @@
 """The report of a comparison between two groups."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from genewake.core.comparison import Comparison
 from genewake.core.posterior import FDR
 from genewake.core.posterior_words import DIRECT_EDGE
 from genewake.core.record import counted
 from genewake.report.drawing.scene import UPRIGHT, WIDE
-from genewake.report.page import Block, Fact, Page, Picture, Section, Statement, Table, columns_of
+from genewake.report.figures.comparison import strengths
+from genewake.report.page import (
+    Block,
+    Chart,
+    Fact,
+    Page,
+    Picture,
+    Section,
+    Statement,
+    Table,
+    columns_of,
+)
 from genewake.report.pages.citations import cited
 from genewake.report.pages.lookups import comparison_lookup
 from genewake.report.scenes.comparison import rewiring_scene
@@ -26,7 +38,7 @@ def comparison_page(comparison: Comparison) -> Page:
     sections = [Section("The edges that differ", list(_edges(comparison)))]
     if len(named):
         sections.append(Section("The most rewired genes", [_genes(comparison)]))
-    sections.append(Section("The two groups", [_groups(comparison)]))
+    sections.append(Section("The two groups", list(_groups(comparison))))
     sizes = " and ".join(map("{} ({:,} samples)".format, groups["group"], groups["samples"]))
     return Page(
         "Two groups",
@@ -93,7 +105,11 @@ def _genes(comparison: Comparison) -> Table:
     return Table(f"{counted(len(table), 'gene')} with a rewired edge", caption, columns, places)
 
 
-def _groups(comparison: Comparison) -> Table:
+def _groups(comparison: Comparison) -> Iterator[Block]:
+    if len(comparison.rewired) or len(comparison.shared):
+        caption = "Shared edges lie along the diagonal, and those of one group near an axis."
+        draw = partial(strengths, comparison)
+        yield Chart("strengths", "Each edge's partial correlation", caption, draw)
     columns = columns_of(
         comparison.groups.assign(edges=comparison.groups["edges"].round().astype(int)),
         group="Group",
@@ -102,4 +118,4 @@ def _groups(comparison: Comparison) -> Table:
         factors="Hidden factors",
     )
     caption = "The smaller group sets how fine a difference can be seen."
-    return Table("Side by side", caption, columns, narrow=True)
+    yield Table("Side by side", caption, columns, narrow=True)
