@@ -211,7 +211,8 @@ class FactorFit:
         loadings[genes] = 0.9 * standard * np.sqrt(self.unexplained[genes])
         new = scores, loadings[:, None], [len(genes) * 0.75], [np.mean(standard**2) + 0.05], [0]
         joined = zip(_BY_FACTOR, new, strict=True)
-        return replace(self, **{key: np.hstack([getattr(self, key), one]) for key, one in joined})
+        more: dict[str, Any] = {key: np.hstack([getattr(self, key), one]) for key, one in joined}
+        return replace(self, **more)
 
     def improved(self, model: "SeparatedLikelihood") -> "FactorFit":
         """Return the fit after some steps of expectation and maximization."""
