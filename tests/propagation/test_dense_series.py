@@ -30,7 +30,9 @@ def test_a_dense_network_with_a_tail_scores_alike_with_and_without_the_matrix(ke
     )
 
     def scores():
-        return gw.rank(network, labels, method="z", kernel=kernel, permutations=200).table()
+        # Ranks tell ties by ten digits, which the routes do not share. The rows' order is compared.
+        table = gw.rank(network, labels, method="z", kernel=kernel, permutations=200).table()
+        return table.drop(columns="rank")
 
     whole = scores()
     monkeypatch.setattr(polynomial, "LEAST_DENSITY", 2)

@@ -213,6 +213,6 @@ def test_estimated_variances_are_as_good_as_they_claim(kernel, null):
     if null == "uniform":
         prepared = gw.prepare(network, kernel=kernel)
         strata = [degree_strata(labels["set0"].notna().to_numpy(), np.ones(600, int))]
-        (claimed,) = prepared.null_model.moments(strata, variance="estimate")
+        (claimed,) = prepared.null_model().moments(strata, variance="estimate")
         errors = (estimate.scores / exact.scores - 1)["set0"] / np.maximum(claimed.error, 1e-4)
         assert 0.7 < errors.std() < 1.3

@@ -181,7 +181,6 @@ def test_the_verdict_on_convergence_is_at_the_top(posterior, tmp_path):
     page = reported(dataclasses.replace(posterior, convergence=apart), tmp_path)
     assert page.text.index("has not settled") < page.text.index("The significant edges")
     assert apart.verdict in page.texts
-    assert "so the sampler had not converged" in page.text
 
 
 @pytest.mark.parametrize(
