@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 
 R_SCRIPT = Path(__file__).with_name("inference_peers.R")
 # Beyond its best few million pairs, a ranking adds next to nothing to the average precision.

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import genewake as gw
-from genewake.cli.outputs import RunOptions
-from genewake.core.tasks import run_tasks
+from genewake.cli.options.outputs import RunOptions
+from genewake.core.running.tasks import run_tasks
 
 GENES, MODULES, MODULE_SIZE, GIVEN = 150, 20, 15, 5
 SAMPLES = (15, 40, 150)

@@ -19,7 +19,7 @@ import pandas as pd
 
 import genewake as gw
 from genewake import simulation
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 
 GENES, SAMPLES, DRAWS_OF_A_TREE = 100, 10, 60
 

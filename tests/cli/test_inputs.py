@@ -5,7 +5,7 @@ import pytest
 from cyclopts import App
 
 from genewake import InputError
-from genewake.cli.inputs import NetworkOptions
+from genewake.cli.options.network import NetworkOptions
 from tests.io.plain import edges_of
 
 

@@ -2,7 +2,7 @@ import pytest
 from cyclopts import App
 
 import genewake as gw
-from genewake.cli.label_options import LabelOptions
+from genewake.cli.options.labels import LabelOptions
 from tests.io.plain import only_set, sets_of
 
 

@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.cli.app import main
-from genewake.cli.outputs import OutputOptions
+from genewake.cli.options.outputs import OutputOptions
 from tests.propagation import dense
 
 NETWORK = gw.largest_component(dense.random_network(np.random.default_rng(0), 60, components=1))

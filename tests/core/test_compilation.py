@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-HEAD = "from genewake.core.compilation import compiled\n"
+HEAD = "from genewake.core.running.compilation import compiled\n"
 RUN = "from _caller import caller; print(caller(), len(caller.stats.cache_hits))"
 
 

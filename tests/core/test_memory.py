@@ -1,7 +1,7 @@
 import pytest
 
 from genewake import InputError
-from genewake.core import memory
+from genewake.core.running import memory
 
 JOB = "slurm/job_7"
 

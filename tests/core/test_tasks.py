@@ -8,8 +8,8 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from genewake import InputError
-from genewake.core import progress
-from genewake.core.tasks import run_tasks, thread_count
+from genewake.core.running import progress
+from genewake.core.running.tasks import run_tasks, thread_count
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 import pytest
 
 from genewake import InputError
-from genewake.core import tasks
+from genewake.core.running import tasks
 
 distributed = pytest.importorskip("distributed")
 

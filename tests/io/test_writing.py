@@ -21,7 +21,7 @@ from ndex2.cx2 import RawCX2NetworkFactory
 
 import genewake as gw
 from genewake.core.record import Record
-from genewake.core.summary import GraphTables, Result
+from genewake.core.results.summary import GraphTables, Result
 from genewake.io import atomic_write, check_size, check_writable, output_format
 from genewake.io.saving import delimited
 from tests.io.plain import edges_of, only_set, sets_of

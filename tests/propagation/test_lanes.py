@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.propagation._lanes import as_tile, load, new_tile, prefetch, row_product, store
 from genewake.propagation.operators import LANES
 from genewake.propagation.sparse_rows import sparse_rows

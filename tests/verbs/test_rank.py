@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import genewake as gw
-from genewake.core import memory, ranking
 from genewake.core.ordering import without_noise
+from genewake.core.results import ranking
+from genewake.core.running import memory
 from genewake.propagation.kernels import KERNELS
 from genewake.propagation.nulls import null_model
 from genewake.propagation.solvers import factorization, resolvent

@@ -19,7 +19,7 @@ from genewake.cli.infer import infer
 from genewake.cli.interpret import colocalize, enrich, modules
 from genewake.cli.rank import rank
 from genewake.core.errors import InputError
-from genewake.core.signals import handling
+from genewake.core.running.signals import handling
 from genewake.core.version import __version__
 from genewake.io.saving.atomic import keeping_checkpoints
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from genewake.cli.expression import EXPRESSION, ExpressionOptions
-from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.options.expression import EXPRESSION, ExpressionOptions
+from genewake.cli.options.outputs import OutputOptions, RunOptions
 
 _GROUPS = Parameter(group=Group("Groups", sort_key=0))
 _READING = Parameter(group=EXPRESSION)

@@ -6,10 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from genewake.cli.diagnose import TruthOptions
-from genewake.cli.inputs import NetworkOptions
-from genewake.cli.label_options import LabelOptions
-from genewake.cli.named_files import strata_or_name, table_or_name
-from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.options.labels import LabelOptions
+from genewake.cli.options.named_files import strata_or_name, table_or_name
+from genewake.cli.options.network import NetworkOptions
+from genewake.cli.options.outputs import OutputOptions, RunOptions
 
 # A comma separates names, unless it stands among a kernel's parameters.
 _SEPARATOR = re.compile(r",(?![^(]*\))")

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from genewake.cli.expression import EXPRESSION, ExpressionOptions
-from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.options.expression import EXPRESSION, ExpressionOptions
+from genewake.cli.options.outputs import OutputOptions, RunOptions
 from genewake.core.errors import ConvergenceWarning, require_count
 
 if TYPE_CHECKING:

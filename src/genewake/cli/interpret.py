@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from genewake.cli.inputs import NetworkOptions
-from genewake.cli.label_options import LabelOptions
-from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.options.labels import LabelOptions
+from genewake.cli.options.network import NetworkOptions
+from genewake.cli.options.outputs import OutputOptions, RunOptions
 from genewake.core.errors import InputError, require_count
 
 

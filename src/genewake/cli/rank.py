@@ -5,10 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from genewake.cli.inputs import NetworkOptions
-from genewake.cli.label_options import LabelOptions
-from genewake.cli.named_files import strata_or_name, table_or_name
-from genewake.cli.outputs import OutputOptions, RunOptions
+from genewake.cli.options.labels import LabelOptions
+from genewake.cli.options.named_files import strata_or_name, table_or_name
+from genewake.cli.options.network import NetworkOptions
+from genewake.cli.options.outputs import OutputOptions, RunOptions
 from genewake.core.errors import require_count
 
 
@@ -59,7 +59,7 @@ def rank(
         Write only each set's best candidates. On a posterior, also the top (otherwise 20) that
         each gene's top_probability refers to.
     """
-    from genewake.core.ranking import Ranking
+    from genewake.core.results.ranking import Ranking
     from genewake.ranking.inputs import as_prepared
     from genewake.verbs.rank import rank as rank_genes
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted
+from genewake.core.running.memory import require_memory
 
 # From here up, rounding alone makes floats whole.
 _LARGEST_COUNT = 2**40

@@ -7,8 +7,8 @@ import pandas as pd
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
 from genewake.core.record import some_of
+from genewake.core.results.posterior import Posterior
 from genewake.io import as_network
 from genewake.ranking.kinds import NetworkLike
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from genewake.core.candidates import as_binary
 from genewake.core.errors import InputError, choose
-from genewake.core.evaluation import OVERALL
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted, some_of
+from genewake.core.results.evaluation import OVERALL
 from genewake.evaluation.trials import Trials, against_truth
 from genewake.io import match_labels
 from genewake.ranking.kinds import GroupsLike, LabelsLike, MappingLike

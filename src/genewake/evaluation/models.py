@@ -13,7 +13,7 @@ from scipy import linalg, special
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note, Record, counted, some_of
-from genewake.core.summary import Result, Summary
+from genewake.core.results.summary import Result, Summary
 from genewake.evaluation.comparisons import Columns, as_columns, level_name, require_columns
 from genewake.stats.significance import NORMAL_QUANTILE, two_sided_p
 

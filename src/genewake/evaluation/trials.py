@@ -16,7 +16,7 @@ from genewake.core.candidates import candidate_mask, given_genes, names_genes, t
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, counted, some_of
-from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
+from genewake.core.running.tasks import TASKS_ON_EXECUTOR, run_tasks
 from genewake.ranking.nulls import GeneGroups
 
 Outcome = TypeVar("Outcome")

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.convergence import Convergence
 from genewake.core.naming import to_name
-from genewake.core.posterior import EdgeKind
 from genewake.core.record import Note
+from genewake.core.results.convergence import Convergence
+from genewake.core.results.posterior import EdgeKind
 from genewake.inference.preparation.data import PreparedData
 from genewake.inference.priors.laws import Prior
 from genewake.io.saving.checkpoint_file import CheckpointFile

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from genewake.core.convergence import NO_CHAINS
-from genewake.core.posterior import Posterior
 from genewake.core.record import Record
+from genewake.core.results.convergence import NO_CHAINS
+from genewake.core.results.posterior import Posterior
 from genewake.inference.estimator import Estimate
 from genewake.inference.independent_draws import draw_graphs
 from genewake.inference.preparation.data import PreparedData

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 
 # A move must gain this share of what a gene has, so that rounding cannot make it cycle.
 _LEAST_GAIN = 1e-9

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
-from genewake.core.findings.colocalization import BOTH, Colocalization, InBoth
 from genewake.core.record import counted
+from genewake.core.results.findings.colocalization import BOTH, Colocalization, InBoth
 from genewake.interpretation.lists import FEWEST_GENES, GeneList, GeneLists
 from genewake.interpretation.proximity import as_rows, proximity_of
 from genewake.ranking.prepared import PreparedNetwork

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.tasks import run_tasks
-from genewake.core.verdict import FDR
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.verdict import FDR
+from genewake.core.running.tasks import run_tasks
 from genewake.interpretation.lists import GeneList, GeneLists, Sums
 from genewake.interpretation.proximity import ROWS_A_TASK, Proximity, proximity_of
 from genewake.io.pathways.matching import Pathways

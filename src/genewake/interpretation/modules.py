@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse, special
 from scipy.sparse import csgraph
 
-from genewake.core.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Record
+from genewake.core.results.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
 from genewake.interpretation.lists import GeneList, GeneLists
 from genewake.interpretation.proximity import as_rows, proximity_of
 from genewake.interpretation.search import NOTABLE, ListSearch, NetworkSearch, TestedGroups, tested

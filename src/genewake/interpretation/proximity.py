@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from genewake.core.network import Network
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.operators import blocks
 from genewake.ranking.prepared import PreparedNetwork
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from genewake.core.candidates import as_binary
 from genewake.core.labels import MatchedLabels
-from genewake.core.ranking import Ranking
+from genewake.core.results.ranking import Ranking
 from genewake.interpretation.enrichment import enrichment_of
 from genewake.interpretation.lists import gene_lists
 from genewake.io.pathways.matching import Pathways

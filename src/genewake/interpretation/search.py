@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.interpretation._communities import Rows, communities, induced, weight_within
 from genewake.interpretation.lists import FEWEST_GENES, GeneList
 from genewake.interpretation.proximity import typical_weight

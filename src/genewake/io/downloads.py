@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-from genewake.core.progress import progress
+from genewake.core.running.progress import progress
 
 RETRIES = 3
 SECONDS_OF_BACKOFF = 0.5

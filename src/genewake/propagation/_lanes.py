@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.propagation.operators import CACHE_LINE_FLOATS, LANES, new_tile
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)

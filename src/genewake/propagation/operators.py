@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse
 
-from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
+from genewake.core.running.tasks import TASKS_ON_EXECUTOR, run_tasks
 
 Outcome = TypeVar("Outcome")
 

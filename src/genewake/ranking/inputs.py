@@ -10,8 +10,8 @@ from genewake.core.candidates import as_binary
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
 from genewake.core.record import Note
+from genewake.core.results.posterior import Posterior
 from genewake.io import as_network, match_labels
 from genewake.io.labels.identifiers import gene_mask
 from genewake.propagation.kernels import Kernel, KernelLike, Matrix, as_kernel

@@ -8,7 +8,7 @@ import pandas as pd
 
 from genewake.core.labels import Labels
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
+from genewake.core.results.posterior import Posterior
 from genewake.ranking.prepared import PreparedNetwork
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from genewake.core.memory import require_memory
 from genewake.core.record import counted
+from genewake.core.running.memory import require_memory
 from genewake.propagation.nulls.moments import Moments
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import Operator

@@ -11,11 +11,11 @@ from scipy import sparse
 from genewake.core.candidates import take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
-from genewake.core.memory import require_memory
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
 from genewake.core.record import Note, counted
-from genewake.core.tasks import run_tasks
+from genewake.core.results.posterior import Posterior
+from genewake.core.running.memory import require_memory
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.kernels import Kernel
 from genewake.propagation.operators import blocks
 from genewake.ranking.prepared import PreparedNetwork

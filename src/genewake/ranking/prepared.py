@@ -8,7 +8,7 @@ import numpy as np
 
 from genewake.core.errors import InputError
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
+from genewake.core.results.posterior import Posterior
 from genewake.propagation.kernels import Kernel, as_kernel
 from genewake.propagation.nulls.null_model import NullModel
 from genewake.propagation.nulls.strata import uniform_strata

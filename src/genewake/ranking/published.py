@@ -10,8 +10,8 @@ import numpy as np
 from genewake.core.candidates import as_binary, take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted, some_of
+from genewake.core.running.memory import require_memory
 from genewake.propagation.nulls.null_model import NULLS_KEPT
 from genewake.propagation.propagated import DEFAULT_PERMUTATIONS, Propagation
 from genewake.ranking.moments import reference_table

@@ -10,8 +10,8 @@ from genewake.core.candidates import candidate_mask, count_given
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
 from genewake.core.ordering import without_noise
-from genewake.core.ranking import CONTRIBUTORS, EXPLAINED, Choice, Ranking
 from genewake.core.record import Note, Record
+from genewake.core.results.ranking import CONTRIBUTORS, EXPLAINED, Choice, Ranking
 from genewake.ranking.methods import AUTO, MethodLike, method_name, scorer_for
 from genewake.ranking.nulls import GeneGroups, null_name
 from genewake.ranking.scorer import Scorer, Setup

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from genewake.core.errors import InputError
 
 if TYPE_CHECKING:
-    from genewake.core.summary import Result
+    from genewake.core.results.summary import Result
 
 
 def report(

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 import pandas as pd
 
 from genewake.core.record import Record, counted
-from genewake.core.verdict import FDR
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.scene import Scene
 from genewake.report.drawing.style import PANEL
 

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from genewake.core.errors import InputError, require_between, require_count
-from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import Rng, seed_of
+from genewake.core.running.memory import require_memory
 from genewake.io import as_network
 from genewake.simulation.graphs import numbered
 from genewake.simulation.paths import is_forest, spanning_forest

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import require_between, require_count
-from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import Note, Rng, counted, seed_of
+from genewake.core.running.memory import require_memory
 from genewake.io import network_from_edges
 from genewake.simulation import links
 

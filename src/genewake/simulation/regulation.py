@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import require_between, require_count
-from genewake.core.memory import require_memory
 from genewake.core.record import Rng, seed_of
+from genewake.core.running.memory import require_memory
 from genewake.simulation.graphs import numbered
 
 EFFECTS_BETWEEN = (0.4, 1.0)

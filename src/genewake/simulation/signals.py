@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from genewake.core.errors import InputError, require_between, require_count
-from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import Note, Record, Rng, counted, seed_of
-from genewake.core.summary import Result, Summary
+from genewake.core.results.summary import Result, Summary
+from genewake.core.running.memory import require_memory
 from genewake.io import as_network, match_genes, match_labels
 from genewake.propagation.kernels import KernelLike, as_kernel
 from genewake.propagation.nulls.null_model import NullModel

@@ -7,7 +7,7 @@ costs n log(positives) and not n log n.
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 
 METRIC_COUNT = 7
 _GENES_AT_ONCE = 512

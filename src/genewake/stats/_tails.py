@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from genewake.core.compilation import compiled, compiled_part
+from genewake.core.running.compilation import compiled, compiled_part
 from genewake.stats._tilting import find_tilt, sample_tail
 from genewake.stats.levels import Levels
 from genewake.stats.tail_work import SIZE_CLASSES, Row, Split, Tilted

@@ -2,7 +2,7 @@
 
 import math
 
-from genewake.core.compilation import compiled_part
+from genewake.core.running.compilation import compiled_part
 from genewake.stats.tail_work import BATCH, Split, Tilted
 
 RELATIVE_ERROR = 0.1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genewake.core.errors import InputError, require_between, require_count
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 
 _COLUMNS_IN_A_TASK = 32
 

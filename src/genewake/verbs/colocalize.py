@@ -1,8 +1,8 @@
 """Test whether two inputs converge on the same part of a network."""
 
 from genewake.core.errors import InputError
-from genewake.core.findings.colocalization import Colocalization
 from genewake.core.record import Rng, counted, seed_of, some_of
+from genewake.core.results.findings.colocalization import Colocalization
 from genewake.interpretation.colocalization import colocalization_of
 from genewake.interpretation.lists import gene_lists
 from genewake.ranking.inputs import as_prepared, independent_labels

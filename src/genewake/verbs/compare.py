@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from genewake import io
-from genewake.core.comparison import Comparison
 from genewake.core.errors import require_flag
 from genewake.core.expression import ExpressionLike
 from genewake.core.record import Rng, seed_of
-from genewake.core.tasks import serial_blas
+from genewake.core.results.comparison import Comparison
+from genewake.core.running.tasks import serial_blas
 from genewake.inference.comparison.groups import find_groups, prepare_groups
 from genewake.inference.comparison.rewiring import comparison_of
 from genewake.inference.preparation.covariates import Covariates, sample_table

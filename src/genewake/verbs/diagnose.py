@@ -5,9 +5,9 @@ from concurrent.futures import Executor
 from dataclasses import replace
 
 from genewake.core.candidates import names_genes
-from genewake.core.diagnosis import Diagnosis
 from genewake.core.errors import require_between, require_count
 from genewake.core.record import Note, Rng, counted, seed_of
+from genewake.core.results.diagnosis import Diagnosis
 from genewake.evaluation.bias.results import DiagnosisOptions, diagnosis_of
 from genewake.evaluation.inputs import truth_trials
 from genewake.evaluation.trials import PROXY_SHARE, Trials, account_for, known_positives

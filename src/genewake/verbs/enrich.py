@@ -2,8 +2,8 @@
 
 from concurrent.futures import Executor
 
-from genewake.core.findings.enrichment import Enrichment
 from genewake.core.record import Rng, seed_of
+from genewake.core.results.findings.enrichment import Enrichment
 from genewake.interpretation.enrichment import enrichment_of
 from genewake.interpretation.lists import gene_lists
 from genewake.io.pathways.matching import MAX_SIZE, MIN_SIZE, PathwaysLike, match_pathways

@@ -8,8 +8,8 @@ import numpy as np
 
 from genewake.core.candidates import as_binary, take_sets
 from genewake.core.errors import InputError, require_between, require_count
-from genewake.core.evaluation import Evaluation
 from genewake.core.record import Note, Rng, seed_of
+from genewake.core.results.evaluation import Evaluation
 from genewake.evaluation.inputs import as_strata, truth_trials
 from genewake.evaluation.performance.results import Benchmark
 from genewake.evaluation.trials import account_for, held_out

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from genewake.core.ranking import Ranking
+from genewake.core.results.ranking import Ranking
 
 
 def explain(ranking: Ranking, *, top: int = 20, contributors: int = 5) -> pd.DataFrame:

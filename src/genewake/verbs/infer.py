@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from genewake import io
 from genewake.core.errors import ConvergenceWarning, InputError, require_count, require_flag
 from genewake.core.expression import ExpressionLike
-from genewake.core.memory import require_memory
 from genewake.core.naming import given_unless_auto
-from genewake.core.posterior import Posterior
 from genewake.core.record import Rng, seed_of
-from genewake.core.tasks import serial_blas
+from genewake.core.results.posterior import Posterior
+from genewake.core.running.memory import require_memory
+from genewake.core.running.tasks import serial_blas
 from genewake.inference.estimator import Estimator, Options
 from genewake.inference.models.named import as_model
 from genewake.inference.preparation.covariates import Covariates

@@ -3,8 +3,8 @@
 from concurrent.futures import Executor
 
 from genewake.core.errors import InputError, require_count
-from genewake.core.findings.modules import Modules
 from genewake.core.record import Rng, seed_of
+from genewake.core.results.findings.modules import Modules
 from genewake.interpretation.lists import gene_lists
 from genewake.interpretation.modules import modules_of_lists, modules_of_network
 from genewake.io.pathways.matching import PathwaysLike, match_pathways

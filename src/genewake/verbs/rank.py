@@ -2,8 +2,8 @@
 
 from concurrent.futures import Executor
 
-from genewake.core.ranking import Ranking
 from genewake.core.record import Rng, seed_of
+from genewake.core.results.ranking import Ranking
 from genewake.interpretation.rankings import interpreted
 from genewake.io import match_labels
 from genewake.io.pathways.matching import PathwaysLike, match_pathways

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genewake.core.diagnosis import Diagnosis
 from genewake.core.errors import InputError, require_between
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.record import Note, Record
-from genewake.core.verdict import says_nothing, verdict
+from genewake.core.results.diagnosis import Diagnosis
+from genewake.core.results.verdict import says_nothing, verdict
 from genewake.evaluation.bias import advice, examination
 from genewake.evaluation.bias.examination import COMPARED
 from genewake.evaluation.bias.measures import CombinedTest, References, rank_trends

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from genewake.core.evaluation import OVERALL
+from genewake.core.results.evaluation import OVERALL
+from genewake.core.results.verdict import ALPHA
 from genewake.core.scores import DEFAULT_SCORE, use
-from genewake.core.verdict import ALPHA
 from genewake.evaluation.bias.advice import LEAD_NEEDED_ON_PROXY
 from genewake.stats.significance import NORMAL_QUANTILE
 

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from genewake.core.evaluation import NO_KERNEL
 from genewake.core.network import Network
-from genewake.core.progress import progress
+from genewake.core.results.evaluation import NO_KERNEL
+from genewake.core.running.progress import progress
 from genewake.evaluation.performance.baselines import pagerank, random_scores
 from genewake.evaluation.performance.measuring import Measured, Ranker, RankingMeter
 from genewake.evaluation.trials import Trials, map_blocks

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genewake.core.evaluation import METRICS, OVERALL
 from genewake.core.ordering import without_noise
+from genewake.core.results.evaluation import METRICS, OVERALL
 from genewake.evaluation.comparisons import paired_comparisons
 from genewake.evaluation.models import explanatory_model
 from genewake.evaluation.trials import Trials

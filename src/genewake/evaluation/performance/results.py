@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from genewake.core.candidates import take_sets
-from genewake.core.evaluation import Evaluation
 from genewake.core.labels import MatchedLabels
 from genewake.core.record import Note, Record, counted
-from genewake.core.verdict import has_verdict, is_loose
+from genewake.core.results.evaluation import Evaluation
+from genewake.core.results.verdict import has_verdict, is_loose
 from genewake.evaluation.performance import grid, measuring
 from genewake.evaluation.performance.advice import RankerAdvice
 from genewake.evaluation.trials import Trials

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.comparison import OPPOSITE_SIGNS, Comparison, only_in
 from genewake.core.record import Record
+from genewake.core.results.comparison import OPPOSITE_SIGNS, Comparison, only_in
 from genewake.inference.comparison import states, strengths
 from genewake.inference.comparison.states import FIRST, NONE, OPPOSITE, SECOND, SHARED
 from genewake.inference.estimator import LEAST_PROBABILITY

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.inference.estimator import Options
 from genewake.inference.models.latent import Latent
 from genewake.inference.partial_correlations import MOST_NEIGHBORS

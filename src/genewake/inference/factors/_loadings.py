@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 
 
 @compiled(_nrt=False, no_cfunc_wrapper=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.inference._graph import MutableGraph
 from genewake.inference._struct import Struct, inlined
 from genewake.inference.mcmc._pairs import UNLISTED_LIVES, Pairs

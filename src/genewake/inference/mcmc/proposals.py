@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.inference.mcmc.boosts import Boosts
 from genewake.inference.mcmc.target import Target
 from genewake.inference.preparation.data import keys_of

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from genewake.core.convergence import SETTLED_ERROR, Convergence
-from genewake.core.progress import progress
-from genewake.core.tasks import run_tasks
+from genewake.core.results.convergence import SETTLED_ERROR, Convergence
+from genewake.core.running.progress import progress
+from genewake.core.running.tasks import run_tasks
 from genewake.inference.forests import cheapest_forest
 from genewake.inference.mcmc import schedule
 from genewake.inference.mcmc.boosts import Boosts, boosts_for

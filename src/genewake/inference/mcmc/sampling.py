@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError
 from genewake.core.record import Note, counted
+from genewake.core.results.convergence import Convergence
 from genewake.inference.estimator import LEAST_PROBABILITY, Chains, Estimate, Options
 from genewake.inference.mcmc.chain import TRACED
 from genewake.inference.mcmc.checkpoints import checkpoint_file, finish_with_checkpoints

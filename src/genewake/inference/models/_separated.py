@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.inference._graph import MutableGraph
 from genewake.inference._struct import inlined
 from genewake.inference.models._wishart import WishartLikelihood

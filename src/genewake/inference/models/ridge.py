@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, sparse, special
 
 from genewake.core.errors import InputError, require_between
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.inference.estimator import LEAST_PROBABILITY, Estimate, Estimator, Options
 from genewake.inference.independent_draws import count_of_graphs, draw_events
 from genewake.inference.models.graphical import TAU_LIMITS

@@ -7,9 +7,9 @@ import numpy as np
 
 from genewake.core.errors import require_count
 from genewake.core.expression import Expression
-from genewake.core.memory import require_memory
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
+from genewake.core.running.memory import require_memory
 from genewake.inference.preparation import depth, knowledge, margins, scales, selection
 from genewake.inference.preparation.covariates import (
     Covariates,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse, special
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
+from genewake.core.running.memory import require_memory
 from genewake.inference.estimator import Estimate, Estimator, Options
 from genewake.inference.preparation.data import PreparedData
 from genewake.inference.regulators.best_regulators import best_regulators

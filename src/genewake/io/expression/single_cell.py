@@ -15,8 +15,8 @@ import pandas as pd
 from scipy import sparse
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted, some_of
+from genewake.core.running.memory import require_memory
 from genewake.io.expression.matrix import LabeledMatrix, names_only
 from genewake.io.tables.sources import open_source
 from genewake.io.tables.table import Table, TableReader

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, some_of
+from genewake.core.running.memory import require_memory
 from genewake.io.expression import headings
 from genewake.io.expression.matrix import LabeledMatrix, names_only
 from genewake.io.tables import cells

@@ -12,8 +12,8 @@ from scipy import sparse
 from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
 from genewake.core.record import Note, counted
+from genewake.core.results.posterior import Posterior
 from genewake.io.networks import graphs
 from genewake.io.networks.edge_tables import network_from_table
 from genewake.io.networks.edges import at_least, network_from_sets

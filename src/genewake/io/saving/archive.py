@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
+from genewake.core.running.memory import require_memory
 from genewake.io.saving.atomic import atomic_write
 from genewake.io.tables.sources import MAX_EXPANSION, FilePath
 

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from genewake.core.errors import InputError
-from genewake.core.signals import handling
+from genewake.core.running.signals import handling
 
 _PROBE_BYTES = 8192
 

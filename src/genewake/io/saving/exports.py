@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
-from genewake.core.summary import GraphTables, Result
+from genewake.core.results.summary import GraphTables, Result
 from genewake.io.networks.conversion import as_network
 
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError
-from genewake.core.posterior import Posterior
 from genewake.core.record import Note, Record
+from genewake.core.results.convergence import Convergence
+from genewake.core.results.posterior import Posterior
 from genewake.io.saving.archive import Archive, checked_positions, pack, unpack
 from genewake.io.tables.sources import FilePath
 

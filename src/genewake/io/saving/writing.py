@@ -12,9 +12,9 @@ import pandas as pd
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.network import Network
-from genewake.core.posterior import Posterior
-from genewake.core.ranking import require_one_set
-from genewake.core.summary import Result
+from genewake.core.results.posterior import Posterior
+from genewake.core.results.ranking import require_one_set
+from genewake.core.results.summary import Result
 from genewake.io.saving import delimited, exports, workbook
 from genewake.io.saving.atomic import atomic_write
 from genewake.io.saving.posterior_file import write_posterior

@@ -20,8 +20,8 @@ from typing import IO, Any, TypeAlias
 import charset_normalizer
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, some_of
+from genewake.core.running.memory import require_memory
 from genewake.io.tables.cells import identifier
 
 FilePath: TypeAlias = str | os.PathLike[str]

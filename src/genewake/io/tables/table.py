@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from genewake.core.errors import InputError
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted, some_of
+from genewake.core.running.memory import require_memory
 from genewake.io.tables import cells
 from genewake.io.tables.headers import HeaderTest, Start, find_start, names_identifiers
 from genewake.io.tables.headings import heading

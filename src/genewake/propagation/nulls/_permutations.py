@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.propagation._lanes import load, prefetch, store, zero_row
 from genewake.propagation.operators import LANES
 from genewake.propagation.sparse_rows import SparseRows

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from genewake.core.errors import InputError, choose
-from genewake.core.memory import require_memory
+from genewake.core.running.memory import require_memory
 from genewake.propagation.nulls.moments import Moments, exact_moments, exact_seconds
 from genewake.propagation.nulls.probes import estimate_seconds, estimated_moments
 from genewake.propagation.nulls.strata import Strata

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from genewake.core.progress import progress
-from genewake.core.tasks import TASKS_ON_EXECUTOR, run_tasks
+from genewake.core.running.progress import progress
+from genewake.core.running.tasks import TASKS_ON_EXECUTOR, run_tasks
 from genewake.propagation.nulls._permutations import count_with_own_label_back
 from genewake.propagation.nulls.draws import (
     BATCH,

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.nulls.moments import Moments, without_rounding
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.operators import LANES, Operator, blocks
 from genewake.propagation.regression.features import nearby_together, sharing_genes
 from genewake.propagation.regression.series import GramSeries

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.propagation._lanes import load, row_product, store
 from genewake.propagation.sparse_rows import SparseRows
 

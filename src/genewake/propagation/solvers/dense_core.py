@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 from numba.extending import get_cython_function_address
 
-from genewake.core.progress import progress
-from genewake.core.tasks import run_tasks, serial_blas
+from genewake.core.running.progress import progress
+from genewake.core.running.tasks import run_tasks, serial_blas
 from genewake.propagation.operators import blocks
 from genewake.propagation.solvers._elimination import invert_block
 

@@ -5,8 +5,8 @@ import math
 
 import numpy as np
 
-from genewake.core.progress import progress
-from genewake.core.tasks import run_tasks
+from genewake.core.running.progress import progress
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.operators import DENSE_SECONDS
 from genewake.propagation.solvers.dense_core import core_blocks, mirror_rows
 

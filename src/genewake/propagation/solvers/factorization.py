@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from genewake.core.tasks import run_tasks
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation._lanes import new_tile
 from genewake.propagation.operators import LANES, blocks
 from genewake.propagation.solvers import _elimination as elimination

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from genewake.core.memory import available_bytes
-from genewake.core.tasks import run_tasks
+from genewake.core.running.memory import available_bytes
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation._lanes import as_tile, new_tile
 from genewake.propagation.operators import (
     LANES,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from genewake.core.errors import InputError
-from genewake.core.memory import available_bytes, require_memory
+from genewake.core.running.memory import available_bytes, require_memory
 from genewake.propagation.operators import (
     DENSE_SECONDS,
     LANES,

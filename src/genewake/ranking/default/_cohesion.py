@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from genewake.core.compilation import compiled
+from genewake.core.running.compilation import compiled
 from genewake.propagation.sparse_rows import SparseRows
 
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from genewake.core.candidates import as_binary, count_given, names_genes, take_sets
 from genewake.core.errors import InputError
 from genewake.core.labels import MatchedLabels
-from genewake.core.memory import require_memory
 from genewake.core.record import Note, counted
-from genewake.core.tasks import run_tasks
+from genewake.core.running.memory import require_memory
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.kernels import SharedNeighbors
 from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.permutations import permutation_p_values

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from genewake.core.diagnosis import Diagnosis
 from genewake.core.errors import InputError, choose
-from genewake.core.ranking import Ranking
+from genewake.core.results.diagnosis import Diagnosis
+from genewake.core.results.ranking import Ranking
 from genewake.report.drawing import charts
 from genewake.report.kinds import require_result
 

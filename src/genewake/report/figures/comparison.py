@@ -2,8 +2,8 @@
 
 from matplotlib.axes import Axes
 
-from genewake.core.comparison import Comparison
 from genewake.core.errors import InputError
+from genewake.core.results.comparison import Comparison
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.kinds import require_result

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from genewake.core.errors import InputError, choose
-from genewake.core.evaluation import METRICS, NO_KERNEL, OVERALL, Evaluation
 from genewake.core.record import some_of
+from genewake.core.results.evaluation import METRICS, NO_KERNEL, OVERALL, Evaluation
 from genewake.report.drawing import charts
 from genewake.report.kinds import require_result
 

@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from genewake.core.errors import InputError, require_count
-from genewake.core.findings.colocalization import Colocalization
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import Modules
 from genewake.core.record import some_of
+from genewake.core.results.findings.colocalization import Colocalization
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import Modules
 from genewake.report.drawing.scene import WIDE
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.kinds import require_result

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from genewake.core.errors import InputError, choose, require_count
-from genewake.core.posterior import Posterior
+from genewake.core.results.posterior import Posterior
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.drawing.style import BLUE, VERMILION, looks_of

@@ -6,7 +6,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from genewake.core.errors import InputError, require_count
-from genewake.core.ranking import Ranking
+from genewake.core.results.ranking import Ranking
 from genewake.report.drawing import charts
 from genewake.report.drawing.scene_axes import draw_scene
 from genewake.report.kinds import require_result

@@ -2,14 +2,14 @@
 
 import pkgutil
 
-from genewake.core.comparison import Comparison
-from genewake.core.diagnosis import Diagnosis
-from genewake.core.evaluation import Evaluation
-from genewake.core.findings.colocalization import Colocalization
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import Modules
-from genewake.core.posterior import Posterior
-from genewake.core.ranking import Ranking
+from genewake.core.results.comparison import Comparison
+from genewake.core.results.diagnosis import Diagnosis
+from genewake.core.results.evaluation import Evaluation
+from genewake.core.results.findings.colocalization import Colocalization
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import Modules
+from genewake.core.results.posterior import Posterior
+from genewake.core.results.ranking import Ranking
 from genewake.report.kinds import require_result
 from genewake.report.page import Page
 

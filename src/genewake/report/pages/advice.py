@@ -1,6 +1,6 @@
 """What the reports of a diagnosis and of an evaluation share: they end in the same advice."""
 
-from genewake.core.verdict import percent
+from genewake.core.results.verdict import percent
 from genewake.report.drawing.bars import Bar, bars_scene
 from genewake.report.page import Picture, Section, Statement
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from genewake.core.comparison import Comparison
-from genewake.core.posterior import FDR
-from genewake.core.posterior_words import DIRECT_EDGE
 from genewake.core.record import counted
+from genewake.core.results.comparison import Comparison
+from genewake.core.results.posterior import FDR
+from genewake.core.results.posterior_words import DIRECT_EDGE
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures.comparison import strengths
 from genewake.report.page import (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from genewake.core.candidates import given_genes
-from genewake.core.findings.modules import Modules
 from genewake.core.network import Network
-from genewake.core.ranking import Ranking
 from genewake.core.record import counted
+from genewake.core.results.findings.modules import Modules
+from genewake.core.results.ranking import Ranking
 from genewake.report.drawing.layout import Edge, graph_scene
 from genewake.report.drawing.scene import DOT, UPRIGHT, Node, Scene, pill
 from genewake.report.page import Fact, Page, Picture, Section

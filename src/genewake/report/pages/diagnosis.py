@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from genewake.core.diagnosis import Diagnosis
+from genewake.core.results.diagnosis import Diagnosis
 from genewake.report.figures import bias
 from genewake.report.page import (
     Block,

@@ -5,8 +5,8 @@ from functools import partial
 
 import pandas as pd
 
-from genewake.core.evaluation import METRICS, NO_KERNEL, OVERALL, Evaluation
-from genewake.core.verdict import percent
+from genewake.core.results.evaluation import METRICS, NO_KERNEL, OVERALL, Evaluation
+from genewake.core.results.verdict import percent
 from genewake.report.drawing import charts
 from genewake.report.drawing.bars import Bar, bars_scene
 from genewake.report.figures import evaluation as figures

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from genewake.core.findings.colocalization import Colocalization
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import CANDIDATE, GIVEN, MEMBER, Modules
-from genewake.core.ranking import Ranking
 from genewake.core.record import counted, some_of
-from genewake.core.verdict import FDR, p_text
+from genewake.core.results.findings.colocalization import Colocalization
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import CANDIDATE, GIVEN, MEMBER, Modules
+from genewake.core.results.ranking import Ranking
+from genewake.core.results.verdict import FDR, p_text
 from genewake.report.drawing.scene import SQUARE, UPRIGHT, WIDE
 from genewake.report.page import Block, Fact, Jump, Page, Picture, Section, Table, View, columns_of
 from genewake.report.pages import lookups

@@ -1,9 +1,9 @@
 """Methods paragraphs for pathways, modules and shared genes."""
 
-from genewake.core.findings.colocalization import Colocalization
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import Modules
 from genewake.core.record import counted
+from genewake.core.results.findings.colocalization import Colocalization
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import Modules
 from genewake.report.page import Methods
 from genewake.report.pages.citations import cited
 

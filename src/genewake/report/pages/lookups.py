@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.candidates import given_genes
-from genewake.core.comparison import Comparison
-from genewake.core.diagnosis import Diagnosis
-from genewake.core.findings.colocalization import BOTH, Colocalization
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
-from genewake.core.posterior import Posterior
-from genewake.core.ranking import Ranking
 from genewake.core.record import Record, some_of
-from genewake.core.verdict import FDR
+from genewake.core.results.comparison import Comparison
+from genewake.core.results.diagnosis import Diagnosis
+from genewake.core.results.findings.colocalization import BOTH, Colocalization
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
+from genewake.core.results.posterior import Posterior
+from genewake.core.results.ranking import Ranking
+from genewake.core.results.verdict import FDR
 from genewake.report.page import Lookup
 from genewake.report.scenes.findings import module_names
 

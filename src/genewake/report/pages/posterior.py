@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from genewake.core.posterior import FDR, Posterior
-from genewake.core.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
 from genewake.core.record import counted
+from genewake.core.results.posterior import FDR, Posterior
+from genewake.core.results.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
 from genewake.report.drawing.charts import PANEL, size_for
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import posterior as figures

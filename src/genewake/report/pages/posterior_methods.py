@@ -1,7 +1,7 @@
 """The methods paragraph of an inferred network."""
 
-from genewake.core.posterior import Posterior
 from genewake.core.record import counted
+from genewake.core.results.posterior import Posterior
 from genewake.report.page import Methods
 from genewake.report.pages.citations import cited
 

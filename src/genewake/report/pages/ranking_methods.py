@@ -1,10 +1,10 @@
 """Methods paragraphs for a ranking, a diagnosis and an evaluation."""
 
 from genewake.core.candidates import given_genes, names_genes
-from genewake.core.diagnosis import Diagnosis
-from genewake.core.evaluation import NO_KERNEL, Evaluation
-from genewake.core.ranking import Ranking
 from genewake.core.record import counted
+from genewake.core.results.diagnosis import Diagnosis
+from genewake.core.results.evaluation import NO_KERNEL, Evaluation
+from genewake.core.results.ranking import Ranking
 from genewake.report.page import Methods, in_words
 from genewake.report.pages.citations import cited
 from genewake.report.pages.findings_methods import enrichment_methods, modules_methods

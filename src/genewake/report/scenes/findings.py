@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.findings.colocalization import BOTH, Colocalization
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
 from genewake.core.network import Network
+from genewake.core.results.findings.colocalization import BOTH, Colocalization
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
 from genewake.report.drawing import genes as looks
 from genewake.report.drawing import style
 from genewake.report.drawing.bars import Bar, bars_scene

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.candidates import candidate_mask, take_sets
-from genewake.core.ranking import Ranking
-from genewake.core.verdict import FDR, has_verdict
+from genewake.core.results.ranking import Ranking
+from genewake.core.results.verdict import FDR, has_verdict
 
 CONTRIBUTORS = 4
 LEAST_SHARE = 0.005

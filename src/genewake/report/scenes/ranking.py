@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from genewake.core.candidates import given_genes
-from genewake.core.verdict import FDR
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.bars import Bar, bars_scene
 from genewake.report.drawing.genes import CANDIDATE, YOURS, GenePainter, Role
 from genewake.report.drawing.layout import Edge, untangled

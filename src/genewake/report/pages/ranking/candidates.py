@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from genewake.core import verdict
 from genewake.core.record import counted
-from genewake.core.verdict import FDR
+from genewake.core.results import verdict
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.scene import SMALL, UPRIGHT, WIDE
 from genewake.report.page import Block, Picture, Shares, Table, View, columns_of
 from genewake.report.scenes.leaders import BestCandidates

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from genewake.core.verdict import RANDOM_GENES, has_verdict
+from genewake.core.results.verdict import RANDOM_GENES, has_verdict
 from genewake.report.page import Block, Chart, Picture
 from genewake.report.scenes.leaders import BestCandidates
 from genewake.report.scenes.ranking import CANDIDATES_SHOWN, partners_scene, rank_shift_scene

@@ -6,11 +6,19 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from genewake.core import verdict
 from genewake.core.candidates import given_genes
-from genewake.core.ranking import Ranking
 from genewake.core.record import counted
-from genewake.core.verdict import ALPHA, FDR, LEAST_P, has_verdict, p_text, percent, says_nothing
+from genewake.core.results import verdict
+from genewake.core.results.ranking import Ranking
+from genewake.core.results.verdict import (
+    ALPHA,
+    FDR,
+    LEAST_P,
+    has_verdict,
+    p_text,
+    percent,
+    says_nothing,
+)
 from genewake.report.page import Fact, Statement, in_words
 from genewake.report.pages.findings import module_fact, pathway_fact
 from genewake.report.scenes.leaders import BestCandidates

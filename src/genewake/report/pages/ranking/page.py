@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from genewake.core.ranking import Ranking
-from genewake.core.verdict import ALPHA, FDR, LEAST_P, RANDOM_GENES, has_verdict
+from genewake.core.results.ranking import Ranking
+from genewake.core.results.verdict import ALPHA, FDR, LEAST_P, RANDOM_GENES, has_verdict
 from genewake.report.page import Block, Jump, Page, Section, Table, columns_of
 from genewake.report.pages.findings import findings_of
 from genewake.report.pages.lookups import ranking_lookup

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from genewake.core.findings.finding import ROWS_IN_SUMMARY, Finding
-from genewake.core.posterior import FDR
 from genewake.core.record import Record, counted, some_of
-from genewake.core.summary import GraphTables, Result, Summary
+from genewake.core.results.findings.finding import ROWS_IN_SUMMARY, Finding
+from genewake.core.results.posterior import FDR
+from genewake.core.results.summary import GraphTables, Result, Summary
 
 OPPOSITE_SIGNS = "opposite signs"
 SHARED = "shared"

@@ -52,7 +52,7 @@ class _PackageCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        root = Path(__file__).parents[1]
+        root = Path(__file__).parents[2]
         source = Path(inspect.getfile(function))
         inside = source.is_relative_to(root)
         package = root / source.relative_to(root).parts[0] if inside else source.parent

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from genewake.core.findings.finding import CHANCE, ROWS_IN_SUMMARY, Finding, edges_among
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
-from genewake.core.summary import GraphTables, Result, Summary
-from genewake.core.verdict import ALPHA, p_text
+from genewake.core.results.findings.finding import CHANCE, ROWS_IN_SUMMARY, Finding, edges_among
+from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.verdict import ALPHA, p_text
 
 BOTH = "both"
 _GENES_NAMED = 6

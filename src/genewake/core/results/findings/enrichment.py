@@ -6,7 +6,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from genewake.core.findings.finding import (
+from genewake.core.network import Network
+from genewake.core.record import Record, counted, some_of
+from genewake.core.results.findings.finding import (
     CHANCE,
     Finding,
     edges_among,
@@ -14,10 +16,8 @@ from genewake.core.findings.finding import (
     head_of_each_set,
     prefixed,
 )
-from genewake.core.network import Network
-from genewake.core.record import Record, counted, some_of
-from genewake.core.summary import GraphTables, Result, Summary
-from genewake.core.verdict import FDR, p_text
+from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.verdict import FDR, p_text
 
 GROUPS_IN_GRAPH = 20
 _GROUPS_NAMED, _GENES_NAMED = 3, 5

@@ -9,16 +9,16 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from genewake.core import verdict
 from genewake.core.candidates import candidate_mask, given_genes, take_sets
 from genewake.core.errors import InputError, require_count
-from genewake.core.findings.enrichment import Enrichment
-from genewake.core.findings.modules import Modules
 from genewake.core.labels import MatchedLabels
 from genewake.core.network import Network
 from genewake.core.ordering import best_first
 from genewake.core.record import Record, counted, some_of
-from genewake.core.summary import GraphTables, Result, Summary
+from genewake.core.results import verdict
+from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.modules import Modules
+from genewake.core.results.summary import GraphTables, Result, Summary
 
 ROWS_A_CHUNK = 500_000
 ROWS_IN_SUMMARY = 10

@@ -13,7 +13,7 @@ from genewake.core.errors import InputError
 
 if TYPE_CHECKING:
     from genewake.core.network import Network
-    from genewake.core.posterior import Posterior
+    from genewake.core.results.posterior import Posterior
 
 # The options that each network may have a value of its own for, and their types.
 _FOR_EACH: dict[str, Callable[[str], Any]] = {

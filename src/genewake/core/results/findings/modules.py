@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from genewake.core.findings.finding import (
+from genewake.core.network import Network
+from genewake.core.record import Record, counted, some_of
+from genewake.core.results.findings.finding import (
     CHANCE,
     Finding,
     edges_among,
     for_summary,
     prefixed,
 )
-from genewake.core.network import Network
-from genewake.core.record import Record, counted, some_of
-from genewake.core.summary import GraphTables, Result, Summary
-from genewake.core.verdict import FDR, p_text
+from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.verdict import FDR, p_text
 
 GIVEN, CANDIDATE, LINK, MEMBER = "given", "candidate", "link", "member"
 _MODULES_NAMED, _GENES_NAMED = 3, 4

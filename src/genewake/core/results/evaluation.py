@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genewake.core.record import Record, counted
+from genewake.core.results.summary import Result, Summary
 from genewake.core.scores import SCORE_MEANINGS
-from genewake.core.summary import Result, Summary
 
 METRICS = ("auroc", "auprc", "partial_auroc", "hits")
 OVERALL = "overall"

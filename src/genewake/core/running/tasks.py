@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from genewake.core.errors import InputError
-from genewake.core.progress import progress
+from genewake.core.running.progress import progress
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

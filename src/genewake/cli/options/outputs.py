@@ -136,7 +136,7 @@ class RunOptions:
     @contextlib.contextmanager
     def executor(self) -> Iterator[Executor | None]:
         """Yield the cluster's executor, or None for the threads of this machine."""
-        from genewake.core.tasks import THREADS_VARIABLE
+        from genewake.core.running.tasks import THREADS_VARIABLE
 
         with contextlib.ExitStack() as stack:
             if self.threads is not None:

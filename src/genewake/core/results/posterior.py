@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genewake.core.convergence import Convergence
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
-from genewake.core.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
 from genewake.core.record import Note, Record, counted, some_of
-from genewake.core.summary import GraphTables, Result, Summary
+from genewake.core.results.convergence import Convergence
+from genewake.core.results.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
+from genewake.core.results.summary import GraphTables, Result, Summary
 
 EdgeKind: TypeAlias = Literal["direct", "association", "regulation"]
 FDR = 0.1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genewake.core.record import Record, counted
-from genewake.core.summary import Result, Summary
+from genewake.core.results.summary import Result, Summary
 
 _SETS_SHOWN = 10
 

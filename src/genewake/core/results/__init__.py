@@ -1,0 +1,1 @@
+"""What the verbs return, and the words in which it is summed up."""

@@ -1,0 +1,1 @@
+"""How work runs: compiled, in parallel, within memory, and with its progress shown."""
