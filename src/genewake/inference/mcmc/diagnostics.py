@@ -36,7 +36,7 @@ def mixing(draws: np.ndarray) -> tuple[float, float]:
 
 
 def edge_agreement(chains: list[sparse.csr_array], pairs: int) -> tuple[float, float, float]:
-    """Compare the chains' probabilities, as :class:`genewake.core.results.convergence.Convergence` says.
+    """Compare the chains' probabilities, as :class:`Convergence` says.
 
     Returns the typical standard error, the largest, and the mean correlation.
     """
