@@ -79,6 +79,13 @@ def test_what_is_no_rewiring(case):
     assert len(found.shared) >= 5
 
 
+@pytest.mark.parametrize("seed", [1, 7])
+def test_the_genes_of_sex_are_not_rewired_between_random_halves(shared, seed):
+    groups = np.random.default_rng(seed).permutation(129) % 2
+    path = shared / "data" / "expression" / "lymphoblast_counts.tsv.gz"
+    assert "RPS4Y1" not in gw.compare(path, groups, most_variable=300).most_rewired
+
+
 def test_independent_genes_give_an_empty_answer_and_a_report(tmp_path):
     values = pd.DataFrame(np.random.default_rng(0).normal(size=(240, 30))).add_prefix("G")
     found = gw.compare(values, GROUPS)

@@ -69,7 +69,7 @@ def test_strengths_are_partial_correlations_given_the_fewer_neighbors():
     values = np.random.default_rng(0).uniform(-1, 1, (5, 400)).cumsum(axis=0)
     ends = np.array([[0, 0, 0, 1, 1], [1, 2, 3, 4, 2]])
     pairs = sparse.coo_array(([1, 1, 1, 1, 0.01], tuple(ends)), (5, 5))
-    found = strengths_of(pairs, [Residuals(values, 400, 0.5)])
+    found = strengths_of(pairs, [Residuals(values, values[:, :0], 400, 0.5)])
     for at, given in enumerate([[4], [], [], [], [0]]):
         rows = values[[*ends[:, at], *given]]
         inverse = np.linalg.inv(rows @ rows.T)

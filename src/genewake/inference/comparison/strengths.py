@@ -4,7 +4,6 @@ What only one group's fit allowed for would pass for a difference. So the hidden
 neighbors that either fit finds are allowed for in both.
 """
 
-import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -43,9 +42,13 @@ class GroupFit(NamedTuple):
 
 
 class Residuals(NamedTuple):
-    """One group without the hidden factors: genes of length 1, by samples."""
+    """One group without the hidden factors: genes of length 1, by samples.
+
+    `axes` are orthonormal columns that span the loadings, in residual standard deviations.
+    """
 
     values: np.ndarray
+    axes: np.ndarray
     degrees_of_freedom: int
     information: float
 
@@ -85,9 +88,10 @@ def without_factors(data: PreparedData, own: GroupFit, other: GroupFit) -> Resid
     most = max(data.degrees_of_freedom // FREEDOM_PER_FACTOR, own.weights.shape[1])
     basis = basis_of(data.values @ np.hstack([own.weights, other.weights])[:, :most])
     values = np.ascontiguousarray(residuals_on(basis, data.values).T)
-    return Residuals(
-        _of_length_one(values), data.degrees_of_freedom - basis.shape[1], own.information
-    )
+    spreads = np.linalg.norm(values, axis=1, keepdims=True).clip(1e-9)
+    axes = np.linalg.qr(data.values.T @ basis / spreads)[0]
+    freedom = data.degrees_of_freedom - basis.shape[1]
+    return Residuals(values / spreads, axes, freedom, own.information)
 
 
 def likely_pairs(fits: Sequence[GroupFit]) -> sparse.coo_array:
@@ -135,10 +139,22 @@ def _correlate(
     correlations = np.clip(others @ own, -0.99, 0.99)
     influences = own * others - correlations[:, None] * (own**2 + others**2) / 2
     widening = len(own) * np.sum(influences**2, axis=1) / (1 - correlations**2) ** 2
-    # Among normal values that is 1, with this standard error.
-    widening -= math.sqrt(8 / len(own))
     freedom = max(group.information * (group.degrees_of_freedom - len(given)) - 2, 1)
-    return np.arctanh(correlations), np.maximum(widening, 1) / freedom + LEAST_ERROR**2
+    errors = LEAST_ERROR**2 + _induced(group.axes, gene, partners, given) ** 2
+    return np.arctanh(correlations), np.maximum(widening, 1) / freedom + errors
+
+
+def _induced(axes: np.ndarray, gene: int, partners: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Return the z that unrelated genes would get from taking the factors out.
+
+    A factor's scores are made of its genes. That matters where a few genes are the factor, as those
+    of the Y chromosome are for sex.
+    """
+    rows = axes[np.append(gene, partners)]
+    left = (1 + 1e-9) * np.eye(axes.shape[1]) - axes[given].T @ axes[given]
+    weighted = np.linalg.solve(left, rows.T).T
+    spreads = np.sqrt((1 - np.sum(weighted * rows, axis=1)).clip(1e-9))
+    return np.arctanh(np.clip(weighted[1:] @ rows[0] / spreads[1:] / spreads[0], -0.99, 0.99))
 
 
 def _of_length_one(rows: np.ndarray) -> np.ndarray:
