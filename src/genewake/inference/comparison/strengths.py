@@ -140,7 +140,9 @@ def _correlate(
     influences = own * others - correlations[:, None] * (own**2 + others**2) / 2
     widening = len(own) * np.sum(influences**2, axis=1) / (1 - correlations**2) ** 2
     freedom = max(group.information * (group.degrees_of_freedom - len(given)) - 2, 1)
-    errors = LEAST_ERROR**2 + _induced(group.axes, gene, partners, given) ** 2
+    # A slight one is much the same in both groups, and so makes no difference between them.
+    induced = _induced(group.axes, gene, partners, given)
+    errors = LEAST_ERROR**2 + (induced * np.tanh(2 * induced)) ** 2
     return np.arctanh(correlations), np.maximum(widening, 1) / freedom + errors
 
 
