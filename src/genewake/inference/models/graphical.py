@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -43,15 +43,7 @@ class GraphicalModel(Estimator):
         """Sample the graphs."""
         scatter = data.scatter.tempered(data.evidence(options.effective_samples))
         target = Target(scatter, self, options.prior or Adaptive(), data.is_regulator, data.known)
-        model, notes = self, []
-        if (redundant := distorting_genes(target)).any():
-            tau = learned_tau(*without(target, redundant), options.executor)
-            model = replace(self, tau=tau)  # type: ignore[type-var]
-            count = counted(int(redundant.sum()), "gene")
-            message = (
-                f"Did not tune the model on {count} that others all but determine, as copies do"
-            )
-            notes.append(Note(message, tuple(data.genes[redundant])))
+        model, notes = self._despite_copies(target, data, options)
         found = sample(replace(target, model=model), correlated_pairs(target), data, options)
         return replace(
             found,
@@ -59,6 +51,18 @@ class GraphicalModel(Estimator):
             methods=[model.description, *found.methods],
             notes=[*notes, *found.notes],
         )
+
+    def _despite_copies(
+        self, target: Target, data: PreparedData, options: Options
+    ) -> tuple[Self, list[Note]]:
+        """Fix τ where the other genes put it, if some that only repeat them would drag it down."""
+        if not (redundant := distorting_genes(target)).any():
+            return self, []
+        tau = learned_tau(*without(target, redundant), options.executor)
+        count = counted(int(redundant.sum()), "gene")
+        message = f"Did not tune the model on {count} that others all but determine, as copies do"
+        note = Note(message, tuple(data.genes[redundant]))
+        return replace(self, tau=tau), [note]  # type: ignore[type-var]
 
     @property
     def description(self) -> str:

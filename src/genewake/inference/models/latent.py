@@ -69,7 +69,9 @@ class Latent(GraphicalModel):
             raise InputError(msg)
         found = self._search(data, options.effective_samples)
         fit, prior = found.fit, options.prior or Adaptive()
-        target = Target(fit.scatter, self, prior, data.is_regulator, data.known, fit.for_chains())
+        target = Target(fit.scatter, self, prior, data.is_regulator, data.known)
+        model, notes = self._despite_copies(target, data, options)
+        target = replace(target, model=model, factors=fit.for_chains())
         estimate = sample(target, found.guesses, data, options)
         scores = fit.components.in_samples(fit.means, data.values)
         samples = len(data.samples)
@@ -84,6 +86,7 @@ class Latent(GraphicalModel):
             factors=HiddenFactors(scores, data.values.T @ scores),
             choice=[*[fewer] * (dependent and effective < samples), *estimate.choice],
             methods=[self.description, *estimate.methods],
+            notes=[*notes, *estimate.notes],
             settings={**estimate.settings, "effective_samples": effective},
         )
 
