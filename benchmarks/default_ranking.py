@@ -20,7 +20,6 @@ JOBS = [
     ("biogrid_2010", "kegg_2011"),
     ("layer_ppi+layer_complexes+layer_pathways", "list"),
     ("ring:50000", "list"),
-    ("hubs:250000:2500000", "list"),
 ]
 
 
