@@ -209,7 +209,13 @@ class FactorFit:
         scores, loadings = _padded(direction[:, None], len(self.scores)), 0 * self.unexplained
         standard = self.residuals(genes) @ scores[:, 0]
         loadings[genes] = 0.9 * standard * np.sqrt(self.unexplained[genes])
-        new = scores, loadings[:, None], [len(genes) * 0.75], [np.mean(standard**2) + 0.05], [0]
+        new: tuple[Any, ...] = (
+            scores,
+            loadings[:, None],
+            [len(genes) * 0.75],
+            [np.mean(standard**2) + 0.05],
+            [0],
+        )
         joined = zip(_BY_FACTOR, new, strict=True)
         more: dict[str, Any] = {key: np.hstack([getattr(self, key), one]) for key, one in joined}
         return replace(self, **more)
