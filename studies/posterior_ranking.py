@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import genewake as gw
-from genewake.cli.options.outputs import RunOptions
+from genewake.cli.options.running import RunOptions
 from genewake.core.running.tasks import run_tasks
 
 GENES, MODULES, MODULE_SIZE, GIVEN = 150, 20, 15, 5

@@ -123,8 +123,14 @@ def test_regulons_and_factors_go_to_their_own_files(capsys):
     options = "--regulators tfs.txt --regulon-size 3 -o sets.gmt --factors factors.tsv"
     assert main([*command, *options.split()]) == 0
     assert pd.read_csv("net.csv").shape == (12, 3)
-    assert Path("sets.gmt").read_text().startswith(TREE.genes[0])
+    sets = [line.split("\t") for line in Path("sets.gmt").read_text().splitlines()]
+    assert [(name, len(targets)) for name, _, *targets in sets] == [(g, 3) for g in TREE.genes[:4]]
     assert list(pd.read_table("factors.tsv")["sample"]) == list(EXPRESSION.index)
+
+
+def test_a_size_of_regulons_needs_their_file(capsys):
+    assert main([*INFER, "--regulators", "tfs.txt", "--regulon-size", "3"]) == 2
+    assert "Name one with --regulons" in capsys.readouterr().err
 
 
 def test_covariates_are_named_among_the_annotations_of_cells(capsys):

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from genewake.cli.options.expression import EXPRESSION, ExpressionOptions
-from genewake.cli.options.outputs import OutputOptions, RunOptions
+from genewake.cli.options.expression import ExpressionOptions
+from genewake.cli.options.outputs import OutputOptions
+from genewake.cli.options.running import RunOptions
 
 _GROUPS = Parameter(group=Group("Groups", sort_key=0))
-_READING = Parameter(group=EXPRESSION)
 
 
 def compare(
@@ -19,12 +19,7 @@ def compare(
     groups: Annotated[str, _GROUPS],
     *,
     between: Annotated[tuple[str, str] | None, _GROUPS] = None,
-    annotations: Annotated[Path | None, _GROUPS] = None,
     reading: ExpressionOptions = ExpressionOptions(),
-    counts: Annotated[bool | None, _READING, Parameter(negative="--no-counts")] = None,
-    covariates: Annotated[list[str] | None, _READING] = None,
-    rank_normal: Annotated[bool | None, _READING, Parameter(negative="--no-rank-normal")] = None,
-    most_variable: Annotated[int | None, _READING] = None,
     genes: Annotated[Path | None, Parameter(group="Output")] = None,
     outputs: OutputOptions = OutputOptions(),
     run: RunOptions = RunOptions(),
@@ -41,18 +36,6 @@ def compare(
         file's obs.
     between
         The first and the second group, if there are more or their order matters.
-    annotations
-        A table with a row for each sample, whose columns --groups and --covariates may name.
-    counts
-        Whether the values are raw counts. By default that is judged from them.
-    covariates
-        A table whose columns (batch, sex) are regressed out within each group; or a column of the
-        annotations, and then the option may be repeated.
-    rank_normal
-        Whether to use the normal scores of each gene's ranks. By default, as far as its tails
-        call for.
-    most_variable
-        Keep only so many genes, by their variance within the groups.
     genes
         Write a table of the genes too, the most rewired first.
     """
@@ -60,19 +43,13 @@ def compare(
 
     import genewake as gw
 
-    inputs = expression, groups, annotations, reading, covariates
-    outputs.check(*inputs, result=gw.Comparison, also=[genes])
+    outputs.check(expression, groups, reading, result=gw.Comparison, also=[genes])
     gw.io.output_format(genes, pd.DataFrame)
     with run.executor() as executor:
         comparison = gw.compare(
-            reading.read(expression, counts=counts),
-            groups,
+            **reading.read(expression),
+            groups=groups,
             between=between,
-            covariates=covariates[0] if covariates and len(covariates) == 1 else covariates,
-            annotations=annotations,
-            counts=counts,
-            rank_normal=rank_normal,
-            most_variable=most_variable,
             rng=run.seed,
             executor=executor,
         )

@@ -9,7 +9,8 @@ from cyclopts import Parameter
 from genewake.cli.options.labels import LabelOptions
 from genewake.cli.options.named_files import table_or_name
 from genewake.cli.options.network import NetworkOptions
-from genewake.cli.options.outputs import OutputOptions, RunOptions
+from genewake.cli.options.outputs import OutputOptions
+from genewake.cli.options.running import RunOptions
 
 
 @Parameter(name="*", group="Genes sought")

@@ -9,7 +9,8 @@ from genewake.cli.diagnose import TruthOptions
 from genewake.cli.options.labels import LabelOptions
 from genewake.cli.options.named_files import strata_or_name, table_or_name
 from genewake.cli.options.network import NetworkOptions
-from genewake.cli.options.outputs import OutputOptions, RunOptions
+from genewake.cli.options.outputs import OutputOptions
+from genewake.cli.options.running import RunOptions
 
 # A comma separates names, unless it stands among a kernel's parameters.
 _SEPARATOR = re.compile(r",(?![^(]*\))")

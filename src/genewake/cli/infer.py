@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from genewake.cli.options.expression import EXPRESSION, ExpressionOptions
-from genewake.cli.options.outputs import OutputOptions, RunOptions
+from genewake.cli.options.expression import ExpressionOptions
+from genewake.cli.options.outputs import OutputOptions
+from genewake.cli.options.running import RunOptions
 from genewake.core.errors import ConvergenceWarning, require_count
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_READING = Parameter(group=EXPRESSION)
-_KNOWLEDGE = Parameter(group=Group("Model and prior knowledge", sort_key=2))
+_KNOWLEDGE = Parameter(group=Group("Prior knowledge", sort_key=2))
 _OUTPUT = Parameter(group="Output")
-_CHAINS = Parameter(group=Group("Chains", sort_key=3))
+_EXPERT = Parameter(group=Group("Model and chains (seldom needed)", sort_key=10))
 
 
 def infer(
@@ -27,20 +27,15 @@ def infer(
     /,
     *,
     reading: ExpressionOptions = ExpressionOptions(),
-    counts: Annotated[bool | None, _READING, Parameter(negative="--no-counts")] = None,
-    covariates: Annotated[list[str] | None, _READING] = None,
-    annotations: Annotated[Path | None, _READING] = None,
-    rank_normal: Annotated[bool | None, _READING, Parameter(negative="--no-rank-normal")] = None,
-    effective_samples: Annotated[int | None, _READING] = None,
-    most_variable: Annotated[int | None, _READING] = None,
-    model: Annotated[str, _KNOWLEDGE] = "auto",
-    prior: Annotated[str, _KNOWLEDGE] = "auto",
     regulators: Annotated[Path | None, _KNOWLEDGE] = None,
     known: Annotated[str | None, _KNOWLEDGE] = None,
-    steps: Annotated[float | None, _CHAINS] = None,
-    burn_in: Annotated[float | None, _CHAINS] = None,
-    chains: Annotated[int, _CHAINS] = 4,
-    checkpoint: Annotated[Path | None, _CHAINS] = None,
+    model: Annotated[str, _EXPERT] = "auto",
+    prior: Annotated[str, _EXPERT] = "auto",
+    effective_samples: Annotated[int | None, _EXPERT] = None,
+    steps: Annotated[float | None, _EXPERT] = None,
+    burn_in: Annotated[float | None, _EXPERT] = None,
+    chains: Annotated[int, _EXPERT] = 4,
+    checkpoint: Annotated[Path | None, _EXPERT] = None,
     save: Annotated[Path | None, _OUTPUT] = None,
     regulons: Annotated[Path | None, _OUTPUT] = None,
     regulon_size: Annotated[int | None, _OUTPUT] = None,
@@ -56,20 +51,8 @@ def infer(
     expression
         A table, a workbook, GCT, a GEO series matrix, .h5ad or a 10x folder; counts, other
         unlogged amounts, or values on a log scale.
-    counts
-        Whether the values are raw counts. By default that is judged from them.
-    covariates
-        A table with a row for each sample, whose columns (batch, sex) are regressed out; or a
-        column of an .h5ad file's obs, and then the option may be repeated.
-    annotations
-        A table with a row for each sample, with whose columns the hidden factors are compared.
-    rank_normal
-        Whether to use the normal scores of each gene's ranks. By default, as far as its tails
-        call for.
     effective_samples
         How many independent samples the data are worth. By default, judged with the model.
-    most_variable
-        Keep only so many genes, and the regulators.
     model
         latent (auto), decomposable, general or ridge, with any parameters: "decomposable(tau=4)".
     prior
@@ -107,24 +90,24 @@ def infer(
     outputs.check(
         expression,
         reading,
-        covariates,
-        annotations,
         regulators,
         known,
         result=Posterior,
         also=(save, checkpoint_file, regulons, factors, loadings),
     )
-    wants_sets = ".gmt" in (
-        io.output_format(path, Posterior) for path in (regulons, outputs.output)
-    )
-    if regulators is None and (regulons or wants_sets):
+    io.output_format(regulons, Posterior)
+    writes_sets = io.output_format(outputs.output) == ".gmt"
+    if regulators is None and (regulons or writes_sets):
         msg = "Regulons are the targets of regulators. List those with --regulators."
         raise InputError(msg)
     if regulon_size is not None:
         require_count("--regulon-size", regulon_size)
+        if not (regulons or writes_sets):
+            msg = "--regulon-size needs a file for the regulons. Name one with --regulons."
+            raise InputError(msg)
     for path in (factors, loadings):
         io.output_format(path, pd.DataFrame)
-    table = reading.read(expression, counts=counts)
+    data = reading.read(expression)
 
     from genewake.verbs.infer import infer as infer_network
 
@@ -132,15 +115,10 @@ def infer(
         # The summary gives the verdict.
         warnings.simplefilter("ignore", ConvergenceWarning)
         posterior = infer_network(
-            table,
+            **data,
             model=model,
             prior=prior,
-            covariates=covariates[0] if covariates and len(covariates) == 1 else covariates,
-            annotations=annotations,
-            counts=counts,
-            rank_normal=rank_normal,
             effective_samples=effective_samples,
-            most_variable=most_variable,
             regulators=regulators,
             known=known,
             steps=steps,  # type: ignore[arg-type]
@@ -163,7 +141,7 @@ def infer(
         factors: partial(io.write, _named(posterior.factors).rename_axis("sample")),
         loadings: partial(io.write, _named(posterior.loadings)),
     }
-    outputs.deliver(posterior, also=others)
+    outputs.deliver(posterior, top=regulon_size if writes_sets else None, also=others)
 
 
 def _named(by_factor: "pd.DataFrame") -> "pd.DataFrame":

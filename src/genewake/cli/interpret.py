@@ -7,8 +7,9 @@ from cyclopts import Parameter
 
 from genewake.cli.options.labels import LabelOptions
 from genewake.cli.options.network import NetworkOptions
-from genewake.cli.options.outputs import OutputOptions, RunOptions
-from genewake.core.errors import InputError, require_count
+from genewake.cli.options.outputs import OutputOptions
+from genewake.cli.options.running import RunOptions
+from genewake.core.errors import InputError
 
 
 def enrich(
@@ -42,8 +43,7 @@ def enrich(
     """
     import genewake as gw
 
-    outputs.check(labels, network, pathways, label_options, result=gw.Enrichment)
-    top = None if top is None else require_count("--top", top)
+    outputs.check(labels, network, pathways, label_options, result=gw.Enrichment, top=top)
     sizes = {"min_size": min_size, "max_size": max_size}
     given = label_options.read(labels)
     with run.executor() as executor:
@@ -89,8 +89,7 @@ def modules(
     """
     import genewake as gw
 
-    outputs.check(labels, network, pathways, label_options, result=gw.Modules)
-    top = None if top is None else require_count("--top", top)
+    outputs.check(labels, network, pathways, label_options, result=gw.Modules, top=top)
     given = label_options.read(labels) if labels else None
     with run.executor() as executor:
         found = gw.modules(
@@ -138,9 +137,15 @@ def colocalize(
     import genewake as gw
 
     outputs.check(
-        first, second, network, label_options, for_first, for_second, result=gw.Colocalization
+        first,
+        second,
+        network,
+        label_options,
+        for_first,
+        for_second,
+        result=gw.Colocalization,
+        top=top,
     )
-    top = None if top is None else require_count("--top", top)
     one, other = (_overridden(label_options, own) for own in (for_first, for_second))
     given = one.read([first]), None if second is None else other.read([second])
     shared = gw.colocalize(

@@ -8,8 +8,8 @@ from cyclopts import Parameter
 from genewake.cli.options.labels import LabelOptions
 from genewake.cli.options.named_files import strata_or_name, table_or_name
 from genewake.cli.options.network import NetworkOptions
-from genewake.cli.options.outputs import OutputOptions, RunOptions
-from genewake.core.errors import require_count
+from genewake.cli.options.outputs import OutputOptions
+from genewake.cli.options.running import RunOptions
 
 
 def rank(
@@ -64,9 +64,9 @@ def rank(
     from genewake.verbs.rank import rank as rank_genes
 
     outputs.check(
-        labels, network, label_options, candidates, pathways, kernel, null, result=Ranking
+        labels, network, label_options, candidates, pathways, kernel, null, result=Ranking, top=top
     )
-    options = {} if top is None else {"top_k": require_count("--top", top)}
+    options = {} if top is None else {"top_k": top}
     given, mapping = label_options.read(labels), label_options.read_mapping()
     prepared = as_prepared(network.read(), mapping=mapping)
     rows_a_set = top or (len(prepared.network.genes) if candidates is None else 1)

@@ -1,11 +1,9 @@
-"""The options that say where a result goes, and where the work runs."""
+"""The options that say where a result goes."""
 
 import contextlib
-import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Executor
 from dataclasses import dataclass, is_dataclass
 from functools import partial
 from pathlib import Path
@@ -15,8 +13,6 @@ from cyclopts import Group, Parameter
 
 from genewake.cli.flags import with_flags, with_flags_in_notes
 from genewake.core.errors import InputError, require_count
-
-SECONDS_TO_CONNECT = 10
 
 
 @Parameter(name="*", group=Group("Output", sort_key=8))
@@ -39,16 +35,23 @@ class OutputOptions:
     figures: Path | None = None
 
     def check(
-        self, *inputs: Any, result: type | None = None, also: Iterable[Path | None] = ()
+        self,
+        *inputs: Any,
+        result: type | None = None,
+        top: int | None = None,
+        also: Iterable[Path | None] = (),
     ) -> None:
         """Refuse, before the work, a destination that cannot or should not be written.
 
         `inputs` are the command's arguments and groups of options that may name files to read,
-        `result` is the type of its result, and `also` are other files that it writes.
+        `result` is the type of its result, `top` the part of it to write, and `also` are other
+        files that it writes.
         """
         from genewake.io import check_writable, output_format
 
         output_format(self.output, result)
+        if top is not None:
+            require_count("--top", top)
         if self.report is not None and self.report.suffix.lower() in (".pdf", ".png", ".svg"):
             msg = f"A report is a web page, not {self.report}. Name it .html, or use --figures."
             raise InputError(msg)
@@ -114,44 +117,6 @@ class OutputOptions:
             raise InputError(" ".join([*map(str, failures), *rescued])) from failures[0]
 
 
-@Parameter(name="*", group=Group("Running", sort_key=9))
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    """Where the work runs. Only the seed can change a result.
-
-    Parameters
-    ----------
-    seed
-        The seed of all random draws.
-    threads
-        The number of threads. By default, one for each core.
-    scheduler
-        The address of a Dask scheduler, such as tcp://HOST:8786, on whose workers the work runs.
-    """
-
-    seed: int = 0
-    threads: int | None = None
-    scheduler: str | None = None
-
-    @contextlib.contextmanager
-    def executor(self) -> Iterator[Executor | None]:
-        """Yield the cluster's executor, or None for the threads of this machine."""
-        from genewake.core.running.tasks import THREADS_VARIABLE
-
-        with contextlib.ExitStack() as stack:
-            if self.threads is not None:
-                threads = require_count("--threads", self.threads)
-                stack.callback(
-                    os.environ.update, {THREADS_VARIABLE: os.getenv(THREADS_VARIABLE, "")}
-                )
-                os.environ[THREADS_VARIABLE] = str(threads)
-            if self.scheduler is None:
-                yield None
-            else:
-                client = stack.enter_context(_connect(self.scheduler))
-                yield client.get_executor(pure=False)
-
-
 def _rescued(result: Any, top: int | None) -> list[str]:
     """Try to keep a result whose own file failed, and return a sentence that says where."""
     import genewake as gw
@@ -180,16 +145,3 @@ def _files_among(arguments: Iterable[Any]) -> Iterator[Path]:
                 for name in (argument, str(argument).partition("=")[2]):
                     if (path := Path(name).expanduser()).is_file():
                         yield path.resolve()
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        msg = "--scheduler needs Dask. Install it with: pip install distributed"
-        raise InputError(msg) from None
-    try:
-        return Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        msg = f"No Dask scheduler answers at {address} ({error}). Start one with: dask scheduler"
-        raise InputError(msg) from None
