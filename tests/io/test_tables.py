@@ -15,8 +15,7 @@ import pytest
 
 import genewake as gw
 from genewake.io import read_gene_table, read_sample_table
-from genewake.io.tables import cells, rows, sources
-from genewake.io.tables import table as tables
+from genewake.io.tables import cells, reader, rows, sources
 from tests.io.plain import edges_of, only_set, said, sets_of
 
 NETWORK = [
@@ -208,9 +207,9 @@ def test_a_wide_table_reads_as_it_does_column_by_column(file, monkeypatch):
     grid = np.random.default_rng(0).choice(choices, (300, 70))
     path = file(text([["gene", *map("s{}".format, range(70))], *(["G", *row] for row in grid)]))
     monkeypatch.setattr(sources, "BLOCK", 9000)
-    wide = tables.read_table(path)
-    monkeypatch.setattr(tables, "_FEW_COLUMNS", 100)
-    narrow = tables.read_table(path)
+    wide = reader.read_table(path)
+    monkeypatch.setattr(reader, "_FEW_COLUMNS", 100)
+    narrow = reader.read_table(path)
     for column, expected in enumerate(grid.T, start=1):
         assert wide.text(column).tolist() == expected.tolist()
         assert wide.coded(column)[1].tolist() == narrow.coded(column)[1].tolist()
@@ -346,7 +345,7 @@ def test_paths_that_lead_nowhere_are_refused(tmp_path):
         (sources, "MAX_BYTES", 30_000, gzip.compress(BIG), "past the limit"),
         (sources, "MAX_WORKBOOK_BYTES", 1000, workbook(NETWORK), "past the limit"),
         (sources, "BLOCK", 10_000, gzip.compress(b"A B\n" * 10**6), "unpacks to over 500 times"),
-        (tables, "MAX_COLUMNS", 100, "A\t" * 101, "101 columns; the limit is 100"),
+        (reader, "MAX_COLUMNS", 100, "A\t" * 101, "101 columns; the limit is 100"),
         (rows, "MAX_LINE", 100, "A B\n" + "A" * 101 + "\nC D", "a line past the limit"),
         (sources, "PIECE", 100, "A" * 300, "not lines of text"),
     ],

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from scipy import sparse
 
-from genewake.core.labels import MatchedLabels
+from genewake.core.labels import MatchedLabels, count_by_set
 
 
 def names_genes(labels: MatchedLabels) -> np.ndarray:
@@ -24,13 +24,13 @@ def names_genes(labels: MatchedLabels) -> np.ndarray:
 def given_genes(labels: MatchedLabels) -> sparse.csc_array:
     """Mark, as genes by sets, the genes that the user gave. They are no candidates."""
     values, given = labels.values, _given_entries(labels)
-    ends = _running_counts(values, given)
+    ends = np.append(0, count_by_set(values, given)).cumsum(dtype=values.indptr.dtype)
     return sparse.csc_array((given[given], values.indices[given], ends), values.shape)
 
 
 def count_given(labels: MatchedLabels) -> np.ndarray:
     """Count each set's `given_genes`."""
-    return np.diff(_running_counts(labels.values, _given_entries(labels)))
+    return count_by_set(labels.values, _given_entries(labels))
 
 
 def candidate_mask(labels: MatchedLabels, allowed: np.ndarray | None = None) -> np.ndarray:
@@ -73,15 +73,10 @@ def _given_entries(labels: MatchedLabels) -> np.ndarray:
     return (labels.values.data > 0) & names_genes(labels).repeat(np.diff(labels.values.indptr))
 
 
-def _running_counts(values: sparse.csc_array, marked: np.ndarray) -> np.ndarray:
-    """Count the `marked` stored entries before each column, and in all."""
-    return np.concatenate([[0], np.cumsum(marked)])[values.indptr].astype(values.indptr.dtype)
-
-
 def _background_sizes(labels: MatchedLabels) -> np.ndarray:
     return np.count_nonzero(labels.backgrounds, axis=1)[labels.background_of]
 
 
 def _throughout(values: sparse.csc_array, holds: np.ndarray) -> np.ndarray:
     """Tell, for each column, whether something holds of all its stored entries."""
-    return np.diff(_running_counts(values, ~holds)) == 0
+    return count_by_set(values, ~holds) == 0

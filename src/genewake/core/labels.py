@@ -105,10 +105,7 @@ class MatchedLabels:
     @property
     def binary(self) -> np.ndarray:
         """For each set, whether its labels are only 0 and 1."""
-        return self._all_in_each(self.values.data == 1)
-
-    def _all_in_each(self, holds: np.ndarray) -> np.ndarray:
-        return np.diff(np.concatenate([[0], np.cumsum(~holds)])[self.values.indptr]) == 0
+        return count_by_set(self.values, self.values.data != 1) == 0
 
     def column(self, position: int) -> np.ndarray:
         """Return the labels of the set at `position` by gene, with NaN for the unlabeled."""
@@ -116,3 +113,8 @@ class MatchedLabels:
         stored = slice(*self.values.indptr[position : position + 2])
         labels[self.values.indices[stored]] = self.values.data[stored]
         return labels
+
+
+def count_by_set(values: sparse.csc_array, marked: np.ndarray) -> np.ndarray:
+    """Count, in each column of genes by sets, the stored entries that are `marked`."""
+    return np.diff(np.concatenate([[0], np.cumsum(marked)])[values.indptr])

@@ -26,7 +26,7 @@ GENES_A_CANDIDATE, MOST_CANDIDATES = 3, 10
 # A pathway names a module only if its overlap holds at this level, over all the pathways.
 NAMING_P_VALUE = 0.05
 
-Roles = dict[int, str]
+RoleByGene = dict[int, str]
 
 
 def modules_of_lists(
@@ -89,7 +89,7 @@ def modules_of_network(
     return _result(network, [(table, summary)], {NETWORK_SET: len(genes)}, record)
 
 
-def _completed(scorer: Scorer, gene_list: GeneList, groups: list[np.ndarray]) -> list[Roles]:
+def _completed(scorer: Scorer, gene_list: GeneList, groups: list[np.ndarray]) -> list[RoleByGene]:
     """Return each module's genes, best first within each role. Better modules choose first."""
     if not groups:
         return []
@@ -151,7 +151,11 @@ def _best_first(genes: np.ndarray, scores: np.ndarray) -> list[int]:
 
 
 def _tables(
-    genes: pd.Index, name: str, found: TestedGroups, roles: list[Roles], pathways: Pathways | None
+    genes: pd.Index,
+    name: str,
+    found: TestedGroups,
+    roles: list[RoleByGene],
+    pathways: Pathways | None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return one set's rows of the table of genes, and of the summary."""
     sizes = np.array([len(module) for module in roles], int)
@@ -204,4 +208,6 @@ def _result(
     # Pandas lets an empty part change the types of the columns.
     filled = [part for part in parts if len(part[1])] or parts[:1]
     table, summary = (pd.concat(each, ignore_index=True) for each in zip(*filled, strict=True))
-    return Modules(table, summary, sets, network, record, changes)
+    return Modules(
+        table=table, summary=summary, sets=sets, network=network, record=record, changes=changes
+    )

@@ -2,8 +2,8 @@ from .expression.conversion import as_expression as as_expression
 from .expression.reading import read_expression as read_expression
 from .expression.side_tables import read_gene_table as read_gene_table
 from .expression.side_tables import read_sample_table as read_sample_table
-from .labels.identifiers import as_mapping as as_mapping
 from .labels.identifiers import match_genes as match_genes
+from .labels.mappings import as_mapping as as_mapping
 from .labels.matching import match_labels as match_labels
 from .labels.reading import as_labels as as_labels
 from .labels.reading import combine_labels as combine_labels

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from genewake.core.scores import DEFAULT_SCORE, SCORE_MEANINGS
-from genewake.report.page import Page, Points, Statement, Table
+from genewake.report.page import Listing, Page, Points, Statement
 
 # By term: the pattern of its uses, and its meaning.
 _TERMS = {
@@ -69,4 +69,4 @@ def _texts(page: Page) -> Iterator[str]:
             yield from block.sentences
         else:
             yield from (block.title, block.caption)
-            yield from block.columns if isinstance(block, Table) else ()
+            yield from block.columns if isinstance(block, Listing) else ()

@@ -10,7 +10,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from genewake.report.drawing import scene
-from genewake.report.page import Jump, Shares, Table
+from genewake.report.page import Jump, Listing, Shares
 
 _MISSING = "–"
 # Beyond so many characters, a column of names is set smaller on a phone, and one of text may wrap.
@@ -45,7 +45,7 @@ def shown(value: Any) -> str:
     return _MISSING if value is None or value is pd.NA else str(value)
 
 
-def cells(table: Table) -> Markup:
+def cells(table: Listing) -> Markup:
     """Write a table's head and body. Classes mark numbers (n), names (k), and lengths (s, t)."""
     head, columns, named = [], [], False
     for heading, values in table.columns.items():

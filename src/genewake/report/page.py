@@ -88,8 +88,8 @@ class Jump(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
-    """Columns by their headings. `genes` ties rows to nodes; two `narrow` tables fit abreast.
+class Listing:
+    """A table on a page, by its headings. `genes` ties rows to nodes; two `narrow` fit abreast.
 
     The first column of text names the rows, and stays in sight on a narrow screen. The column that
     matters most should follow it.
@@ -103,7 +103,7 @@ class Table:
     narrow: bool = False
 
 
-Block: TypeAlias = Chart | Picture | Points | Statement | Table | str
+Block: TypeAlias = Chart | Picture | Points | Statement | Listing | str
 
 
 class View(NamedTuple):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import genewake as gw
 from genewake.io import match_genes, match_labels, network_from_edges
-from genewake.io.labels.finder import translate_genes
+from genewake.io.labels.mappings import translate_genes
 from tests.io.plain import said
 
 

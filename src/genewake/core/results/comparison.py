@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genewake.core.record import Record, counted, some_of
-from genewake.core.results.findings.finding import ROWS_IN_SUMMARY, Finding
-from genewake.core.results.posterior import FDR
-from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.findings.finding import Finding
+from genewake.core.results.summary import ROWS_IN_SUMMARY, GraphTables, Result, Summary
+from genewake.core.results.verdict import FDR
 
 OPPOSITE_SIGNS = "opposite signs"
 SHARED = "shared"

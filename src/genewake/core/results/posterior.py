@@ -13,10 +13,10 @@ from genewake.core.network import Network
 from genewake.core.record import Note, Record, counted, some_of
 from genewake.core.results.convergence import Convergence
 from genewake.core.results.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
-from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.summary import ROWS_IN_SUMMARY, GraphTables, Result, Summary
+from genewake.core.results.verdict import FDR
 
 EdgeKind: TypeAlias = Literal["direct", "association", "regulation"]
-FDR = 0.1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,7 +196,7 @@ class Posterior(Result):
         title = f"Inferred network of {size}"
         if self.kind == "regulation":
             title = f"What the regulators drive among {size}"
-        return Summary(title, list(filter(None, sentences)), self.edges.head(10))
+        return Summary(title, list(filter(None, sentences)), self.edges.head(ROWS_IN_SUMMARY))
 
     def _findings(self) -> list[str]:
         named = self.select(fdr=FDR)

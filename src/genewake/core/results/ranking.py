@@ -18,10 +18,9 @@ from genewake.core.record import Record, counted, some_of
 from genewake.core.results import verdict
 from genewake.core.results.findings.enrichment import Enrichment
 from genewake.core.results.findings.modules import Modules
-from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.summary import ROWS_IN_SUMMARY, GraphTables, Result, Summary
 
 ROWS_A_CHUNK = 500_000
-ROWS_IN_SUMMARY = 10
 #: How many of each set's best candidates have their contributors listed, and how many each.
 EXPLAINED, CONTRIBUTORS = 100, 5
 #: The table names a contributor that adds at least this part of what the largest does.

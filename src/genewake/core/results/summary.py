@@ -8,6 +8,8 @@ import pandas as pd
 
 from genewake.core.record import Note, Record
 
+ROWS_IN_SUMMARY = 10
+
 
 class Summary(NamedTuple):
     """A result in brief: a title, plain sentences, the head of its main table, and any advice."""

@@ -9,7 +9,7 @@ from genewake.core.record import counted, some_of
 
 #: A list hangs together if its p-value is at most this.
 ALPHA = 0.05
-#: The FDR at which candidates are counted.
+#: The FDR at which candidates, pathways, modules and edges are named.
 FDR = 0.1
 #: A list that beats every random one has this p-value, which is then only a bound.
 LEAST_P = 0.001

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from genewake.core.expression import Expression
 from genewake.core.record import Note, counted
-from genewake.io.labels.finder import translate_genes
+from genewake.io.labels.mappings import translate_genes
 from genewake.io.tables.cells import NO_NAME
 
 

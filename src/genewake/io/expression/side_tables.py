@@ -8,8 +8,9 @@ from genewake.core.errors import InputError
 from genewake.core.record import some_of
 from genewake.io.tables.cells import TEXT
 from genewake.io.tables.headings import heads_genes, heads_rows, heads_samples
+from genewake.io.tables.reader import TableReader, read_table
 from genewake.io.tables.sources import FilePath, open_source
-from genewake.io.tables.table import Table, TableReader, read_table
+from genewake.io.tables.table import Table
 
 
 def read_sample_table(path: FilePath, *, samples: Sequence[str] = ()) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """Expression from AnnData and from 10x Genomics, which stays sparse."""
 
 import contextlib
-import importlib
 import os
 import re
 import warnings
@@ -18,8 +17,10 @@ from genewake.core.errors import InputError
 from genewake.core.record import Note, counted, some_of
 from genewake.core.running.memory import require_memory
 from genewake.io.expression.matrix import LabeledMatrix, names_only
+from genewake.io.optional import optional_library
+from genewake.io.tables.reader import TableReader
 from genewake.io.tables.sources import open_source
-from genewake.io.tables.table import Table, TableReader
+from genewake.io.tables.table import Table
 
 _MATRIX_NAME = re.compile(r"(?i)(.*?)(matrix)?\.mtx(\.gz)?")
 _GENE_FEATURE = "Gene Expression"
@@ -49,7 +50,7 @@ def from_anndata(data: Any, layer: str | None) -> tuple[LabeledMatrix, list[Note
 
 def read_h5ad(path: Path, layer: str | None) -> tuple[LabeledMatrix, list[Note]]:
     """Read one matrix of an AnnData file."""
-    anndata = _optional("anndata", path)
+    anndata = optional_library("anndata", f"Reading {path}")
     with _explained(path, "AnnData"), warnings.catch_warnings():
         # Repeated names are merged later, so its advice to number them would mislead.
         warnings.filterwarnings("ignore", ".* names are not unique")
@@ -60,7 +61,8 @@ def read_h5ad(path: Path, layer: str | None) -> tuple[LabeledMatrix, list[Note]]
 
 def read_10x_h5(path: Path) -> tuple[LabeledMatrix, list[Note]]:
     """Read Cell Ranger's matrix in HDF5, whose layout changed in version 3."""
-    with _explained(path, "Cell Ranger's matrix"), _optional("h5py", path).File(path) as file:
+    h5py = optional_library("h5py", f"Reading {path}")
+    with _explained(path, "Cell Ranger's matrix"), h5py.File(path) as file:
         (group,) = file.values()
         parts = ("features/id", "features/name", "features/feature_type")
         parts_held = parts if "features" in group else ("genes", "gene_names")
@@ -147,14 +149,6 @@ def _of_genes(
 def _require_room(path: Path, entries: int) -> None:
     job = f"Reading {path.name}"
     require_memory(_BYTES_PER_ENTRY * entries, job=job, way_out="Keep fewer cells.")
-
-
-def _optional(library: str, path: Path) -> Any:
-    try:
-        return importlib.import_module(library)
-    except ImportError:
-        msg = f"Reading {path} needs {library}: pip install 'genewake[anndata]'."
-        raise InputError(msg) from None
 
 
 @contextlib.contextmanager

@@ -22,9 +22,10 @@ from genewake.io.tables.headings import (
     heads_rows,
     heads_samples,
 )
+from genewake.io.tables.reader import TableReader
 from genewake.io.tables.rows import Rows
 from genewake.io.tables.sources import Source
-from genewake.io.tables.table import Table, TableReader, table_of
+from genewake.io.tables.table import Table, table_of
 
 _GEO_TABLE = re.compile(r'(?m)^"?!series_matrix_table_begin.*\n')
 # BED puts a gene's name after its place, and annotated tables may put it later still.

@@ -12,7 +12,8 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.labels.finder import AMBIGUOUS, BY_CASE, Finder, Match, as_mapping, examples
+from genewake.io.labels.finder import AMBIGUOUS, BY_CASE, Finder, Match, examples
+from genewake.io.labels.mappings import as_mapping
 from genewake.io.labels.reading import read_labels
 from genewake.io.tables.cells import dates_among
 

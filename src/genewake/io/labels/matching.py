@@ -7,11 +7,12 @@ import pandas as pd
 from scipy import sparse
 
 from genewake.core.errors import InputError
-from genewake.core.labels import Labels, MatchedLabels
+from genewake.core.labels import Labels, MatchedLabels, count_by_set
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.labels.finder import Match, as_mapping
+from genewake.io.labels.finder import Match
 from genewake.io.labels.identifiers import find_genes, gene_mask
+from genewake.io.labels.mappings import as_mapping
 from genewake.io.labels.reading import as_labels
 
 _MOST_SEEDS = 1000
@@ -164,19 +165,16 @@ def _faults(
     network: Network, labels: Labels, values: sparse.csc_array, labeled: np.ndarray
 ) -> dict[int, str]:
     """Return the reason for each set that cannot be ranked, by its position."""
-
-    def per_set(flags: np.ndarray) -> np.ndarray:
-        return np.diff(np.concatenate([[0], np.cumsum(flags)])[values.indptr])
-
     stored = np.diff(values.indptr)
     first = np.repeat(values.data[values.indptr[:-1][stored > 0]], stored[stored > 0])
     connected = np.diff(network.adjacency.indptr) > 0
     if network.sets is not None:
         connected |= np.diff(network.sets.indptr) > 0
     reasons = {
-        "every positive is isolated (has no edge)": per_set(connected[values.indices]) == 0,
+        "every positive is isolated (has no edge)": count_by_set(values, connected[values.indices])
+        == 0,
         "every labeled gene has the same label": (stored == labeled)
-        & (per_set(values.data != first) == 0),
+        & (count_by_set(values, values.data != first) == 0),
         "no positive is in the network and the background": stored == 0,
         "no gene is positive (all labels are 0 or missing)": np.diff(labels.values.indptr) == 0,
     }

@@ -24,8 +24,9 @@ from genewake.io.labels.gene_sets import (
 from genewake.io.labels.roles import TableOptions, are_entrez_ids
 from genewake.io.labels.shapes import is_header, labels_from_table
 from genewake.io.tables.cells import FRACTION, WHOLE
+from genewake.io.tables.reader import TableReader
 from genewake.io.tables.sources import FilePath, Source, open_source
-from genewake.io.tables.table import TableReader, table_of
+from genewake.io.tables.table import table_of
 
 _LIST_NAME = "genes"
 _READINGS, _DIRECTIONS = ("list", "results", "sets"), ("up", "down", "both")

@@ -12,7 +12,7 @@ from genewake.core.labels import Labels
 from genewake.core.record import Note, counted
 from genewake.io.labels.gene_rows import Column, GeneRows
 from genewake.io.labels.layouts import PLAIN, Tool, columns_of
-from genewake.io.labels.roles import Comparison
+from genewake.io.labels.roles import Roles
 from genewake.io.tables.headings import heading
 from genewake.io.tables.table import Table
 from genewake.stats.fdr import false_discovery_rates
@@ -59,12 +59,12 @@ def strength(p_values: np.ndarray) -> np.ndarray:
     return np.where(p_values == 0, scores.max(where=p_values > 0, initial=0) + 1, scores)
 
 
-def main_test(roles: Comparison) -> int:
+def main_test(roles: Roles) -> int:
     """Return the column of p-values, or else of FDRs."""
     return roles["p" if "p" in roles else "fdr"]
 
 
-def _rates(rows: GeneRows, roles: Comparison) -> np.ndarray:
+def _rates(rows: GeneRows, roles: Roles) -> np.ndarray:
     """Return the FDR of each row: the table's own, or else that within each cluster."""
     if "fdr" in roles:
         return probabilities(rows.table, roles["fdr"])
@@ -72,7 +72,7 @@ def _rates(rows: GeneRows, roles: Comparison) -> np.ndarray:
     return p_values.groupby(rows.set_of).transform(false_discovery_rates).to_numpy()
 
 
-def _log_changes(table: Table, roles: Comparison) -> np.ndarray:
+def _log_changes(table: Table, roles: Roles) -> np.ndarray:
     column = roles.get("effect", roles.get("ratio"))
     if column is None:
         msg = (
@@ -94,7 +94,7 @@ def directed(values: np.ndarray, direction: str) -> np.ndarray:
     return {"up": np.positive, "down": np.negative, "both": np.abs}[direction](values)
 
 
-def positives(rows: GeneRows, tests: dict[str, Comparison]) -> tuple[list[Column], str]:
+def positives(rows: GeneRows, tests: dict[str, Roles]) -> tuple[list[Column], str]:
     """Label each row of each comparison 1, 0 or NaN, and give the rule in words."""
     table, options, untested = rows.table, rows.options, rows.untested
     fdr = DEFAULT_FDR if options.fdr is None else options.fdr
@@ -159,7 +159,7 @@ def continuous(rows: GeneRows, column: int) -> tuple[np.ndarray, str]:
     return directed(values, direction), words[direction]
 
 
-def carrying(labels: Labels, rows: GeneRows, tests: dict[str, Comparison]) -> Labels:
+def carrying(labels: Labels, rows: GeneRows, tests: dict[str, Roles]) -> Labels:
     """Add where associations lie, and the fold change and FDR of a single comparison."""
     table, layout, carried = rows.table, rows.layout, {}
     changes = any(roles.keys() & {"effect", "ratio"} for roles in tests.values())
@@ -178,7 +178,7 @@ def carrying(labels: Labels, rows: GeneRows, tests: dict[str, Comparison]) -> La
     return replace(labels, annotations=pd.DataFrame(carried)) if carried else labels
 
 
-def _named_changes(table: Table, roles: Comparison) -> pd.Series:
+def _named_changes(table: Table, roles: Roles) -> pd.Series:
     """Name the changes by their heading, unless they are logarithms of that column."""
     column, changes = roles["effect" if "effect" in roles else "ratio"], _log_changes(table, roles)
     as_given = table.named and np.array_equal(changes, table.numbers(column), equal_nan=True)

@@ -14,7 +14,8 @@ from genewake.io.tables.cells import FRACTION, NO_NAME, TEXT, WHOLE
 from genewake.io.tables.headings import heads_genes, heads_identifiers
 from genewake.io.tables.table import Table, question
 
-Comparison = dict[str, int]
+# The column of each role, such as the FDR or the effect, in one comparison.
+Roles = dict[str, int]
 
 TESTS = ("p", "fdr")
 TEST_OPTIONS = ("fdr", "min_lfc", "p_column", "fdr_column", "effect_column")
@@ -130,7 +131,7 @@ def _may_be_genes(table: Table, column: int) -> bool:
     return largest > (_LARGEST_SCORE * bool(column) if heads_genes(name) else _MOST_ROWS)
 
 
-def comparisons(table: Table, layout: Tool, options: TableOptions) -> dict[str, Comparison]:
+def comparisons(table: Table, layout: Tool, options: TableOptions) -> dict[str, Roles]:
     """Return the column of each role, for each comparison that has a test."""
     found, declared = _by_heading(table, layout)
     named = {
@@ -160,7 +161,7 @@ def comparisons(table: Table, layout: Tool, options: TableOptions) -> dict[str, 
     }
 
 
-def _by_heading(table: Table, layout: Tool) -> tuple[dict[str, Comparison], set[str]]:
+def _by_heading(table: Table, layout: Tool) -> tuple[dict[str, Roles], set[str]]:
     """Sort the columns by comparison and role, and say whose test the layout itself declares."""
     ignored = columns_of(table.header, layout.ignored)
     free = {at: name for at, name in enumerate(table.header) if at not in ignored}
@@ -170,7 +171,7 @@ def _by_heading(table: Table, layout: Tool) -> tuple[dict[str, Comparison], set[
         for role in ("fdr", "p", "effect", "ratio", "genes")
         for pattern in getattr(owner, role).split()
     ]
-    found, declared = dict[str, Comparison](), set[str]()
+    found, declared = dict[str, Roles](), set[str]()
     for form, (own, role, pattern) in itertools.product(FORMS, patterns):
         fits = compiled(pattern, form).fullmatch
         for at, fit in [(at, fit) for at, name in free.items() if (fit := fits(name))]:

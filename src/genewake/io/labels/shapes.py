@@ -15,7 +15,7 @@ from genewake.io.labels.gene_sets import names_alone
 from genewake.io.labels.layouts import PLAIN, columns_of
 from genewake.io.labels.roles import (
     TEST_OPTIONS,
-    Comparison,
+    Roles,
     TableOptions,
     are_entrez_ids,
     are_flags,
@@ -72,7 +72,7 @@ def labels_from_table(table: Table, name: str, options: TableOptions) -> Labels:
     return _members(rows) if layout.only_hits else _plain(rows)
 
 
-def _results(rows: GeneRows, tests: dict[str, Comparison]) -> Labels:
+def _results(rows: GeneRows, tests: dict[str, Roles]) -> Labels:
     """Read the genes that pass a test as the positives."""
     small = results.only_hits(rows.table, map(results.main_test, tests.values()))
     rows.sort(listed=small, tested=True)
@@ -212,7 +212,7 @@ def _are_mixed(names: list[str]) -> bool:
     return len({word and heading(word[0]) for word in found}) > 1
 
 
-def _stacked(table: Table, tests: dict[str, Comparison]) -> Table:
+def _stacked(table: Table, tests: dict[str, Roles]) -> Table:
     """Put comparisons that each have their own column of genes under one another."""
     headings = {"genes": "gene", "p": "pvalue", "fdr": "fdr", "effect": "logFC", "ratio": "FC"}
     parts = [

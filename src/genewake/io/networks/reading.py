@@ -20,8 +20,9 @@ from genewake.io.networks.layouts import EdgeColumns, find_columns, names_ends
 from genewake.io.networks.options import EdgeOptions
 from genewake.io.saving.posterior_file import is_posterior_file, read_posterior
 from genewake.io.tables.cells import dates_among
+from genewake.io.tables.reader import TableReader
 from genewake.io.tables.sources import FilePath, Source, open_source
-from genewake.io.tables.table import Table, TableReader
+from genewake.io.tables.table import Table
 
 
 def read_network(

@@ -22,8 +22,8 @@ from genewake.io.networks.options import EdgeOptions
 from genewake.io.networks.string_names import CREDIT, with_names
 from genewake.io.networks.weights import as_confidence
 from genewake.io.saving.atomic import atomic_write
+from genewake.io.tables.reader import TableReader
 from genewake.io.tables.sources import open_source
-from genewake.io.tables.table import TableReader
 
 VERSION = "12.0"
 DEFAULT_URL = "https://stringdb-downloads.org/download/"

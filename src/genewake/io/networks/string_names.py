@@ -13,8 +13,9 @@ from genewake.core.network import Network
 from genewake.core.record import Note, counted
 from genewake.io.networks.edges import network_from_edges
 from genewake.io.tables.cells import encode_identifiers
+from genewake.io.tables.reader import TableReader
 from genewake.io.tables.sources import FilePath, open_source
-from genewake.io.tables.table import Table, TableReader
+from genewake.io.tables.table import Table
 
 CREDIT = Note("The network is from STRING (Szklarczyk et al. 2023), under the licence CC BY 4.0")
 

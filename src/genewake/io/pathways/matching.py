@@ -12,9 +12,9 @@ from genewake.core.errors import InputError, require_count
 from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.labels.finder import as_mapping
 from genewake.io.labels.gene_sets import unique_names
 from genewake.io.labels.identifiers import find_genes
+from genewake.io.labels.mappings import as_mapping
 from genewake.io.labels.reading import as_labels, read_labels
 from genewake.io.networks.string_db import names_string
 from genewake.io.pathways.string_terms import string_terms

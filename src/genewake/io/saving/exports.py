@@ -1,6 +1,5 @@
 """Networks and results as graphs: networkx and igraph objects, GraphML and CX2."""
 
-import importlib
 import json
 import re
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ import pandas as pd
 from genewake.core.errors import InputError
 from genewake.core.results.summary import GraphTables, Result
 from genewake.io.networks.conversion import as_network
+from genewake.io.optional import optional_library
 
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string"}
 
@@ -58,14 +58,6 @@ def drawing_of(result: Any, top: int | None) -> Drawing:
     )
 
 
-def _optional(library: str) -> Any:
-    try:
-        return importlib.import_module(library)
-    except ImportError:
-        msg = f"This needs {library}: pip install {library}."
-        raise InputError(msg) from None
-
-
 def to_networkx(result: Any, *, top: int | None = None) -> Any:
     """Convert to a ``networkx.Graph`` with weights and scores as attributes.
 
@@ -81,7 +73,7 @@ def to_networkx(result: Any, *, top: int | None = None) -> Any:
     >>> list(to_networkx([("TP53", "ATM", 0.9)]).edges(data=True))
     [('ATM', 'TP53', {'weight': 0.9})]
     """
-    graph, drawing = _optional("networkx").Graph(), drawing_of(result, top)
+    graph, drawing = optional_library("networkx", "This").Graph(), drawing_of(result, top)
     graph.add_nodes_from(drawing.nodes.items())
     graph.add_edges_from(drawing.edges)
     return graph
@@ -95,7 +87,7 @@ def to_igraph(result: Any, *, top: int | None = None) -> Any:
     >>> to_igraph([("TP53", "ATM", 0.9)]).vs["name"]
     ['ATM', 'TP53']
     """
-    igraph, drawing = _optional("igraph"), drawing_of(result, top)
+    igraph, drawing = optional_library("igraph", "This"), drawing_of(result, top)
     place = {gene: position for position, gene in enumerate(drawing.nodes)}
     nodes, edges = _attributes(drawing)
 

@@ -16,9 +16,9 @@ from genewake.report.page import Page
 # By name, so that a page without charts does not wait for another's matplotlib.
 _PAGES: dict[type, str] = {
     Ranking: "ranking.page:ranking_page",
-    Enrichment: "findings:enrichment_page",
-    Modules: "findings:modules_page",
-    Colocalization: "findings:colocalization_page",
+    Enrichment: "findings.pathways:enrichment_page",
+    Modules: "findings.modules:modules_page",
+    Colocalization: "findings.colocalization:colocalization_page",
     Diagnosis: "diagnosis:diagnosis_page",
     Evaluation: "evaluation:evaluation_page",
     Posterior: "posterior:posterior_page",

@@ -5,19 +5,19 @@ from functools import partial
 
 from genewake.core.record import counted
 from genewake.core.results.comparison import Comparison
-from genewake.core.results.posterior import FDR
 from genewake.core.results.posterior_words import DIRECT_EDGE
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures.comparison import strengths
 from genewake.report.page import (
     Block,
     Chart,
     Fact,
+    Listing,
     Page,
     Picture,
     Section,
     Statement,
-    Table,
     columns_of,
 )
 from genewake.report.pages.citations import cited
@@ -86,10 +86,10 @@ def _edges(comparison: Comparison) -> Iterator[Block]:
         second_probability=f"Chance of an edge in {second}",
     )
     places = comparison.genes.index.get_indexer(rows["source"]).tolist()
-    yield Table(f"The {counted(len(rows), 'likeliest change')}", caption, columns, places)
+    yield Listing(f"The {counted(len(rows), 'likeliest change')}", caption, columns, places)
 
 
-def _genes(comparison: Comparison) -> Table:
+def _genes(comparison: Comparison) -> Listing:
     counts, (first, second) = comparison.most_rewired.head(MOST_ROWS), comparison.groups["group"]
     table = comparison.genes.loc[counts.index].assign(named=counts).reset_index(names="gene")
     columns = columns_of(
@@ -102,7 +102,7 @@ def _genes(comparison: Comparison) -> Table:
     )
     caption = "The expected numbers add up the probabilities of all of a gene's pairs."
     places = comparison.genes.index.get_indexer(counts.index).tolist()
-    return Table(f"{counted(len(table), 'gene')} with a rewired edge", caption, columns, places)
+    return Listing(f"{counted(len(table), 'gene')} with a rewired edge", caption, columns, places)
 
 
 def _groups(comparison: Comparison) -> Iterator[Block]:
@@ -118,4 +118,4 @@ def _groups(comparison: Comparison) -> Iterator[Block]:
         factors="Hidden factors",
     )
     caption = "The smaller group sets how fine a difference can be seen."
-    yield Table("Side by side", caption, columns, narrow=True)
+    yield Listing("Side by side", caption, columns, narrow=True)

@@ -13,8 +13,8 @@ from genewake.report.drawing.layout import Edge, graph_scene
 from genewake.report.drawing.scene import DOT, UPRIGHT, Node, Scene, pill
 from genewake.report.page import Fact, Page, Picture, Section
 from genewake.report.pages.citations import cited
-from genewake.report.pages.findings import module_blocks
-from genewake.report.pages.findings_methods import modules_methods
+from genewake.report.pages.findings.methods import modules_methods
+from genewake.report.pages.findings.modules import module_blocks
 from genewake.report.pages.ranking.page import ranking_page
 
 _CANVAS = (760, 370)

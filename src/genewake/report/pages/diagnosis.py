@@ -9,11 +9,11 @@ from genewake.report.page import (
     Block,
     Chart,
     Fact,
+    Listing,
     Page,
     Points,
     Section,
     Statement,
-    Table,
     columns_of,
 )
 from genewake.report.pages import advice
@@ -119,7 +119,7 @@ def _references(diagnosis: Diagnosis) -> Iterator[Block]:
             yield Chart(name, f"The {reference} reference {title}", meaning, draw)
 
 
-def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
+def _tables(diagnosis: Diagnosis) -> Iterator[Listing]:
     columns = columns_of(
         diagnosis.table,
         set="Set",
@@ -138,7 +138,7 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
         f"without a bias). The top is the best {diagnosis.record.settings['top']:,} candidates by "
         "each score."
     )
-    yield Table("Alignment and advice", caption, columns)
+    yield Listing("Alignment and advice", caption, columns)
     if len(diagnosis.thresholds) > 1:
         columns = columns_of(
             diagnosis.thresholds,
@@ -152,4 +152,4 @@ def _tables(diagnosis: Diagnosis) -> Iterator[Table]:
         caption = (
             "Each bias is how far the candidates differ, as a share of their average: 0 is none."
         )
-        yield Table("Without the weak edges", caption, columns)
+        yield Listing("Without the weak edges", caption, columns)

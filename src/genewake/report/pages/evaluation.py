@@ -15,11 +15,11 @@ from genewake.report.page import (
     Block,
     Chart,
     Fact,
+    Listing,
     Page,
     Picture,
     Section,
     Statement,
-    Table,
     columns_of,
 )
 from genewake.report.pages import advice
@@ -129,12 +129,12 @@ def _performance(evaluation: Evaluation) -> Iterator[Chart]:
     return _charts(evaluation, figures.performance, held, "{metric}", caption)
 
 
-def _means(evaluation: Evaluation) -> Table:
+def _means(evaluation: Evaluation) -> Listing:
     means = evaluation.summary().table.sort_values("auroc", ascending=False, kind="stable")
     means["ranker"] = [evaluation.scores.get(ranker, ranker) for ranker in means["ranker"]]
     names = METRIC_NAMES | {"hits": f"Hits in the top {evaluation.record.settings['top']:,}"}
     caption = "Higher is better. The row of random, if it was run, shows what chance gave."
-    return Table(
+    return Listing(
         "Mean performance", caption, columns_of(means, ranker="Score", stratum="Stratum", **names)
     )
 
@@ -156,7 +156,7 @@ def _curves(evaluation: Evaluation) -> Iterator[Chart]:
         yield Chart(f"curves_{curve}", title, caption, draw, size)
 
 
-def _differences(evaluation: Evaluation) -> Iterator[Chart | Table]:
+def _differences(evaluation: Evaluation) -> Iterator[Chart | Listing]:
     tests = evaluation.comparisons
     caption = "The typical difference from {best} within a set, with its 95% interval."
     held = _pairs(tests, "difference")
@@ -176,7 +176,7 @@ def _differences(evaluation: Evaluation) -> Iterator[Chart | Table]:
         p_value="p-value",
         fdr="FDR",
     )
-    yield Table(
+    yield Listing(
         "Every pair", "Wilcoxon tests paired by set, with Hodges–Lehmann estimates.", columns
     )
 

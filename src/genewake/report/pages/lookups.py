@@ -11,6 +11,7 @@ from genewake.core.results.comparison import Comparison
 from genewake.core.results.diagnosis import Diagnosis
 from genewake.core.results.findings.colocalization import BOTH, Colocalization
 from genewake.core.results.findings.enrichment import Enrichment
+from genewake.core.results.findings.finding import FindingsBySet
 from genewake.core.results.findings.modules import CANDIDATE, GIVEN, LINK, MEMBER, Modules
 from genewake.core.results.posterior import Posterior
 from genewake.core.results.ranking import Ranking
@@ -75,7 +76,7 @@ def ranking_lookup(ranking: Ranking) -> Lookup:
 
 def enrichment_lookup(enrichment: Enrichment) -> Lookup:
     """Give the pathways that each of the user's genes is behind."""
-    drivers = enrichment.groups[["set", "pathway"]].merge(enrichment.drivers)
+    drivers = enrichment.drivers_of(enrichment.groups)
     drivers["where"] = np.where(drivers["member"], "in ", "near ") + drivers["pathway"].astype(str)
     rows = drivers.groupby(["set", "gene"], sort=False)["where"].agg("; ".join).reset_index()
     entries = pd.DataFrame({ANSWER: [f"{_YOURS}: {where}" for where in rows["where"]]})
@@ -199,7 +200,7 @@ def comparison_lookup(comparison: Comparison) -> Lookup:
 
 
 def _of_sets(
-    result: Enrichment | Modules,
+    result: FindingsBySet,
     rows: pd.DataFrame,
     entries: pd.DataFrame,
     caption: str,

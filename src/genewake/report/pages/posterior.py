@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.record import counted
-from genewake.core.results.posterior import FDR, Posterior
+from genewake.core.results.posterior import Posterior
 from genewake.core.results.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.charts import PANEL, size_for
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures import posterior as figures
@@ -16,11 +17,11 @@ from genewake.report.page import (
     Block,
     Chart,
     Fact,
+    Listing,
     Page,
     Picture,
     Section,
     Statement,
-    Table,
     columns_of,
     in_words,
 )
@@ -168,7 +169,7 @@ def _checks(posterior: Posterior) -> Iterator[Block]:
         yield from _traces(posterior)
 
 
-def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
+def _regulons(posterior: Posterior, named: pd.DataFrame) -> Listing:
     best = posterior.regulons(top=TARGETS_LISTED)
     names = best["target"] + np.where(best["weight"] < 0, " (-)", "")
     table = pd.DataFrame(
@@ -190,7 +191,7 @@ def _regulons(posterior: Posterior, named: pd.DataFrame) -> Table:
         f"The targets are in order, and only as many as are counted pass {FDR:.0%} FDR. Those "
         "marked (-) fall as their regulator rises."
     )
-    return Table(
+    return Listing(
         f"The {counted(len(table), 'leading regulator')}, with their targets", caption, columns
     )
 
@@ -211,10 +212,10 @@ def _factors(posterior: Posterior) -> Iterator[Block]:
         "Genes marked (-) fall as the factor rises. A factor may be technical, or the very biology "
         "that you study; either way it makes no edges."
     )
-    yield Table(f"The {counted(len(summary), 'hidden factor')}", caption, columns)
+    yield Listing(f"The {counted(len(summary), 'hidden factor')}", caption, columns)
 
 
-def _edges(posterior: Posterior, named: pd.DataFrame, drawn: pd.DataFrame) -> Table:
+def _edges(posterior: Posterior, named: pd.DataFrame, drawn: pd.DataFrame) -> Listing:
     count = max(len(posterior.select(probability=LEAST_PROBABILITY_LISTED)), len(named))
     best = posterior.select(top=int(np.clip(count, FEWEST_EDGES_LISTED, MOST_EDGES_LISTED)))
     listed = posterior.edges.loc[best.index.union(drawn.index)]
@@ -232,10 +233,10 @@ def _edges(posterior: Posterior, named: pd.DataFrame, drawn: pd.DataFrame) -> Ta
     title = f"The {counted(len(best), 'most probable edge')}"
     if len(listed) > len(best):
         title += f", and {len(listed) - len(best):,} more that are drawn"
-    return Table(title, caption, columns, posterior.genes.get_indexer(listed["source"]).tolist())
+    return Listing(title, caption, columns, posterior.genes.get_indexer(listed["source"]).tolist())
 
 
-def _genes(posterior: Posterior) -> Table:
+def _genes(posterior: Posterior) -> Listing:
     genes = posterior.degrees.nlargest(MOST_GENES_LISTED, "expected_degree")
     ends = genes[["low", "high"]].round().astype(int).to_numpy().tolist()
     columns = columns_of(
@@ -252,7 +253,7 @@ def _genes(posterior: Posterior) -> Table:
     if posterior.kind == "association":
         del columns["Chance of being a hub"]
         caption = "A module's genes are all linked, so those of the largest come first."
-    return Table(f"The {len(genes):,} best connected genes", caption, columns, narrow=True)
+    return Listing(f"The {len(genes):,} best connected genes", caption, columns, narrow=True)
 
 
 def _degree_distribution(posterior: Posterior) -> Chart:
@@ -265,7 +266,7 @@ def _degree_distribution(posterior: Posterior) -> Chart:
     return Chart("degree_distribution", "The distribution of degrees", caption, draw)
 
 
-def _parameters(posterior: Posterior) -> Table:
+def _parameters(posterior: Posterior) -> Listing:
     table = posterior.parameters.rename(figures.parameter_name).reset_index(names="name")
     if not table["fixed"].any():
         table = table.drop(columns="fixed")
@@ -284,7 +285,7 @@ def _parameters(posterior: Posterior) -> Table:
     caption = f"Under the model {posterior.model} and the prior {posterior.prior}; 95% intervals."
     if posterior.kind == "association":
         caption += " They take the background and beta as known, and so are too narrow."
-    return Table("Posterior means", caption, columns)
+    return Listing("Posterior means", caption, columns)
 
 
 def _traces(posterior: Posterior) -> Iterator[Chart]:

@@ -7,7 +7,7 @@ from genewake.core.results.evaluation import NO_KERNEL, Evaluation
 from genewake.core.results.ranking import Ranking
 from genewake.report.page import Methods, in_words
 from genewake.report.pages.citations import cited
-from genewake.report.pages.findings_methods import enrichment_methods, modules_methods
+from genewake.report.pages.findings.methods import enrichment_methods, modules_methods
 
 
 def ranking_methods(ranking: Ranking) -> Methods:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genewake.core.results.comparison import OPPOSITE_SIGNS, SHARED, Comparison, only_in
-from genewake.core.results.posterior import FDR
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import WIDE, Scene, pill
 

@@ -44,7 +44,7 @@ def nearness_scene(table: pd.DataFrame, by: str) -> Scene:
 def pathway_scene(enrichment: Enrichment, groups: pd.DataFrame, canvas: tuple[int, int]) -> Scene:
     """Link some of a set's groups to their first driving genes."""
     genes = enrichment.network.genes
-    drivers = groups[["set", "pathway"]].merge(enrichment.drivers)
+    drivers = enrichment.drivers_of(groups)
     drivers = drivers[drivers["gene"].isin(drivers.groupby("pathway").head(GENES_A_GROUP)["gene"])]
     # Pathways are numbered past the genes, so that no row of a table is tied to them.
     numbers, nodes = {name: at for at, name in enumerate(groups["pathway"], len(genes))}, []

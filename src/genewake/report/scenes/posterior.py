@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewake.core.results.posterior import FDR, Posterior
+from genewake.core.results.posterior import Posterior
+from genewake.core.results.verdict import FDR
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
 from genewake.report.drawing.scene import WIDE, Scene, pill
 

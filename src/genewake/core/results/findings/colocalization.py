@@ -7,8 +7,8 @@ import pandas as pd
 
 from genewake.core.network import Network
 from genewake.core.record import Record, counted, some_of
-from genewake.core.results.findings.finding import CHANCE, ROWS_IN_SUMMARY, Finding, edges_among
-from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.findings.finding import CHANCE, Finding, edges_among
+from genewake.core.results.summary import ROWS_IN_SUMMARY, GraphTables, Result, Summary
 from genewake.core.results.verdict import ALPHA, p_text
 
 BOTH = "both"

@@ -6,25 +6,23 @@ from functools import cached_property
 
 import pandas as pd
 
-from genewake.core.network import Network
-from genewake.core.record import Record, counted, some_of
+from genewake.core.record import counted, some_of
 from genewake.core.results.findings.finding import (
     CHANCE,
     Finding,
+    FindingsBySet,
     edges_among,
-    for_summary,
     head_of_each_set,
-    prefixed,
 )
-from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.summary import GraphTables, Summary
 from genewake.core.results.verdict import FDR, p_text
 
 GROUPS_IN_GRAPH = 20
 _GROUPS_NAMED, _GENES_NAMED = 3, 5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Enrichment(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Enrichment(FindingsBySet):
     """How near each list lies to each pathway. Get one from :func:`genewake.enrich`.
 
     Attributes
@@ -44,18 +42,9 @@ class Enrichment(Result):
         its ``closeness`` from 0 to 1, and whether it is a ``member``.
     sets : dict
         The number of genes of each set that was tested.
-    network : Network
-    record : Record
-    changes : pandas.Series or None
-        By network gene, the log2 fold change that came with the labels.
     """
 
-    table: pd.DataFrame
     drivers: pd.DataFrame
-    sets: dict[str, int]
-    network: Network
-    record: Record
-    changes: pd.Series | None = None
 
     @cached_property
     def groups(self) -> pd.DataFrame:
@@ -65,11 +54,7 @@ class Enrichment(Result):
         leaders = passing.assign(pathways=counts)[passing["pathway"] == passing["group"]]
         return leaders.drop(columns="group").reset_index(drop=True)
 
-    def finding(self, name: str | None = None) -> Finding:
-        """Say what was found for one set, or for all."""
-        if name is None and len(self.sets) > 1:
-            return self._finding_of_all()
-        name = name or next(iter(self.sets))
+    def _finding_of(self, name: str) -> Finding:
         groups, tested = self.groups[self.groups["set"] == name], self.record.settings["pathways"]
         if groups.empty:
             sentence = (
@@ -106,9 +91,7 @@ class Enrichment(Result):
     def summary(self) -> Summary:
         """Return the finding, and the best pathway of each group."""
         shown = self.groups[["set", "pathway", "size", "overlap", "near", "expected", "fdr"]]
-        return Summary(
-            *self.finding(), for_summary(shown.round({"near": 1, "expected": 1}), len(self.sets))
-        )
+        return self._in_summary(shown.round({"near": 1, "expected": 1}))
 
     def tables(self, *, top: int | None = None) -> Iterator[pd.DataFrame]:
         """Yield the rows of `table`, or each set's `top`."""
@@ -116,18 +99,18 @@ class Enrichment(Result):
 
     def gene_sets(self, *, top: int | None = None) -> dict[str, list[str]]:
         """Return the genes that drive each set's `top` groups, by the pathway's name."""
-        drivers = self._drivers_of(head_of_each_set(self.groups, top))
-        by_name = drivers["gene"].groupby(prefixed(drivers, "pathway", len(self.sets)), sort=False)
+        drivers = self.drivers_of(head_of_each_set(self.groups, top))
+        by_name = drivers["gene"].groupby(self._with_set(drivers, drivers["pathway"]), sort=False)
         return {name: genes.tolist() for name, genes in by_name}
 
     def graph(self, *, top: int | None = None) -> GraphTables:
         """Return each set's `top` groups (20 by default), linked to the genes that drive them."""
         groups = head_of_each_set(self.groups, top or GROUPS_IN_GRAPH)
-        drivers = self._drivers_of(groups)
+        drivers = self.drivers_of(groups)
 
         def node_names(table: pd.DataFrame) -> pd.Series:
             # A pathway may have a gene's name, as the targets of a factor do.
-            return prefixed(table, "pathway", len(self.sets)) + " (pathway)"
+            return self._with_set(table, table["pathway"]) + " (pathway)"
 
         pathways = groups.drop(columns="genes").set_index(node_names(groups)).assign(role="pathway")
         genes = pd.DataFrame({"role": "given"}, pd.Index(drivers["gene"].unique()))
@@ -146,9 +129,10 @@ class Enrichment(Result):
 
     @cached_property
     def _drivers_of_groups(self) -> pd.DataFrame:
-        return self._drivers_of(self.groups)
+        return self.drivers_of(self.groups)
 
-    def _drivers_of(self, groups: pd.DataFrame) -> pd.DataFrame:
+    def drivers_of(self, groups: pd.DataFrame) -> pd.DataFrame:
+        """Return the rows of `drivers` for some rows of `table` or `groups`."""
         return groups[["set", "pathway"]].merge(self.drivers)
 
     def _finding_of_all(self) -> Finding:

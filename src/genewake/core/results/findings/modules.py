@@ -5,24 +5,22 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from genewake.core.network import Network
-from genewake.core.record import Record, counted, some_of
+from genewake.core.record import counted, some_of
 from genewake.core.results.findings.finding import (
     CHANCE,
     Finding,
+    FindingsBySet,
     edges_among,
-    for_summary,
-    prefixed,
 )
-from genewake.core.results.summary import GraphTables, Result, Summary
+from genewake.core.results.summary import GraphTables, Summary
 from genewake.core.results.verdict import FDR, p_text
 
 GIVEN, CANDIDATE, LINK, MEMBER = "given", "candidate", "link", "member"
 _MODULES_NAMED, _GENES_NAMED = 3, 4
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Modules(Result):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Modules(FindingsBySet):
     """Connected groups of genes. Get them from :func:`genewake.modules`.
 
     Attributes
@@ -42,19 +40,10 @@ class Modules(Result):
         - With pathways, the best ``pathway`` if there is one, and its ``overlap`` with the core.
         - ``genes``, best first within each role.
     sets : dict
-        The number of genes of each set that was searched.
-    network : Network
-    record : Record
-    changes : pandas.Series or None
-        By network gene, the log2 fold change that came with the labels.
+        The number of genes of each set that was tested.
     """
 
-    table: pd.DataFrame
     summary: pd.DataFrame
-    sets: dict[str, int]
-    network: Network
-    record: Record
-    changes: pd.Series | None = None
 
     @property
     def significant(self) -> pd.DataFrame:
@@ -70,24 +59,28 @@ class Modules(Result):
         """Return one module's rows of `table`."""
         return self.table[(self.table["set"] == name) & (self.table["module"] == module)]
 
-    def finding(self, name: str | None = None) -> Finding:
-        """Say what was found for one set, or for all."""
-        searches = self.record.settings["permutations"]
-        chance = "rewired copies of the network" if self.of_network else CHANCE
-        repeated = f"The same search was run on {searches:,} {chance}"
-        if name is None and len(self.sets) > 1:
-            found = self.significant["set"].nunique()
-            sentence = (
-                f"{repeated}, for each set. A module is named at {FDR:.0%} FDR, so up to "
-                "one set in ten can have one by chance."
-            )
-            return Finding(f"{found:,} of {len(self.sets):,} sets form a module", [sentence])
-        name = name or next(iter(self.sets))
+    @property
+    def _chance(self) -> str:
+        return "rewired copies of the network" if self.of_network else CHANCE
+
+    @property
+    def _repeated(self) -> str:
+        return f"The same search was run on {self.record.settings['permutations']:,} {self._chance}"
+
+    def _finding_of_all(self) -> Finding:
+        found = self.significant["set"].nunique()
+        sentence = (
+            f"{self._repeated}, for each set. A module is named at {FDR:.0%} FDR, so up to one "
+            "set in ten can have one by chance."
+        )
+        return Finding(f"{found:,} of {len(self.sets):,} sets form a module", [sentence])
+
+    def _finding_of(self, name: str) -> Finding:
         passing = self.significant[self.significant["set"] == name]
         subject = "The network has" if self.of_network else "Your genes form"
         if passing.empty:
             sentence = (
-                f"The search found no group that is tighter than it finds in {chance}: none "
+                f"The search found no group that is tighter than it finds in {self._chance}: none "
                 f"passes {FDR:.0%} FDR."
             )
             return Finding(f"{subject} no module beyond chance", [sentence])
@@ -97,7 +90,7 @@ class Modules(Result):
             f"{subject} {counted(len(passing), 'module')}",
             [
                 f"A module is a connected group of genes, and {held} {self.sets[name]:,} are in "
-                f"{them}. {repeated}, and seldom found a group as tight ({FDR:.0%} FDR).",
+                f"{them}. {self._repeated}, and seldom found a group as tight ({FDR:.0%} FDR).",
                 *(self._described(row) for _, row in passing.head(_MODULES_NAMED).iterrows()),
             ],
         )
@@ -107,7 +100,7 @@ class Modules(Result):
         shown = self.significant.filter(
             ["set", "module", "size", "core", "p_value", "fdr", "pathway"]
         )
-        return Summary(*self.finding(), for_summary(shown.fillna({"pathway": ""}), len(self.sets)))
+        return self._in_summary(shown.fillna({"pathway": ""}))
 
     def tables(self, *, top: int | None = None) -> Iterator[pd.DataFrame]:
         """Yield the rows of `table`, or those of each set's `top` modules."""
@@ -116,9 +109,7 @@ class Modules(Result):
     def gene_sets(self, *, top: int | None = None) -> dict[str, list[str]]:
         """Return the genes of each set's `top` modules."""
         table = self._best(top)
-        names = prefixed(
-            table.assign(name="module " + table["module"].astype(str)), "name", len(self.sets)
-        )
+        names = self._with_set(table, "module " + table["module"].astype(str))
         return {name: genes.tolist() for name, genes in table["gene"].groupby(names, sort=False)}
 
     def graph(self, *, top: int | None = None) -> GraphTables:

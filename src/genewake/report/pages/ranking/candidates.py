@@ -9,7 +9,7 @@ from genewake.core.record import counted
 from genewake.core.results import verdict
 from genewake.core.results.verdict import FDR
 from genewake.report.drawing.scene import SMALL, UPRIGHT, WIDE
-from genewake.report.page import Block, Picture, Shares, Table, View, columns_of
+from genewake.report.page import Block, Listing, Picture, Shares, View, columns_of
 from genewake.report.scenes.leaders import BestCandidates
 from genewake.report.scenes.ranking import CANDIDATES_SHOWN, neighborhood_scene
 
@@ -32,7 +32,7 @@ def candidate_views(leaders: BestCandidates) -> Iterator[View]:
     for position, (name, count) in enumerate(zip(sets, counts, strict=True)):
         rows = slice(start, start := start + count)
         own = {heading: values[rows] for heading, values in columns.items()}
-        listed = Table(*_heading(leaders, position, count), own, genes[rows])
+        listed = Listing(*_heading(leaders, position, count), own, genes[rows])
         blocks = [*_verdict(leaders, position), *_picture(leaders, position), listed]
         yield View(str(name), blocks)
 

@@ -20,7 +20,8 @@ from genewake.core.results.verdict import (
     says_nothing,
 )
 from genewake.report.page import Fact, Statement, in_words
-from genewake.report.pages.findings import module_fact, pathway_fact
+from genewake.report.pages.findings.modules import module_fact
+from genewake.report.pages.findings.pathways import pathway_fact
 from genewake.report.scenes.leaders import BestCandidates
 
 _NAMED = 3

@@ -7,8 +7,10 @@ import numpy as np
 
 from genewake.core.results.ranking import Ranking
 from genewake.core.results.verdict import ALPHA, FDR, LEAST_P, RANDOM_GENES, has_verdict
-from genewake.report.page import Block, Jump, Page, Section, Table, columns_of
-from genewake.report.pages.findings import findings_of
+from genewake.report.page import Block, Jump, Listing, Page, Section, columns_of
+from genewake.report.pages.findings.by_set import views_of
+from genewake.report.pages.findings.modules import module_blocks
+from genewake.report.pages.findings.pathways import pathway_blocks
 from genewake.report.pages.lookups import ranking_lookup
 from genewake.report.pages.ranking import lead
 from genewake.report.pages.ranking.candidates import candidate_views
@@ -28,7 +30,7 @@ def ranking_page(ranking: Ranking) -> Page:
     sections = [Section("All sets", [_overview(leaders)])] if len(sets) > 1 else []
     sections += [
         Section.by_set("Candidates", list(candidate_views(leaders))),
-        *findings_of(ranking),
+        *_findings(ranking),
         Section("Checks on the method", [*checks(leaders), *_weights(ranking)], folded=True),
     ]
     return Page(
@@ -43,7 +45,16 @@ def ranking_page(ranking: Ranking) -> Page:
     )
 
 
-def _overview(leaders: BestCandidates) -> Table:
+def _findings(ranking: Ranking) -> Iterator[Section]:
+    """Yield a ranking's pathways and its modules, if they were sought."""
+    names = ranking.labels.sets.tolist()
+    if ranking.enrichment is not None:
+        yield Section.by_set("Pathways", views_of(ranking.enrichment, names, pathway_blocks))
+    if ranking.modules is not None:
+        yield Section.by_set("Modules", views_of(ranking.modules, names, module_blocks))
+
+
+def _overview(leaders: BestCandidates) -> Listing:
     ranking, sets = leaders.ranking, leaders.ranking.sets
     columns: dict[str, Any] = {
         "Set": [Jump(str(name), position) for position, name in enumerate(sets.index)]
@@ -73,7 +84,7 @@ def _overview(leaders: BestCandidates) -> Table:
     columns["Best candidates"] = [
         [leaders.names[gene] for gene in leaders.reached(at)[:5]] for at in range(len(sets))
     ]
-    return Table("Overview", caption, columns)
+    return Listing("Overview", caption, columns)
 
 
 def _weights(ranking: Ranking) -> Iterator[Block]:
@@ -85,4 +96,4 @@ def _weights(ranking: Ranking) -> Iterator[Block]:
             "A network counts for more the better it finds a set's genes from the rest. Equal "
             f"weights would be {1 / len(weights.columns):.2g} each."
         )
-        yield Table("Network weights", caption, columns)
+        yield Listing("Network weights", caption, columns)

@@ -1,0 +1,1 @@
+"""The reports of pathways, modules and shared genes."""

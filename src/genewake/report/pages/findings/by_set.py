@@ -1,0 +1,67 @@
+"""The layout of findings for one set of genes, or for many."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from genewake.core.results.findings.finding import FindingsBySet
+from genewake.report.page import (
+    Block,
+    Jump,
+    Listing,
+    Section,
+    View,
+)
+
+# These keep a page small and quick, however many sets there are.
+ROWS_IN_ALL, FEWEST_ROWS, MOST_ROWS = 1500, 5, 300
+
+
+def sections_of(
+    result: FindingsBySet,
+    title: str,
+    blocks: Callable[[Any, str], Iterator[Block]],
+    overview: dict[str, pd.Series],
+) -> list[Section]:
+    """Give each set a view, after a table of all sets with the columns of `overview`."""
+    names = list(result.sets)
+    if len(names) == 1:
+        return [Section(title, list(blocks(result, names[0])))]
+    columns: dict[str, Any] = {
+        "Set": [Jump(name, view) for view, name in enumerate(names)],
+        "Genes": list(result.sets.values()),
+    }
+    for heading, values in overview.items():
+        columns[heading] = [values.get(name) for name in names]
+    table = Listing("Overview", "Click a set to open it, or a heading to sort.", columns)
+    return [Section("All sets", [table]), Section(title, views=views_of(result, names, blocks))]
+
+
+def views_of(
+    result: FindingsBySet, names: list[str], blocks: Callable[[Any, str], Iterator[Block]]
+) -> list[View]:
+    """Give each of the named sets its finding and its `blocks`."""
+    untested = ["This set was not tested. The notes below say why."]
+    return [
+        View(
+            name,
+            [result.finding(name).text, *blocks(result, name)] if name in result.sets else untested,
+        )
+        for name in names
+    ]
+
+
+def subject_of(result: FindingsBySet, kind: str) -> str:
+    """Name the page, with its set if there is only one."""
+    return f"{kind} · {next(iter(result.sets))}" if len(result.sets) == 1 else kind
+
+
+def rows_a_set(result: FindingsBySet) -> int:
+    """Return how many rows each set's table may have."""
+    return min(max(ROWS_IN_ALL // len(result.sets), FEWEST_ROWS), MOST_ROWS)
+
+
+def on_the_cut(shown: pd.DataFrame, whole: pd.DataFrame) -> str:
+    """Return a sentence for a caption, if rows were left out."""
+    return f" These are the first {len(shown):,} of {len(whole):,}." * (len(shown) < len(whole))

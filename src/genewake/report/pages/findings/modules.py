@@ -1,0 +1,83 @@
+"""The report of modules."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from genewake.core.record import counted
+from genewake.core.results.findings.modules import CANDIDATE, GIVEN, MEMBER, Modules
+from genewake.core.results.verdict import FDR
+from genewake.report.drawing.scene import UPRIGHT, WIDE
+from genewake.report.page import Block, Fact, Listing, Page, Picture, columns_of
+from genewake.report.pages import lookups
+from genewake.report.pages.findings.by_set import on_the_cut, rows_a_set, sections_of, subject_of
+from genewake.report.pages.findings.methods import (
+    modules_methods,
+)
+from genewake.report.scenes import findings as scenes
+
+PICTURES_IN_ALL, MOST_PICTURES = 60, 6
+
+
+def modules_page(modules: Modules) -> Page:
+    """Lay out each set's modules."""
+    passing = modules.significant
+    held = f"{passing['core'].sum():,} of {sum(modules.sets.values()):,}"
+    return Page(
+        subject_of(modules, "Modules"),
+        *modules.finding(),
+        [module_fact(modules), Fact(held, "genes are in one")],
+        sections_of(modules, "Modules", module_blocks, {"Modules": passing["set"].value_counts()}),
+        modules.record,
+        modules_methods(modules),
+        lookups.modules_lookup(modules),
+    )
+
+
+def module_fact(modules: Modules) -> Fact:
+    """Count the modules that pass."""
+    return Fact.of_discoveries(len(modules.significant), "significant module")
+
+
+def module_blocks(modules: Modules, name: str) -> Iterator[Block]:
+    """Yield one set's figures and table of modules."""
+    summary = modules.summary[modules.summary["set"] == name]
+    if summary.empty:
+        yield "The search found no group of genes that is worth listing."
+        return
+    pictures = min(PICTURES_IN_ALL // len(modules.sets), MOST_PICTURES)
+    # A network's communities describe it, whether or not a rewired one has the like.
+    drawn = summary if modules.of_network else summary[summary["fdr"] <= FDR]
+    if len(modules.sets) == 1 and len(modules.significant) > 1:
+        caption = "The first genes of each module that beats chance, and their strongest edges."
+        layouts = (scenes.all_modules_scene(modules, name, canvas) for canvas in (WIDE, UPRIGHT))
+        yield Picture("modules", "The modules together", caption, *layouts)
+    for _, row in drawn.head(pictures).iterrows():
+        caption = f"{counted(row['size'], 'gene')}, and their strongest edges."
+        if row["core"] > scenes.GENES_IN_MODULE:
+            caption = f"The best connected of {caption}"
+        scene = scenes.module_scene(modules, modules.rows_of(name, row["module"]))
+        yield Picture(f"module_{row['module']}", scenes.module_title(row), caption, scene)
+
+    shown = summary.head(rows_a_set(modules))
+    listed = (
+        modules.table[modules.table["set"] == name].groupby(["module", "role"])["gene"].agg(list)
+    )
+    columns: dict[str, Any] = {
+        "Module": [f"Module {number}" for number in shown["module"]],
+        "Significant": (shown["fdr"] <= FDR).tolist(),
+    }
+    columns |= columns_of(shown, fdr="FDR", p_value="p-value")
+    columns |= columns_of(
+        shown.fillna({"pathway": ""}), pathway="Best pathway", overlap="Genes in it"
+    )
+    roles = (
+        {"Genes": MEMBER} if modules.of_network else {"Your genes": GIVEN, "Candidates": CANDIDATE}
+    )
+    for heading, role in roles.items():
+        columns[heading] = [listed.get((number, role), []) for number in shown["module"]]
+    floor = 1 / (modules.record.settings["permutations"] + 1)
+    caption = (
+        "The p-value is the chance that the search finds so tight a group where there is none, "
+        f"and cannot be below {floor:.2g}.{on_the_cut(shown, summary)}"
+    )
+    yield Listing("All modules", caption, columns)
