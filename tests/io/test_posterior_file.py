@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 
 import genewake as gw
+from genewake.core.record import Note
 from tests.inference.sampling import rough_infer
 
 # Written by release 0.1.0 from a simulated star of 5 genes. It is never to be written again.
@@ -97,3 +98,10 @@ def test_other_files_are_told_apart(tmp_path):
         gw.read_posterior(tmp_path / "arrays.npz")
     with pytest.raises(gw.InputError, match="There is no file"):
         gw.read_posterior(tmp_path / "absent")
+
+
+def test_a_saved_posterior_still_names_its_data(tmp_path):
+    posterior = gw.read_posterior(VERSION_1)
+    record = dataclasses.replace(posterior.record, notes=(Note("Read it", source="counts.tsv"),))
+    gw.write(dataclasses.replace(posterior, record=record), tmp_path / "named.gwp")
+    assert gw.read_posterior(tmp_path / "named.gwp").record.data == "Data: counts.tsv."

@@ -113,7 +113,7 @@ def test_human_at_high_confidence_is_the_default_and_is_said(mirror):
     network = gw.as_network("string")
     assert edges_of(network) == {("MDM2", "TP53"): 0.999, ("ATM", "TP53"): 0.7}
     assert "human, taxon 9606; functional; confidence 0.7" in said(network.notes)
-    assert "Szklarczyk et al. 2023), under the licence CC BY 4.0" in said(network.notes)
+    assert "Szklarczyk et al. 2023), under the license CC BY 4.0" in said(network.notes)
     assert network.taxon == 9606
 
 

@@ -156,6 +156,10 @@ def test_a_loose_list_with_a_module_is_not_called_empty(table_ranking):
     assert page_of(loose).headline.endswith("but some genes form a module")
     bare = dataclasses.replace(loose, enrichment=None, modules=None)
     assert page_of(bare).headline == "The network has nothing to say about these genes"
+    pointer = "may still share a pathway"
+    assert pointer in repr(bare)
+    assert pointer in page_of(bare).answer[0].text
+    assert pointer not in repr(loose)
 
 
 def test_the_usual_report_does_not_load_matplotlib(tmp_path):

@@ -30,7 +30,7 @@ def enrich(
     Parameters
     ----------
     labels
-        A gene list, a GMT file, a table of results or of labels; or the names of the genes.
+        A gene list, a GMT file, a table of results or of values; or the names of the genes.
     pathways
         A GMT file, or string for the Reactome pathways and Gene Ontology processes that STRING has
         for the network's species (downloaded once). Repeat it for more.
@@ -77,7 +77,7 @@ def modules(
     Parameters
     ----------
     labels
-        A gene list, a GMT file, a table of results or of labels; or the names of the genes.
+        A gene list, a GMT file, a table of results or of values; or the names of the genes.
         Without them, the network's own modules.
     pathways
         Name each module after its best pathway in this GMT file, or in STRING's with string.
@@ -120,7 +120,7 @@ def colocalize(
 ) -> None:
     """Test whether two inputs converge on the same part of the network.
 
-    An option under Labels applies to both inputs. For one alone, write it as in
+    An option under Your genes applies to both inputs. For one alone, write it as in
     --first.background FILE or --second.fdr 0.01.
 
     Parameters

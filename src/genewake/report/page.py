@@ -64,13 +64,18 @@ class Fact(NamedTuple):
     chance: str = ""
 
     @classmethod
-    def of_discoveries(cls, count: int, noun: str, plural: str | None = None) -> "Fact":
+    def counting(cls, count: int, noun: str, after: str = "", chance: str = "") -> "Fact":
+        """Count things, whose noun has some words `after` it."""
+        value, _, things = counted(count, noun).partition(" ")
+        return cls(value, things + after, chance)
+
+    @classmethod
+    def of_discoveries(cls, count: int, noun: str) -> "Fact":
         """Count what passes the FDR, beside how many of those may be chance."""
         doubt = f"up to one random input in {1 / FDR:.0f} has any"
         if FDR * count >= 1:
             doubt = f"up to about {FDR * count:,.0f} may be chance"
-        value, _, meaning = counted(count, noun, plural).partition(" ")
-        return cls(value, meaning, f"{doubt} ({FDR:.0%} FDR)")
+        return cls.counting(count, noun, chance=f"{doubt} ({FDR:.0%} FDR)")
 
 
 class Shares(NamedTuple):

@@ -83,3 +83,9 @@ def test_a_mapping_renames_the_genes_and_keeps_those_that_it_lacks(table):
         assert (table.columns[3],) in [note.names for note in expression.notes]
     with pytest.raises(gw.InputError, match="mapping"):
         as_expression(table, mapping={"a": "b"})
+
+
+def test_a_programs_plain_words_are_genes():
+    genes = ["TP53", "ATM", "MYC", "copy", "total"]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(6, 5)), columns=genes)
+    assert gw.io.as_expression(table).genes.tolist() == genes

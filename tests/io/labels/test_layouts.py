@@ -130,7 +130,7 @@ def test_scanpys_groups_are_sets_under_every_reading(file):
 def test_a_hit_without_a_fold_change_has_no_direction(file):
     labels = read(file, STACKED, direction="up")
     assert sets_of(labels)["T"] == {"B": 1, "C": 0}
-    assert "Left unlabeled 1 significant gene without a fold change" in said(labels.notes)
+    assert "Left out 1 significant gene without a fold change" in said(labels.notes)
 
 
 @pytest.mark.parametrize("header", [",0_n,0_p,1_n,1_p", ",0_names,0_pvals_adj,1_names,1_pvals_adj"])

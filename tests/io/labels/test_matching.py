@@ -111,7 +111,7 @@ def test_two_ids_for_one_gene_are_merged_and_both_shown():
         matched = match_labels(HUMAN, rows, mapping=mapping)
         assert labeled(matched) == {"TP53": 1, "ATM": 0}
         assert matched.annotations.loc["TP53"].tolist() == ["7157;P04637", 3.0, 0.01]
-        assert "Kept the largest label of 1 gene given more than once: TP53" in said(matched.notes)
+        assert "Kept the largest value of 1 gene given more than once: TP53" in said(matched.notes)
 
 
 def test_mapping_tables_either_way_round_and_with_other_columns(file):
@@ -162,11 +162,11 @@ def test_a_positive_outside_the_background_is_left_out_and_named(file):
 @pytest.mark.parametrize(
     ("labels", "reason"),
     [
-        ({"A": 1, "B": 0}, "every positive is isolated"),
-        ({"B": 0, "C": 0}, "all labels are 0"),
-        ({"B": 1, "C": 1}, "the same label"),
-        ({"B": 2.5, "C": 2.5}, "the same label"),
-        ({"X": 1, "C": 0}, "no positive is in the network"),
+        ({"A": 1, "B": 0}, "your genes are isolated"),
+        ({"B": 0, "C": 0}, "all values are 0"),
+        ({"B": 1, "C": 1}, "the same value"),
+        ({"B": 2.5, "C": 2.5}, "the same value"),
+        ({"X": 1, "C": 0}, "none of your genes is in the network"),
     ],
 )
 def test_a_hopeless_set_is_an_error_alone_and_skipped_in_a_batch(labels, reason):
@@ -262,3 +262,18 @@ def test_genes_are_translated_by_either_column_or_to_the_symbols():
         assert "3 genes without one new name: 2, 3, 4" in said(notes)
     with pytest.raises(gw.InputError, match="names none of the genes"):
         translate_genes(["XYZ"], table)
+
+
+def test_a_symbol_that_starts_like_an_ensembl_id_does_not_make_the_network_another_species():
+    with pytest.raises(gw.InputError, match=r"give a table of both as `mapping`\.$"):
+        match_labels(path_of(["ENSA", "TP53"]), ["ENSG00000141510"])
+
+
+def test_a_collection_that_spells_a_name_in_two_cases_means_two_genes():
+    others = [f"GENE{number}" for number in range(1000)]
+    network = path_of(["TAT", "C9orf72", *others])
+    sets = {"tyrosine": ["TAT", *others], "HIV": ["tat", "C9ORF72"]}
+    matched = match_labels(network, sets)
+    assert matched.not_found == ("tat",)
+    assert matched.genes[matched.column(1) == 1].tolist() == ["C9orf72"]
+    assert match_labels(network, {"one": ["TAT"], "other": ["tat", "GENE1"]}).not_found == ()

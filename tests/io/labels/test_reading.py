@@ -192,7 +192,7 @@ def test_extreme_p_values_stay_finite_and_ordered():
     values = only_set(labels)
     assert sorted(values, key=values.get) == ["JUN", "MYC", "TP53", "ATM"]
     assert (values["TP53"], values["ATM"]) == (174, 175)
-    assert "Gave 1 p-value of 0 the label 175" in said(labels.notes)
+    assert "Gave 1 p-value of 0 the value 175" in said(labels.notes)
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_extreme_p_values_stay_finite_and_ordered():
         (DESEQ2, {"column": "stat", "fdr": 0.1}, "`fdr` has nothing to act on"),
         (DESEQ2[["stat"]], {"labels_as": "results"}, "no column is known to hold a test"),
         (DESEQ2[["stat"]], {"fdr": 0.1}, "nothing to act on"),
-        (pd.Series({"A": 1, "B": np.inf}), {}, "row B: the label is inf"),
+        (pd.Series({"A": 1, "B": np.inf}), {}, "row B: the value is inf"),
         (pd.Series({"A": 1, "B": 0, "C": "?!"}), {}, "row C.* is not a number"),
     ],
 )

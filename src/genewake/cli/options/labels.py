@@ -14,28 +14,28 @@ if TYPE_CHECKING:
     from genewake.core.labels import Labels
 
 
-@Parameter(name="*", group=Group("Labels", sort_key=2))
+@Parameter(name="*", group=Group("Your genes", sort_key=2))
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions:
-    """How to read the labels.
+    """How to read your genes.
 
     Parameters
     ----------
     background
-        A file of the genes that could have been positive. By default, the measured genes of a
+        A file of the genes that could have been on your list. By default, the measured genes of a
         table, or the whole network for a list.
     mapping
         A table with your identifiers in one column and the network's in another.
     labels_as
         Read the table this way, whatever its columns suggest.
     fdr
-        The largest FDR of a positive in a table of results. [default: 0.05]
+        The largest FDR of a hit in a table of results. [default: 0.05]
     min_lfc
-        The smallest size of a positive's log2 fold change.
+        The smallest size of a hit's log2 fold change.
     direction
         The changes that count. [default: both]
     column
-        Use this column as continuous labels, in place of a threshold.
+        Use each gene's value in this column, in place of a threshold.
     gene_column
         The column of genes. By default, the one that fits the network best.
     p_column
@@ -49,7 +49,7 @@ class LabelOptions:
     header
         Whether the table has a header, where its first row does not settle that.
     sheet
-        The sheet, if the labels are in a workbook.
+        The sheet, if your genes are in a workbook.
     """
 
     background: Path | None = None

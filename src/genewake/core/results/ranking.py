@@ -225,7 +225,10 @@ class Ranking(Result):
         title = f"Ranking of {counted(size, 'gene')} for {subject}"
         if not verdict.has_verdict(self.sets):
             title += f", by the score {settings['method']} on the kernel {settings['kernel']}"
-        sentences = [*self.verdict(), *self.findings(), f"The score is {self.meaning}."]
+        sentences = [*self.verdict(), *self.findings()]
+        if verdict.says_nothing(self.sets) and self.enrichment is None:
+            sentences.append(verdict.ON_A_PART)
+        sentences.append(f"The score is {self.meaning}.")
         if self.p_values is None:
             sentences.append("It orders the genes, and is no p-value.")
         sentences.append(

@@ -14,6 +14,9 @@ FDR = 0.1
 #: A list that beats every random one has this p-value, which is then only a bound.
 LEAST_P = 0.001
 
+ON_A_PART = (
+    "Some of your genes may still share a pathway or a module: enrich and modules test that."
+)
 RANDOM_GENES = {
     "uniform": "random genes",
     "degree": "random genes with as many partners",

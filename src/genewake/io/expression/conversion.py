@@ -102,7 +102,7 @@ def _by_sample(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
         reason = f"names such as {rows[:1] + columns[:1]}"
     else:
         return table, notes
-    return table.T, [Note(f"Took the rows as genes, by {reason}")]
+    return table.T, [*notes, Note(f"Took the rows as genes, by {reason}")]
 
 
 def _numbers(table: pd.DataFrame) -> Any:

@@ -78,7 +78,7 @@ class GeneRows:
 
         for column in columns:
             if (bad := np.isinf(column.values)).any():
-                msg = f"{table.where(int(bad.argmax()))}: the label is infinite. Make it finite."
+                msg = f"{table.where(int(bad.argmax()))}: the value is infinite. Make it finite."
                 raise InputError(msg)
             known = ~np.isnan(column.values)
             if self.listed and column.evidence is None and not known.all():

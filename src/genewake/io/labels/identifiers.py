@@ -12,11 +12,13 @@ from genewake.core.errors import InputError
 from genewake.core.labels import Labels
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
-from genewake.io.labels.finder import AMBIGUOUS, BY_CASE, Finder, Match, examples
+from genewake.io.labels.finder import AMBIGUOUS, BY_CASE, MISSING, Finder, Match, examples
 from genewake.io.labels.mappings import as_mapping
 from genewake.io.labels.reading import read_labels
 from genewake.io.tables.cells import dates_among
 
+#: The role of the genes that a verb starts from.
+YOURS = "input"
 _SPECIES_OF_PREFIX = {
     "ENSG0": ("human", 9606),
     "ENSMUS": ("mouse", 10090),
@@ -29,6 +31,8 @@ _SPECIES_OF_PREFIX = {
 _ALIKE = re.compile(r"(?i)[a-z]\d+|c(\d+|[xy])orf\d+")
 # More lower-case names than anyone types by hand are a species' convention, as in zebrafish.
 _MOST_TYPED = 9
+# A longer input comes from a program, which spells each gene in one way.
+_MOST_LISTED_BY_HAND = 1000
 
 
 def find_genes(
@@ -68,13 +72,14 @@ def find_genes(
         other = finder.match(column)
         ours, theirs = match.by_row(), other.by_row()
         both, found = (ours >= 0) & (theirs >= 0), [(ours >= 0).sum(), (theirs >= 0).sum()]
-        if role == "labels" and 2 * (ours != theirs)[both].sum() > max(found):
+        if role == YOURS and 2 * (ours != theirs)[both].sum() > max(found):
             msg = f"The columns {taken!r} and {name!r} name different genes: give `gene_column`."
             raise InputError(msg)
         if found[1] > found[0]:
             match, taken = other, name
             notes = [Note(f"Took the genes from the column {name!r}, which fits the network best")]
     _require_fit(network, match, role, suggest_mapping)
+    match = _without_namesakes(match)
     return match, [*notes, *_describe(network, match, role)]
 
 
@@ -101,6 +106,22 @@ def gene_mask(network: Network, genes: Any, **options: Any) -> tuple[np.ndarray,
     return np.isin(np.arange(len(network.genes)), match.positions), notes
 
 
+def _without_namesakes(match: Match) -> Match:
+    """Tell genes apart by their case where the input does: Reactome has HIV's tat beside TAT."""
+    recased = match.rules == BY_CASE
+    if len(match.ids) <= _MOST_LISTED_BY_HAND or not recased.any():
+        return match
+    other = recased & np.isin(match.positions, match.positions[match.rules == ""])
+    return match._replace(
+        positions=np.where(other, MISSING, match.positions), rules=np.where(other, "", match.rules)
+    )
+
+
+def _genes_of(role: str, count: int) -> str:
+    genes = "genes" if count == 1 else f"{count:,} genes"
+    return f"your {genes}" if role == YOURS else f"the {genes} of the {role}"
+
+
 def _require_fit(network: Network, match: Match, role: str, advise: bool) -> None:
     """Refuse identifiers of another kind or another species than the network's."""
 
@@ -114,15 +135,17 @@ def _require_fit(network: Network, match: Match, role: str, advise: bool) -> Non
         raise InputError(msg)
     if not len(found):
         msg = (
-            f"None of the {f'{len(ids):,} ' * (len(ids) > 1)}genes of the {role} is in the "
-            f"network. Yours look like {examples(ids)}, and the network's like "
+            f"None of {_genes_of(role, len(ids))} is in the network. "
+            f"Yours look like {examples(ids)}, and the network's like "
             f"{examples(network.genes)}. Use the same kind of identifier in both"
             f"{', or give a table of both as `mapping`' * advise}."
         )
         own = "\n".join(network.genes)
+        # Symbols do not tell a species, and most networks of them are human.
+        may_be_human = not re.search(r"ENS[A-Z]*\d{6}", own)
         for prefix, species in _SPECIES_OF_PREFIX.items():
             if prefix not in own and any(name.startswith(prefix) for name in ids):
-                msg += suggestion(*species) if prefix != "ENSG0" or "ENS" in own else ""
+                msg += "" if prefix == "ENSG0" and may_be_human else suggestion(*species)
         if all(name[1:].islower() and name[0].isupper() for name in ids) and own.isupper():
             msg += suggestion("mouse", 10090)
         raise InputError(msg)
@@ -164,8 +187,8 @@ def _describe(network: Network, match: Match, role: str) -> list[Note]:
     absent = ids[(positions < 0) & (positions != AMBIGUOUS) & (ids != "")]
     groups["Left out {} not in the network"] = absent
     groups["Left out {} with more than one match in the network"] = ids[positions == AMBIGUOUS]
-    total = counted(int((ids != "").sum()), "gene")
-    notes = [Note(f"Found {(positions >= 0).sum():,} of the {total} of the {role} in the network")]
+    total = _genes_of(role, int((ids != "").sum()))
+    notes = [Note(f"Found {(positions >= 0).sum():,} of {total} in the network")]
     for message, names in groups.items():
         if len(names):
             notes.append(Note(message.format(counted(len(names), "gene")), tuple(sorted(names))))

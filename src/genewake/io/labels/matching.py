@@ -11,7 +11,7 @@ from genewake.core.labels import Labels, MatchedLabels, count_by_set
 from genewake.core.network import Network
 from genewake.core.record import Note, counted
 from genewake.io.labels.finder import Match
-from genewake.io.labels.identifiers import find_genes, gene_mask
+from genewake.io.labels.identifiers import YOURS, find_genes, gene_mask
 from genewake.io.labels.mappings import as_mapping
 from genewake.io.labels.reading import as_labels
 
@@ -54,7 +54,7 @@ def match_labels(
     """
     labels, size = as_labels(labels), len(network.genes)
     finding: dict[str, Any] = {"mapping": as_mapping(mapping), "suggest_mapping": suggest_mapping}
-    match, notes = find_genes(network, labels, role="labels", **finding)
+    match, notes = find_genes(network, labels, role=YOURS, **finding)
     notes += _lost_hits(labels, match)
     rows = match.by_gene(size)
     values, stored = _largest(labels.values, rows)
@@ -76,7 +76,7 @@ def match_labels(
         values.eliminate_zeros()
     if len(twice):
         merged = tuple(network.genes[np.unique(twice)])
-        message = f"Kept the largest label of {counted(len(merged), 'gene')} given more than once"
+        message = f"Kept the largest value of {counted(len(merged), 'gene')} given more than once"
         notes.append(Note(message, merged))
 
     if background is not None:
@@ -84,7 +84,7 @@ def match_labels(
         notes += background_notes
         outside = ~inside[values.indices]
         if left_out := tuple(network.genes[np.unique(values.indices[outside])]):
-            message = f"Left out {counted(len(left_out), 'labeled gene')} outside the background"
+            message = f"Left out {len(left_out):,} of your genes, outside the background"
             notes.append(Note(message, left_out))
         values.data[outside] = 0
         values.eliminate_zeros()
@@ -171,12 +171,14 @@ def _faults(
     if network.sets is not None:
         connected |= np.diff(network.sets.indptr) > 0
     reasons = {
-        "every positive is isolated (has no edge)": count_by_set(values, connected[values.indices])
+        "all your genes are isolated (have no edge)": count_by_set(
+            values, connected[values.indices]
+        )
         == 0,
-        "every labeled gene has the same label": (stored == labeled)
+        "every gene has the same value": (stored == labeled)
         & (count_by_set(values, values.data != first) == 0),
-        "no positive is in the network and the background": stored == 0,
-        "no gene is positive (all labels are 0 or missing)": np.diff(labels.values.indptr) == 0,
+        "none of your genes is in the network and the background": stored == 0,
+        "no gene is a hit (all values are 0 or missing)": np.diff(labels.values.indptr) == 0,
     }
     # The later reasons are the more basic, and replace the earlier ones.
     return {int(at): reason for reason, sets in reasons.items() for at in np.flatnonzero(sets)}
@@ -190,8 +192,8 @@ def _require_some(skipped: dict[str, str], kept: int, notes: list[Note]) -> None
     way_out = (
         "Lower `min_weight`, or use a network that connects these genes."
         if "isolated" in reasons
-        else "Ranking needs both positives and negatives in the network, or labels that vary."
-        + ' If the genes are all hits, give `labels_as="list"`.' * ("same label" in reasons)
+        else "Ranking needs both hits and other genes in the network, or values that vary."
+        + ' If the genes are all hits, give `labels_as="list"`.' * ("same value" in reasons)
     )
     msg = " ".join([f"There is nothing to rank: {where}{reasons}.", way_out, *map(str, notes)])
     raise InputError(msg)

@@ -139,7 +139,7 @@ def _read_file(source: Source, options: TableOptions, header: bool | None) -> La
 def _from_pandas(given: pd.DataFrame | pd.Series, options: TableOptions) -> Labels:
     kind, name = f"the {type(given).__name__}", "labels"
     if given.empty:
-        msg = f"There is no gene in {kind} of labels. Check the filter that made it."
+        msg = f"There is no gene in {kind}. Check the filter that made it."
         raise InputError(msg)
     if isinstance(given, pd.Series):
         if given.dtype == object and _is_collection(given.iloc[0]):
@@ -200,7 +200,7 @@ def as_labels(labels: Any) -> Labels:
         return _from_mapping(labels)
     if not isinstance(labels, Iterable) or isinstance(labels, bytes) or sparse.issparse(labels):
         msg = (
-            "Labels must be a list of genes, a dict of such lists, a Series or DataFrame by gene, "
+            "Your genes must be a list, a dict of lists, a Series or DataFrame by gene, "
             f"or a file; this {type(labels).__name__} is none of them."
         )
         raise InputError(msg)

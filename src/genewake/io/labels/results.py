@@ -126,12 +126,12 @@ def positives(rows: GeneRows, tests: dict[str, Roles]) -> tuple[list[Column], st
         best = f"; the smallest FDR is {smallest:.3g}" if np.isfinite(smallest) else ""
         msg = (
             f"No gene in {table.name} passes {rule}{best}. Change `fdr`, `min_lfc` or "
-            "`direction`, or rank by a continuous column with `column`."
+            "`direction`, or rank by a column of values with `column`."
         )
         raise InputError(msg)
     if unsigned:
-        lost = f"{'out' if rows.listed else 'unlabeled'} {counted(unsigned, 'significant gene')}"
-        rows.notes.append(Note(f"Left {lost} without a fold change"))
+        lost = counted(unsigned, "significant gene")
+        rows.notes.append(Note(f"Left out {lost} without a fold change"))
     return columns, rule
 
 
@@ -146,7 +146,7 @@ def continuous(rows: GeneRows, column: int) -> tuple[np.ndarray, str]:
             raise InputError(msg)
         scores = strength(values)
         if zeros := int((values == 0).sum()):
-            given = f"{counted(zeros, 'p-value')} of 0 the label {np.nanmax(scores):g}"
+            given = f"{counted(zeros, 'p-value')} of 0 the value {np.nanmax(scores):g}"
             rows.notes.append(Note(f"Gave {given}, above all others"))
         return scores, f"−log10 of {title}"
     # MAGMA's statistic is one-sided already.

@@ -33,7 +33,7 @@ _ROW_FACT = "rank(ing)?|order|number|no|nr|id|index|year|pmid|pubmed(id)?|omim(i
 _LONE_STATISTIC = f"{PLAIN.effect}|{PLAIN.ratio}|[tzbfn]|se"
 _WEIGHT = "weight|mor|score"
 _HOW_TO_SAY = (
-    "Name a test with `p_column` or `fdr_column`, continuous labels with `column`, or the sets "
+    "Name a test with `p_column` or `fdr_column`, each gene's value with `column`, or the sets "
     'with `cluster_column`; or give `labels_as="list"` for every gene, or `labels_as="sets"` for '
     "a set in each column"
 )
@@ -77,12 +77,12 @@ def _results(rows: GeneRows, tests: dict[str, Roles]) -> Labels:
     small = results.only_hits(rows.table, map(results.main_test, tests.values()))
     rows.sort(listed=small, tested=True)
     columns, rule = results.positives(rows, tests)
-    positives = counted(sum(int((one.values == 1).sum()) for one in columns), "positive")
-    words = f"a list of {positives}" + (f" at {rule}" if rule else "")
+    hits = counted(sum(int((one.values == 1).sum()) for one in columns), "hit")
+    words = f"a list of {hits}" + (f" at {rule}" if rule else "")
     if not rows.listed:
         tested = np.any([~np.isnan(one.values) for one in columns], axis=0)
-        words = f"results: {positives} at {rule}, among {counted(tested.sum(), 'measured gene')}"
-        words += "" if tested.all() else f", with {(~tested).sum():,} more unlabeled"
+        words = f"results: {hits} at {rule}, among {counted(tested.sum(), 'measured gene')}"
+        words += "" if tested.all() else f", with {(~tested).sum():,} more that have no test"
     elif small and not (rows.options.labels_as or rows.layout.only_hits):
         words += ', as all its p-values are small (`labels_as="results"` makes it the background)'
     if len(columns) > 1:
@@ -93,7 +93,7 @@ def _results(rows: GeneRows, tests: dict[str, Roles]) -> Labels:
 def _scores(rows: GeneRows, column: int) -> Labels:
     """Read one column as continuous labels."""
     table, options = rows.table, rows.options
-    options.require_none(table.name, "continuous labels")
+    options.require_none(table.name, "a value for each gene")
     # A test that is not what it is called may be the reason for naming a column.
     try:
         tests = comparisons(table, rows.layout, options)
@@ -105,7 +105,7 @@ def _scores(rows: GeneRows, column: int) -> Labels:
     named = table.named and options.column is not None and len(rows.sets) == 1
     seeds = not tests and not (table.numbers(column) < 0).any()
     scores = Column(table.header[column] * named, values)
-    kind = "a weighted list" if rows.listed else "continuous labels"
+    kind = "a weighted list" if rows.listed else "a value for each gene"
     labels = rows.labels([scores], f"{kind}: {words}", seeds=seeds)
     return results.carrying(labels, rows, tests)
 
@@ -125,7 +125,7 @@ def _members(rows: GeneRows, *, sort: bool = True) -> Labels:
         codes, genes = table.coded(rows.genes[0])
         pairs, full = codes + len(genes) * rows.set_of, len(genes) * len(rows.sets)
         if len(rows.sets) > 1 and len(pairs) >= full and len(pd.unique(pairs)) == full:
-            ways = "Name the labels with `column`, or keep only the rows of the hits"
+            ways = "Name the genes' values with `column`, or keep only the rows of the hits"
             raise question(table, "every set holds the same genes", ways)
     return rows.labels([Column("", values)], words)
 
@@ -158,7 +158,7 @@ def _plain(rows: GeneRows) -> Labels:
     elif not _are_mixed([table.header[at] for at in unsure]):
         unsure = [at for at in unsure if _in_doubt(table, at, len(numbers) == 1, bool(words))]
     if unsure:
-        doubt = f"{table.title(unsure[0])} may hold p-values, labels or neither"
+        doubt = f"{table.title(unsure[0])} may hold p-values, values to rank by, or neither"
         raise question(table, doubt, _HOW_TO_SAY)
     return _members(rows, sort=False) if rows.clusters or not numbers else _sets(rows, numbers)
 

@@ -59,7 +59,7 @@ def as_network(
     if isinstance(network, Posterior):
         return network.network()
     if isinstance(network, Labels):
-        return accounted(network_from_sets(network), "the labels")
+        return accounted(network_from_sets(network), "the gene sets")
     options = EdgeOptions(weight_column=weight_column, absolute_weights=absolute_weights)
     if isinstance(network, tuple) and len(network) == 2 and getattr(network[0], "ndim", 0) == 2:
         network, genes = network

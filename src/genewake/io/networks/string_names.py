@@ -17,7 +17,7 @@ from genewake.io.tables.reader import TableReader
 from genewake.io.tables.sources import FilePath, open_source
 from genewake.io.tables.table import Table
 
-CREDIT = Note("The network is from STRING (Szklarczyk et al. 2023), under the licence CC BY 4.0")
+CREDIT = Note("The network is from STRING (Szklarczyk et al. 2023), under the license CC BY 4.0")
 
 _PROTEIN = r"\d+\.\w"
 # The sources of aliases that name one gene, best first. Structures, paralogs and free synonyms

@@ -96,7 +96,10 @@ def read_posterior(path: FilePath) -> Posterior:
             msg = "it repeats a gene, or holds a probability that is none"
             raise ValueError(msg)
         record = header["record"]
-        notes = tuple(Note(note["message"], tuple(note["names"])) for note in record["notes"])
+        notes = tuple(
+            Note(note["message"], tuple(note["names"]), note.get("source", ""))
+            for note in record["notes"]
+        )
         convergence: dict[str, Any] = {
             name: float(value) if isinstance(value, str) else value
             for name, value in header["convergence"].items()

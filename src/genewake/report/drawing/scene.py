@@ -155,8 +155,8 @@ class Scene:
         self.nodes.append(Node(4, self.height - 8, text, "start"))
 
 
-def pill(name: str, paint: str, gene: int, *, tip: str = "") -> Node:
+def pill(name: str, paint: str, gene: int, *, tip: str = "", longest: float = LONGEST_NAME) -> Node:
     """Return a node that is just large enough for its name, not yet placed."""
-    text = style.shortened(name, LONGEST_NAME)
+    text = style.shortened(name, longest)
     width = FONT_SIZE * style.text_width(text) + 10
     return Node(0, 0, text, paint, width, PILL_HEIGHT, gene, tip or (name if text != name else ""))

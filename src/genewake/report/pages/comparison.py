@@ -46,7 +46,7 @@ def comparison_page(comparison: Comparison) -> Page:
         [" ".join(sentences), Statement("What rewiring means.", _MEANING + DIRECT_EDGE)],
         [
             Fact.of_discoveries(len(named), "rewired edge"),
-            Fact(f"{len(comparison.shared):,}", "edges are in both groups"),
+            Fact.counting(len(comparison.shared), "edge", " in both groups"),
             Fact(f"{len(comparison.genes):,}", f"genes, in {groups['samples'].sum():,} samples"),
         ],
         sections,

@@ -83,15 +83,16 @@ def _headline(posterior: Posterior, named: pd.DataFrame) -> str:
 def _facts(posterior: Posterior, named: pd.DataFrame) -> Iterator[Fact]:
     yield Fact.of_discoveries(len(named), f"significant {_noun(posterior)}")
     if posterior.kind == "direct":
-        yield Fact(f"{len(posterior.hubs):,}", "likely hubs", "a random network rarely has any")
+        yield Fact.counting(
+            len(posterior.hubs), "likely hub", chance="a random network rarely has any"
+        )
     if len(posterior.factor_summary):
         share = posterior.factor_summary["variance_share"].sum()
-        yield Fact(
-            f"{len(posterior.factor_summary):,}",
-            f"hidden factors, with {share:.0%} of the variation",
+        yield Fact.counting(
+            len(posterior.factor_summary), "hidden factor", f", with {share:.0%} of the variation"
         )
     if len(posterior.regulators):
-        yield Fact(f"{len(posterior.regulators):,}", "regulators were given")
+        yield Fact.counting(len(posterior.regulators), "regulator", " given")
     yield Fact(f"{len(posterior.genes):,}", f"genes, in {counted(posterior.samples, 'sample')}")
 
 

@@ -15,7 +15,7 @@ from genewake.report.drawing import style
 from genewake.report.drawing.bars import Bar, bars_scene
 from genewake.report.drawing.genes import GenePainter, Role
 from genewake.report.drawing.layout import Edge, untangled
-from genewake.report.drawing.scene import FONT_SIZE, HALOS, PILL_HEIGHT, SMALL, Node, Scene
+from genewake.report.drawing.scene import HALOS, SMALL, Scene, pill
 
 GROUPS_IN_CHART, GROUPS_IN_MAP, GENES_A_GROUP = 10, 5, 7
 GENES_IN_MODULE, SHARED_GENES, SHARED_CANDIDATES = 28, 40, 12
@@ -47,11 +47,8 @@ def pathway_scene(enrichment: Enrichment, groups: pd.DataFrame, canvas: tuple[in
     drivers = enrichment.drivers_of(groups)
     drivers = drivers[drivers["gene"].isin(drivers.groupby("pathway").head(GENES_A_GROUP)["gene"])]
     # Pathways are numbered past the genes, so that no row of a table is tied to them.
-    numbers, nodes = {name: at for at, name in enumerate(groups["pathway"], len(genes))}, []
-    for name, number in numbers.items():
-        text = style.shortened(name, _LONGEST_PATHWAY)
-        width = FONT_SIZE * style.text_width(text) + 10
-        nodes.append(Node(0, 0, text, "pathway", width, PILL_HEIGHT, number, name))
+    numbers = {name: at for at, name in enumerate(groups["pathway"], len(genes))}
+    nodes = [pill(name, "pathway", at, longest=_LONGEST_PATHWAY) for name, at in numbers.items()]
     edges = [
         Edge(genes.get_loc(gene), numbers[name], "orange" if member else "indirect", 1.4)
         for name, gene, member in drivers[["pathway", "gene", "member"]].itertuples(index=False)

@@ -32,7 +32,10 @@ _AT_FDR = f"at {FDR:.0%} FDR"
 def enrichment_page(enrichment: Enrichment) -> Page:
     """Lay out the pathways that each set lies near, a group at a time."""
     groups = enrichment.groups
-    facts = [pathway_fact(enrichment), Fact(f"{len(groups):,}", "separate findings among them")]
+    facts = [
+        pathway_fact(enrichment),
+        Fact.counting(len(groups), "separate finding", " among them"),
+    ]
     if len(enrichment.sets) == 1 and len(groups):
         best = groups.iloc[0]
         meaning = "of your genes in or near the best"

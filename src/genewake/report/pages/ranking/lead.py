@@ -56,8 +56,9 @@ def answer(leaders: BestCandidates) -> Iterator[Statement]:
     ranking, many = leaders.ranking, len(leaders.ranking.sets) > 1
     settings, loose = ranking.record.settings, says_nothing(ranking.sets)
     if on_the_list := verdict.verdict(ranking.sets, settings["null"]):
-        weights = verdict.on_weights(ranking.network_weights)
-        yield Statement("Your sets." if many else "Your list.", " ".join(on_the_list + weights))
+        on_the_list += verdict.on_weights(ranking.network_weights)
+        on_the_list += [verdict.ON_A_PART] * (loose and ranking.enrichment is None)
+        yield Statement("Your sets." if many else "Your list.", " ".join(on_the_list))
     sentences = [] if loose else [_recurring(leaders) if many else _on_the_first(leaders)]
     if "fdr" in ranking.details:
         sentences.insert(0, verdict.on_discoveries(ranking.details["fdr"]))
