@@ -1,8 +1,12 @@
+import gc
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from genewake.core.running.compilation import compiled, compiled_part
 
 HEAD = "from genewake.core.running.compilation import compiled\n"
 RUN = "from _caller import caller; print(caller(), len(caller.stats.cache_hits))"
@@ -63,3 +67,36 @@ def test_each_type_has_a_file_of_its_own_even_if_the_index_is_lost(start, tmp_pa
         (index,) = tmp_path.glob("__pycache__/*.nbi")
         index.unlink()
     assert len(list(tmp_path.glob("__pycache__/*.nbc"))) == 2
+
+
+@compiled_part(inline=True)
+def doubled(value):
+    return 2 * value
+
+
+@compiled_part
+def divided(value, by):
+    if by == 0:
+        raise ZeroDivisionError
+    return max(doubled(value), 1) / by
+
+
+@compiled_part
+def add_at(values, place):
+    values[place] += divided(values[place], place) + doubled(3)
+
+
+@pytest.mark.parametrize("allocates", [False, True])
+def test_parts_give_what_python_does_for_each_type_and_pass_errors_on(allocates):
+    def work(values, first):
+        for place in range(first, len(values)):
+            add_at(values, place)
+        return divided(5, 2) + doubled(0.25)
+
+    fast, slow, thresholds = np.arange(5.0), np.arange(5.0), gc.get_threshold()
+    compiled_work = compiled(work, allocates=allocates)
+    assert compiled_work(fast, 1) == work(slow, 1) == 5.5
+    assert fast.tolist() == slow.tolist()
+    assert gc.get_threshold() == thresholds
+    with pytest.raises(ZeroDivisionError):
+        compiled_work(fast, 0)

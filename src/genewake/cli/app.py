@@ -1,6 +1,8 @@
 """The commands, and what becomes of their errors."""
 
+import atexit
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -19,6 +21,7 @@ from genewake.cli.infer import infer
 from genewake.cli.interpret import colocalize, enrich, modules
 from genewake.cli.rank import rank
 from genewake.core.errors import InputError
+from genewake.core.running.garbage import rare_collections
 from genewake.core.running.signals import handling
 from genewake.core.version import __version__
 from genewake.io.saving.atomic import keeping_checkpoints
@@ -58,7 +61,9 @@ class _Ended(KeyboardInterrupt):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    with spelling_for(app, arguments[0] if arguments else ""):
+    # A process that ends need not search all the libraries' objects for garbage first.
+    atexit.register(gc.freeze)
+    with rare_collections(), spelling_for(app, arguments[0] if arguments else ""):
         try:
             _run(arguments)
         except CycloptsError as error:

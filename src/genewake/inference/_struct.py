@@ -14,21 +14,15 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 
-# Methods allocate nothing, so they need no reference counts, and only compiled code calls them.
-_METHOD_OPTIONS = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
-    "no_cfunc_wrapper": True,
-    "no_cpython_wrapper": True,
-}
-_method_names = {"__init__"}
+from genewake.core.running._parts import part_template
+
+_FASTMATH = frozenset({"reassoc", "contract", "nsz", "arcp"})
 
 Method = TypeVar("Method")
 
 
 def inlined(method: Method) -> Method:
-    """Have all methods of this name compiled into their callers, as the steps' small parts are."""
+    """Have a method, and each that overrides it, compiled into its callers."""
     method.inlined = True  # type: ignore[attr-defined]
     return method
 
@@ -38,8 +32,8 @@ class Struct:
 
     A field is an ``int``, a ``float``, another struct, or a flat array. Compiled code sees an
     array as a pointer, with no length and no negative indices. A method is compiled when compiled
-    code first calls it, once for each concrete class. Across all classes, methods of one name take
-    the same number of arguments, and no field shares its name with a method.
+    code first calls it, once for each concrete class. It allocates nothing, and takes its arguments
+    by position.
     """
 
     _kinds: dict[str, Any]
@@ -48,9 +42,6 @@ class Struct:
 
     def __init_subclass__(cls) -> None:
         cls._kinds = getattr(cls, "_kinds", {}) | inspect.get_annotations(cls)
-        for name, member in vars(cls).items():
-            if inspect.isfunction(member) and name not in _method_names:
-                _register_method(name, member)
         for cell, (name, kind) in enumerate(cls._kinds.items()):
             setattr(cls, name, _field(name, cell, kind))
 
@@ -102,22 +93,16 @@ class _StructType(types.Type):
 extending.register_model(_StructType)(extending.models.OpaqueModel)
 
 
-def _register_method(name: str, method: Any) -> None:
-    def choose(struct: _StructType, *arguments: Any) -> Any:
-        return getattr(struct.owner, name)
-
-    choose.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
-    options = _METHOD_OPTIONS | {"forceinline": hasattr(method, "inlined")}
-    extending.overload_method(_StructType, name, strict=False, jit_options=options)(choose)
-    _method_names.add(name)
-
-
 @extending.infer_getattr
-class _Fields(AttributeTemplate):
+class _Members(AttributeTemplate):
     key = _StructType
 
     def generic_resolve(self, struct: _StructType, name: str) -> types.Type | None:
-        return struct.fields.get(name)
+        if not inspect.isfunction(method := getattr(struct.owner, name, None)):
+            return struct.fields.get(name)
+        inline = any(hasattr(vars(base).get(name), "inlined") for base in struct.owner.__mro__)
+        template = part_template(method, inline=inline, fastmath=_FASTMATH, method=True)
+        return types.BoundFunction(template, struct)
 
 
 def _cell_of(context: Any, builder: Any, struct: _StructType, address: Any, name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The compiled search for groups of genes, which a test repeats on each random list."""
+"""The search for groups of genes, which a test repeats on each random list."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from genewake.core.running.compilation import compiled
 
 # A move must gain this share of what a gene has, so that rounding cannot make it cycle.
 _LEAST_GAIN = 1e-9
+_NONE = -1
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-@compiled
 def communities(graph: Rows, mass: np.ndarray, resolution: float) -> np.ndarray:
     """Return each node's group by the Louvain method, in a graph without self-loops.
 
@@ -19,23 +19,61 @@ def communities(graph: Rows, mass: np.ndarray, resolution: float) -> np.ndarray:
     """
     group_of = np.arange(len(mass))
     while True:
-        joined, count = _renumbered(_move_nodes(graph, mass, resolution))
-        if count == len(mass):
+        size = len(mass)
+        joined, work = np.arange(size), np.full((3, size), _NONE)
+        _move_nodes(graph, mass, resolution, joined, mass.copy(), np.zeros(size), work)
+        count = _renumber(joined, work[2])
+        if count == size:
             return group_of
-        group_of = joined[group_of]
-        graph, mass = _merged(graph, joined, count), np.bincount(joined, mass)
+        group_of, mass = joined[group_of], np.bincount(joined, mass)
+        merged = _room_for(graph, count, len(graph[1]))
+        work.fill(_NONE)
+        _merge(graph, joined, merged, work)
+        graph = merged
+
+
+def induced(graph: Rows, genes: np.ndarray) -> Rows:
+    """Return the graph among `genes`, numbered in their order."""
+    starts = graph[0]
+    place = np.full(len(starts) - 1, _NONE, np.int32)
+    place[genes] = np.arange(len(genes))
+    among = _room_for(graph, len(genes), (starts[genes + 1] - starts[genes]).sum() + 1)
+    end = _induce(graph, genes.astype(np.int64), place, among)
+    return among[0], among[1][:end], among[2][:end]
+
+
+def weight_within(graph: Rows, group_of: np.ndarray) -> np.ndarray:
+    """Return the weight of each node's edges to its own group."""
+    within = np.zeros(len(group_of))
+    _add_within(graph, group_of, within)
+    return within
+
+
+def _room_for(like: Rows, nodes: int, entries: int) -> Rows:
+    starts, neighbors, weights = like
+    return (
+        np.zeros(nodes + 1, starts.dtype),
+        np.empty(entries, neighbors.dtype),
+        np.empty(entries, weights.dtype),
+    )
 
 
 @compiled
-def _move_nodes(graph: Rows, mass: np.ndarray, resolution: float) -> np.ndarray:
+def _move_nodes(
+    graph: Rows,
+    mass: np.ndarray,
+    resolution: float,
+    group_of: np.ndarray,
+    group_mass: np.ndarray,
+    pull: np.ndarray,
+    work: np.ndarray,
+) -> None:
     """Move each node to the neighboring group that gains most, until none gains."""
     starts, neighbors, weights = graph
-    size = len(mass)
-    group_of, group_mass = np.arange(size), mass.copy()
-    pull, touched = np.zeros(size), np.empty(size, np.int64)
-    unsettled = np.ones(size, np.bool_)
-    while unsettled.any():
-        for node in range(size):
+    unsettled, touched, moved = work[0], work[1], True
+    while moved:
+        moved = False
+        for node in range(len(mass)):
             if not unsettled[node]:
                 continue
             unsettled[node], count = False, 0
@@ -49,42 +87,41 @@ def _move_nodes(graph: Rows, mass: np.ndarray, resolution: float) -> np.ndarray:
             group_mass[own] -= mass[node]
             cost = resolution * mass[node]
             most = pull[own] * (1 + _LEAST_GAIN) - cost * group_mass[own] * (1 - _LEAST_GAIN)
-            for group in touched[:count]:
+            for place in range(count):
+                group = touched[place]
                 gain = pull[group] - cost * group_mass[group]
                 if gain > most:
                     best, most = group, gain
                 pull[group] = 0
             group_mass[best] += mass[node]
             if best != own:
-                group_of[node] = best
-                for neighbor in neighbors[starts[node] : starts[node + 1]]:
-                    unsettled[neighbor] |= group_of[neighbor] != best
-    return group_of
+                group_of[node], moved = best, True
+                for entry in range(starts[node], starts[node + 1]):
+                    unsettled[neighbors[entry]] |= group_of[neighbors[entry]] != best
 
 
 @compiled
-def _renumbered(group_of: np.ndarray) -> tuple[np.ndarray, int]:
-    numbers, count = np.full(len(group_of), -1), 0
-    for group in group_of:
-        if numbers[group] < 0:
-            numbers[group] = count
+def _renumber(group_of: np.ndarray, numbers: np.ndarray) -> int:
+    count = 0
+    for node in range(len(group_of)):
+        if numbers[group_of[node]] == _NONE:
+            numbers[group_of[node]] = count
             count += 1
-    return numbers[group_of], count
+        group_of[node] = numbers[group_of[node]]
+    return count
 
 
 @compiled
-def _merged(graph: Rows, group_of: np.ndarray, count: int) -> Rows:
-    """Return the graph whose nodes are the groups."""
+def _merge(graph: Rows, group_of: np.ndarray, merged: Rows, work: np.ndarray) -> None:
+    """Write the graph whose nodes are the groups."""
     starts, neighbors, weights = graph
-    first, following = np.full(count, -1), np.empty(len(group_of), np.int64)
-    for node, group in enumerate(group_of):
-        following[node], first[group] = first[group], node
-    new_starts = np.zeros(count + 1, starts.dtype)
-    new_neighbors, new_weights = np.empty_like(neighbors), np.empty_like(weights)
-    place, end = np.full(count, -1), 0
-    for group in range(count):
+    new_starts, new_neighbors, new_weights = merged
+    first, following, place, end = work[0], work[1], work[2], 0
+    for node in range(len(group_of)):
+        following[node], first[group_of[node]] = first[group_of[node]], node
+    for group in range(len(new_starts) - 1):
         node = first[group]
-        while node >= 0:
+        while node != _NONE:
             for entry in range(starts[node], starts[node + 1]):
                 other = group_of[neighbors[entry]]
                 if other == group:
@@ -95,35 +132,25 @@ def _merged(graph: Rows, group_of: np.ndarray, count: int) -> Rows:
                 new_weights[place[other]] += weights[entry]
             node = following[node]
         new_starts[group + 1] = end
-    return new_starts, new_neighbors[:end], new_weights[:end]
 
 
 @compiled
-def induced(graph: Rows, genes: np.ndarray) -> Rows:
-    """Return the graph among `genes`, numbered in their order."""
+def _induce(graph: Rows, genes: np.ndarray, place: np.ndarray, among: Rows) -> int:
     starts, neighbors, weights = graph
-    place, most = np.full(len(starts) - 1, -1, np.int32), 1
-    for number, gene in enumerate(genes):
-        place[gene] = number
-        most += starts[gene + 1] - starts[gene]
-    new_starts = np.zeros(len(genes) + 1, starts.dtype)
-    new_neighbors, new_weights = np.empty(most, neighbors.dtype), np.empty(most, weights.dtype)
+    new_starts, new_neighbors, new_weights = among
     end = 0
-    for number, gene in enumerate(genes):
-        for entry in range(starts[gene], starts[gene + 1]):
+    for number in range(len(genes)):
+        for entry in range(starts[genes[number]], starts[genes[number] + 1]):
             # Always writing is quicker than a branch that cannot be predicted.
             new_neighbors[end], new_weights[end] = place[neighbors[entry]], weights[entry]
             end += new_neighbors[end] >= 0
         new_starts[number + 1] = end
-    return new_starts, new_neighbors[:end], new_weights[:end]
+    return end
 
 
 @compiled
-def weight_within(graph: Rows, group_of: np.ndarray) -> np.ndarray:
-    """Return the weight of each node's edges to its own group."""
+def _add_within(graph: Rows, group_of: np.ndarray, within: np.ndarray) -> None:
     starts, neighbors, weights = graph
-    within = np.zeros(len(group_of))
-    for node, group in enumerate(group_of):
+    for node in range(len(group_of)):
         for entry in range(starts[node], starts[node + 1]):
-            within[node] += weights[entry] * (group_of[neighbors[entry]] == group)
-    return within
+            within[node] += weights[entry] * (group_of[neighbors[entry]] == group_of[node])

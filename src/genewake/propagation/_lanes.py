@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from genewake.core.running.compilation import compiled
+from genewake.core.running.compilation import compiled_part
 from genewake.propagation.operators import CACHE_LINE_FLOATS, LANES, new_tile
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
@@ -111,21 +111,16 @@ def _spread(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
 
 
 def _define(operation: Any, instruction: Any) -> None:
-    @intrinsic
-    def lanewise(typing: Any, left: Any, right: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            operands = zip(arguments, signature.args, strict=True)
-            return instruction(builder, *(_spread(context, builder, *pair) for pair in operands))
+    @type_callable(operation)
+    def result_type(context: Any) -> Any:
+        return lambda left, right: _lanes if _lanes in (left, right) else None
 
-        return _lanes(left, right), generate
-
-    def select(left: Any, right: Any) -> Any:
-        def apply(left: Any, right: Any) -> Any:
-            return lanewise(left, right)
-
-        return apply if _lanes in (left, right) else None
-
-    overload(operation)(select)
+    @lower_builtin(operation, _LanesType, _LanesType)
+    @lower_builtin(operation, _LanesType, types.Number)
+    @lower_builtin(operation, types.Number, _LanesType)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        operands = zip(arguments, signature.args, strict=True)
+        return instruction(builder, *(_spread(context, builder, *pair) for pair in operands))
 
 
 def _one_where_at_least(builder: Any, left: Any, right: Any) -> Any:
@@ -139,7 +134,7 @@ _define(operator.mul, lambda builder, left, right: builder.fmul(left, right, fla
 _define(operator.ge, _one_where_at_least)
 
 
-@compiled(inline="always")
+@compiled_part(inline=True)
 def row_product(
     starts: np.ndarray, indices: np.ndarray, values: np.ndarray, row: int, tile: np.ndarray
 ) -> Any:

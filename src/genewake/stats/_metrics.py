@@ -7,20 +7,20 @@ costs n log(positives) and not n log n.
 
 import numpy as np
 
-from genewake.core.running.compilation import compiled
+from genewake.core.running.compilation import compiled, compiled_part
 
 METRIC_COUNT = 7
 _GENES_AT_ONCE = 512
 _LOWEST = -np.finfo(np.float64).max
 
 
-@compiled(inline="always")
+@compiled_part(inline=True)
 def _key(score: float) -> float:
     """Order NaN below every number, even below minus infinity."""
     return -np.inf if np.isnan(score) else max(score, _LOWEST)
 
 
-@compiled
+@compiled(allocates=True)
 def count_steps(
     scores: np.ndarray, truth: np.ndarray, among: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +68,7 @@ def count_steps(
     return positives[: len(candidates)], negatives
 
 
-@compiled
+@compiled(allocates=True)
 def summarize(
     positives: np.ndarray, negatives: np.ndarray, max_fpr: float, top: int, out: np.ndarray
 ) -> None:
@@ -103,7 +103,7 @@ def summarize(
     out[4] = average / all_positives
 
 
-@compiled
+@compiled(allocates=True)
 def trace_curves(
     positives: np.ndarray, negatives: np.ndarray, grid: np.ndarray, out: np.ndarray
 ) -> None:
@@ -129,7 +129,7 @@ def trace_curves(
     out[0, on_roc:] = 1.0
 
 
-@compiled
+@compiled(allocates=True)
 def measure_rows(
     scores: np.ndarray,
     truth: np.ndarray,

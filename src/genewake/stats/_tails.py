@@ -21,7 +21,7 @@ LIGHT_TILT = 0.7
 TIE = 1e-6
 
 
-@compiled(_nrt=False)
+@compiled
 def fill_tails(
     rows: np.ndarray,
     sizes: np.ndarray,

@@ -14,7 +14,7 @@ CAP = 1.25
 TINY = 1e-300
 
 
-@compiled_part(inline="always")
+@compiled_part
 def find_tilt(split: Split, observed: float, tilt: float, tilted: Tilted) -> float:
     """Find the tilt under which the observed sum is typical, by Newton's method in a bracket."""
     largest, low, high = _cap_terms(split, observed, tilted), 0.0, math.inf
@@ -129,7 +129,7 @@ def _tilted_moments(split: Split, tilt: float, tilted: Tilted) -> tuple[float, f
     return mean, max(variance, 0.0)
 
 
-@compiled_part(inline="always")
+@compiled_part
 def sample_tail(split: Split, observed: float, tilt: float, tilted: Tilted) -> float:
     """Average the weighted chance of reaching the observed sum, over batches of tilted draws."""
     _weigh_against_later_genes(split, tilted)

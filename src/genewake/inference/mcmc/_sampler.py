@@ -256,13 +256,14 @@ class Sampler(Struct):
         self.slots[edge], self.born[edge] = self.slots[graph.count], self.born[graph.count]
 
 
-@compiled(_nrt=False, no_cfunc_wrapper=True)
+@compiled
 def load(sampler: Sampler, edges: np.ndarray) -> None:
     """Put the edges into an empty sampler, and score them."""
     sampler.load(edges)
 
 
-@compiled(no_cfunc_wrapper=True)
+# Without the counting of references, each call would leak one to the generator.
+@compiled(_nrt=True)
 def run(sampler: Sampler, until: int, rng: np.random.Generator) -> None:
     """Step until that time, or until the state needs more room."""
     sampler.run(until, rng)

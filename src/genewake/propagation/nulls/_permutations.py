@@ -14,10 +14,11 @@ DRAWS_AHEAD = 16
 
 
 @compiled
-def shuffle_heads(pool: np.ndarray, uniforms: np.ndarray, out: np.ndarray) -> None:
+def shuffle_heads(
+    pool: np.ndarray, uniforms: np.ndarray, picks: np.ndarray, out: np.ndarray
+) -> None:
     """Fill each row of `out` with the head of a Fisher-Yates shuffle of `pool`."""
     length, count = uniforms.shape
-    picks = np.empty(length, np.int64)
     for permutation in range(count):
         for place in range(length):
             pick = picks[place] = place + int(uniforms[place, permutation] * (len(pool) - place))

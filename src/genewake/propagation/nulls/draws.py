@@ -80,6 +80,6 @@ def draw(strata: Strata, lengths: np.ndarray, permutations: slice, seed: int) ->
             # By place first, so that a set's draws do not depend on the other sets' sizes.
             uniforms = stream.random((lengths[stratum], batch.stop - batch.start))
             heads = np.empty(uniforms.shape[::-1], np.uint32)
-            shuffle_heads(pools[stratum], uniforms, heads)
+            shuffle_heads(pools[stratum], uniforms, np.empty(len(uniforms), np.int64), heads)
             runs[stratum][batch] = heads
     return draws

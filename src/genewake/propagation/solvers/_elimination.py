@@ -5,14 +5,15 @@ A = (I − L) D (I − L)ᵀ, the multipliers L, the pivots D and all of the inv
 positive terms (Grassmann, Taksar and Heyman 1985), so every entry is right to its last digits,
 however small it is and however the weights vary.
 
-The *slope* of a quantity is its derivative along A + t diag(w) at t = 0.
+The *slope* of a quantity is its derivative along A + t diag(w) at t = 0. An array named `work`
+has a zero for each gene, and is left so.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from genewake.core.running.compilation import compiled
+from genewake.core.running.compilation import compiled, compiled_part
 from genewake.propagation._lanes import load, row_product, store
 from genewake.propagation.sparse_rows import SparseRows
 
@@ -45,14 +46,14 @@ class Inverse(NamedTuple):
     diagonal_squares: np.ndarray
 
 
-@compiled
+@compiled_part
 def _add_fill(
     pattern: Pattern,
     position: int,
     below: np.ndarray,
     beside: np.ndarray,
     work: np.ndarray,
-    offset: int | np.int64,
+    offset: int,
 ) -> None:
     """Add to `work`, for each earlier column in this position's row, `below` times `beside`."""
     for place in range(pattern.row_starts[position], pattern.row_starts[position + 1]):
@@ -70,9 +71,9 @@ def eliminate(
     weights: np.ndarray,
     multipliers: np.ndarray,
     pivots: np.ndarray,
+    work: np.ndarray,
 ) -> None:
     """Fill `weights`, `multipliers` and `pivots`, and pass each gene's `excess` down the order."""
-    work = np.zeros(len(excess))
     for position in range(len(excess)):
         for place in range(pattern.row_starts[position], pattern.row_starts[position + 1]):
             excess[position] += multipliers[pattern.entries[place]] * excess[pattern.columns[place]]
@@ -80,7 +81,7 @@ def eliminate(
             continue
         for edge in range(upper.starts[position], upper.starts[position + 1]):
             work[upper.indices[edge]] = upper.values[edge]
-        _add_fill(pattern, position, multipliers, weights, work, np.int64(0))
+        _add_fill(pattern, position, multipliers, weights, work, 0)
         column = range(pattern.column_starts[position], pattern.column_starts[position + 1])
         pivot = excess[position]
         for entry in column:
@@ -111,10 +112,9 @@ def fill_core(
 
 
 @compiled
-def invert_block(block: np.ndarray, excess: np.ndarray) -> None:
+def invert_block(block: np.ndarray, excess: np.ndarray, pivot_row: np.ndarray) -> None:
     """Replace a small, symmetric matrix of weights with the inverse of the A that it stands for."""
     size = len(block)
-    pivot_row = np.empty(size)
     for step in range(size):
         pivot = excess[step]
         for later in range(step + 1, size):
@@ -157,10 +157,12 @@ def gather_rows(tile: np.ndarray, rows: np.ndarray, scales: np.ndarray, out: np.
 
 
 @compiled
-def multiply_few_rows(core: np.ndarray, tile: np.ndarray) -> None:
-    """Multiply a tile that is mostly zero by the symmetric `core`, in place."""
+def multiply_few_rows(core: np.ndarray, tile: np.ndarray, products: np.ndarray) -> None:
+    """Multiply a tile that is mostly zero by the symmetric `core`, in place.
+
+    `products` has a row of zeros for each lane.
+    """
     size = len(core)
-    products = np.zeros((tile.shape[1], size))
     for row in range(size):
         for lane in range(tile.shape[1]):
             factor = tile[row, lane]
@@ -180,9 +182,9 @@ def differentiate(
     pivots: np.ndarray,
     direction: np.ndarray,
     slopes: Slopes,
+    work: np.ndarray,
 ) -> None:
     """Fill the slopes of the elimination, with w = `direction`."""
-    work = np.zeros(len(direction))
     for position in range(pattern.eliminated):
         pivot_slope = direction[position]
         for place in range(pattern.row_starts[position], pattern.row_starts[position + 1]):
@@ -190,8 +192,8 @@ def differentiate(
             pivot_slope -= slopes.multipliers[entry] * weights[entry]
             pivot_slope -= multipliers[entry] * slopes.weights[entry]
         slopes.pivots[position] = pivot_slope
-        _add_fill(pattern, position, slopes.multipliers, weights, work, np.int64(0))
-        _add_fill(pattern, position, multipliers, slopes.weights, work, np.int64(0))
+        _add_fill(pattern, position, slopes.multipliers, weights, work, 0)
+        _add_fill(pattern, position, multipliers, slopes.weights, work, 0)
         for entry in range(pattern.column_starts[position], pattern.column_starts[position + 1]):
             slope = slopes.weights[entry] = work[pattern.rows[entry]]
             work[pattern.rows[entry]] = 0.0

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from genewake.core.running.compilation import compiled
+from genewake.core.running.compilation import compiled, compiled_part
 
 NONE = -1
-Whole = int | np.int64
+ELIMINATED = np.iinfo(np.int64).max
 
 
 class Edges(NamedTuple):
@@ -44,8 +44,8 @@ class Cliques(NamedTuple):
     absorbed: np.ndarray
 
 
-@compiled
-def _enter(buckets: Buckets, gene: Whole, bound: Whole) -> None:
+@compiled_part
+def _enter(buckets: Buckets, gene: int, bound: int) -> None:
     head = buckets.first[bound]
     buckets.bound[gene] = bound
     buckets.following[gene] = head
@@ -55,8 +55,8 @@ def _enter(buckets: Buckets, gene: Whole, bound: Whole) -> None:
         buckets.preceding[head] = gene
 
 
-@compiled
-def _leave(buckets: Buckets, gene: Whole) -> None:
+@compiled_part
+def _leave(buckets: Buckets, gene: int) -> None:
     before, after = buckets.preceding[gene], buckets.following[gene]
     if before == NONE:
         buckets.first[buckets.bound[gene]] = after
@@ -72,21 +72,20 @@ def eliminate_genes(
     buckets: Buckets,
     cliques: Cliques,
     order: np.ndarray,
+    seen: np.ndarray,
     done: int,
     core_share: float,
     max_degree: int,
 ) -> tuple[int, bool]:
     """Extend `order` from `done` genes. Return the new count, and whether the rest is the core.
 
-    It is not, when the arrays of entries may be too short for the next clique.
+    It is not, when the arrays of entries may be too short for the next clique. `seen` has a
+    zero for each gene, which counts once for each evaluation, and never if it is eliminated.
     """
     size = len(order)
     members = cliques.members
-    # A gene counts once for each evaluation, and an eliminated one never.
-    eliminated = np.iinfo(np.int64).max
-    seen = np.zeros(size, np.int64)
     for step in range(done):
-        seen[order[step]] = eliminated
+        seen[order[step]] = ELIMINATED
     if done == 0:
         for gene in range(size - 1, -1, -1):
             _enter(buckets, gene, np.int64(edges.stops[gene] - edges.starts[gene]))
@@ -143,7 +142,7 @@ def eliminate_genes(
             # The neighbor loses this gene, and is now joined to all the others.
             _leave(buckets, neighbor)
             _enter(buckets, neighbor, max(buckets.bound[neighbor], degree) - 1)
-        seen[gene] = eliminated
+        seen[gene] = ELIMINATED
         order[done] = gene
         done += 1
         cliques.starts[done] = stop

@@ -28,18 +28,6 @@ def clenshaw_step(
 
 @compiled
 def breadth_first(
-    matrix: SparseRows, sources: np.ndarray, limit: int, queue: np.ndarray, within: np.ndarray
-) -> None:
-    """List genes in `queue` by their distance from `sources`, and count those `within` each.
-
-    The search ends at the first distance that holds more than `limit` genes. Later counts, and
-    that one, are left as they are.
-    """
-    _search(matrix, sources, limit, queue, within, np.zeros(len(queue), np.bool_))
-
-
-@compiled
-def _search(
     matrix: SparseRows,
     sources: np.ndarray,
     limit: int,
@@ -47,6 +35,11 @@ def _search(
     within: np.ndarray,
     seen: np.ndarray,
 ) -> None:
+    """List genes in `queue` by their distance from `sources`, and count those `within` each.
+
+    The search ends at the first distance that holds more than `limit` genes. Later counts, and
+    that one, are left as they are.
+    """
     count = head = 0
     for source in sources:
         queue[count] = source
@@ -66,7 +59,7 @@ def _search(
                 return
 
 
-@compiled
+@compiled(allocates=True)
 def square_local_rows(
     matrix: SparseRows,
     coefficients: np.ndarray,
@@ -83,7 +76,7 @@ def square_local_rows(
     within = np.empty(terms, np.int64)
     start, result, spare = np.zeros(size), np.zeros(size), np.zeros(size)
     for place in range(len(genes)):
-        _search(matrix, genes[place : place + 1], size, queue, within, seen)
+        breadth_first(matrix, genes[place : place + 1], size, queue, within, seen)
         start[genes[place]] = 1.0
         for step in range(terms):
             rows = queue[: within[step]]

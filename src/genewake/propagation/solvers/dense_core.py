@@ -35,7 +35,7 @@ def invert_core(core: np.ndarray, excess: np.ndarray) -> None:
             before, after = slice(0, step.start), slice(step.stop, None)
             pivot = np.triu(core[step, step], 1)
             pivot += pivot.T
-            invert_block(pivot, excess[step] + core[step, after].sum(axis=1))
+            invert_block(pivot, excess[step] + core[step, after].sum(axis=1), np.empty(len(pivot)))
             panel = np.concatenate([core[before, step], pivot, core[step, after].T])
             others = [rows for rows in steps if rows != step]
             run_tasks(partial(_update_rows, core, excess, step, pivot, panel), others)

@@ -27,7 +27,9 @@ class Factorization:
         self._weights, multipliers = np.empty((2, len(pattern.rows)))
         self._pivots = np.empty(self._eliminated)
         excess = excess[self._genes]
-        elimination.eliminate(pattern, upper, excess, self._weights, multipliers, self._pivots)
+        elimination.eliminate(
+            pattern, upper, excess, self._weights, multipliers, self._pivots, np.zeros(len(excess))
+        )
         self._by_column = SparseRows(pattern.column_starts, pattern.rows, multipliers)
         self._by_row = SparseRows(pattern.row_starts, pattern.columns, multipliers[pattern.entries])
 
@@ -63,7 +65,9 @@ class Factorization:
         tile = new_tile(len(self._genes))
         tile[self._positions[genes], np.arange(len(genes))] = scales
         elimination.substitute_forward(self._by_row, tile)
-        elimination.multiply_few_rows(self._core, tile[self._eliminated :])
+        elimination.multiply_few_rows(
+            self._core, tile[self._eliminated :], np.zeros((LANES, len(self._core)))
+        )
         elimination.substitute_back(self._by_column, self._pivots, tile)
         elimination.gather_rows(tile, self._positions, row_scales, out)
 
@@ -77,7 +81,13 @@ class Factorization:
         multipliers, count = self._by_column.values, len(self._weights)
         slopes = elimination.Slopes(np.empty(count), np.empty(count), np.empty(self._eliminated))
         elimination.differentiate(
-            self._pattern, self._weights, multipliers, self._pivots, direction, slopes
+            self._pattern,
+            self._weights,
+            multipliers,
+            self._pivots,
+            direction,
+            slopes,
+            np.zeros(len(direction)),
         )
 
         steps = core_blocks(len(self._core))

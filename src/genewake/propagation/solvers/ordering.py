@@ -56,7 +56,7 @@ def minimum_degree(adjacency: sparse.csr_array) -> Ordering:
     edges = Edges(graph.starts, graph.starts[1:].copy(), graph.indices.copy())
     while True:
         done, finished = eliminate_genes(
-            edges, buckets, cliques, order, done, CORE_SHARE, MAX_DEGREE
+            edges, buckets, cliques, order, np.zeros(size, np.int64), done, CORE_SHARE, MAX_DEGREE
         )
         if finished:
             break

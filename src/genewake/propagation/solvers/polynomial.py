@@ -174,7 +174,7 @@ class Polynomial(Operator):
     def _reached_rows(self, genes: np.ndarray) -> list[np.ndarray]:
         """List, for each step from `genes`, the rows that can be other than zero."""
         queue, within = np.empty(self.size, np.uint32), np.zeros(self._terms, np.int64)
-        breadth_first(self._matrix, genes, self.size // 2, queue, within)
+        breadth_first(self._matrix, genes, self.size // 2, queue, within, np.zeros(self.size, bool))
         return [queue[:count] if count else self._everyone for count in within]
 
     def _terms_for(self, precision: float) -> int:
@@ -194,5 +194,6 @@ class Polynomial(Operator):
     def _farthest(self, sources: np.ndarray) -> int:
         """Return the greatest distance from `sources`, as far as there are terms to cover it."""
         within = np.zeros(len(self._coefficients), np.int64)
-        breadth_first(self._matrix, sources, self.size, np.empty(self.size, np.uint32), within)
+        queue, seen = np.empty(self.size, np.uint32), np.zeros(self.size, bool)
+        breadth_first(self._matrix, sources, self.size, queue, within, seen)
         return int(np.count_nonzero(within < within[-1]))
