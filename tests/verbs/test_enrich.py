@@ -107,3 +107,12 @@ def test_the_autism_genes_lie_near_chromatin_and_neurons(shared):
     first = " ".join(result.groups["pathway"][:5])
     assert "Chromatin" in first
     assert "Neuronal System" in first
+
+
+def test_a_pathway_that_no_measured_gene_is_near_is_not_named():
+    panel, edges = [f"P{at}" for at in range(100)], planted.network().edges.to_numpy().tolist()
+    for at, gene in enumerate(panel):
+        edges += [(gene, member, 0.01) for member in complex_(3 if at < 6 else 9)[:10]]
+    table = gw.enrich(edges, panel[:6], {"far": complex_(3)}, background=panel).table
+    assert 0 < table["near"].item() < 1
+    assert table["p_value"].item() == 1

@@ -11,7 +11,7 @@ from scipy import sparse
 from genewake.core.results.findings.enrichment import Enrichment
 from genewake.core.results.verdict import FDR
 from genewake.core.running.tasks import run_tasks
-from genewake.interpretation.lists import GeneList, GeneLists, Sums
+from genewake.interpretation.lists import FEWEST_GENES, GeneList, GeneLists, Sums
 from genewake.interpretation.proximity import ROWS_A_TASK, Proximity, proximity_of
 from genewake.io.pathways.matching import Pathways
 from genewake.propagation.operators import blocks
@@ -55,11 +55,14 @@ def _test(
     proximity: Proximity, lists: list[GeneList], members: sparse.csr_array
 ) -> list[tuple[Sums, np.ndarray, sparse.csr_array]]:
     """Return for each list the tests, the closeness expected, and that of each of its genes."""
-    closeness = proximity.closeness(members)
-    return [
-        (one.test(closeness), closeness @ one.chances, sparse.csr_array(closeness[:, one.genes]))
-        for one in lists
-    ]
+    closeness, outcomes = proximity.closeness(members), []
+    least = np.minimum(np.diff(members.indptr), FEWEST_GENES)
+    for one in lists:
+        # The test has no scale, so where no measured gene is near, it would judge faint traces.
+        measured = closeness @ one.strata.labeled >= least
+        sums = one.test(closeness if measured.all() else closeness * measured[:, None])
+        outcomes.append((sums, closeness @ one.chances, sparse.csr_array(closeness[:, one.genes])))
+    return outcomes
 
 
 def _tables(
