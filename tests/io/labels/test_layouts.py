@@ -243,3 +243,18 @@ def test_an_omnipath_resource_is_matched_by_either_column(file):
     for genes in ("ABC", ["P1", "P2", "P3"]):
         matched = match_labels(gw.as_network([tuple(genes[:2]), tuple(genes[1:])]), labels)
         assert matched.values.toarray().T.tolist() == [[1, 1, 0], [0, 0, 1]]
+
+
+def test_markers_that_are_lower_in_their_cluster_are_pointed_out():
+    markers = pd.DataFrame(
+        {
+            "group": ["B"] * 3 + ["T"] * 3,
+            "names": ["CD79A", "CD3E", "ACTB"] * 2,
+            "logfoldchanges": [4, -3, 0.1, -4, 3, 0.1],
+            "pvals_adj": [0.001, 0.001, 0.9] * 2,
+        }
+    )
+    notes = said(gw.read_labels(markers).notes)
+    assert "among 3 measured genes" in notes
+    assert "Counted 2 hits with a negative change too" in notes
+    assert "negative change" not in said(gw.read_labels(markers, direction="up").notes)

@@ -99,7 +99,7 @@ def positives(rows: GeneRows, tests: dict[str, Roles]) -> tuple[list[Column], st
     table, options, untested = rows.table, rows.options, rows.untested
     fdr = DEFAULT_FDR if options.fdr is None else options.fdr
     direction = options.direction or "both"
-    columns, rules, smallest, unsigned = [], {}, np.inf, 0
+    columns, rules, smallest, unsigned, lower = [], {}, np.inf, 0, 0
     for name, roles in tests.items():
         p_values = np.where(untested, np.nan, probabilities(table, main_test(roles)))
         passed = np.where(np.isnan(p_values), np.nan, 1.0)
@@ -120,6 +120,8 @@ def positives(rows: GeneRows, tests: dict[str, Roles]) -> tuple[list[Column], st
             unsigned += int(unknown.sum())
             size = f" ≥ {options.min_lfc:g}" if options.min_lfc else ""
             rules["lfc"] = f"log2 fold change{size} {direction.replace('both', 'up or down')}"
+        elif len(rows.sets) > 1 and "effect" in roles:
+            lower += int(((passed == 1) & (_log_changes(table, roles) < 0)).sum())
         columns.append(Column(name if len(tests) > 1 else "", passed, strength(p_values)))
     rule = " and ".join(rules.values())
     if not any((column.values == 1).any() for column in columns):
@@ -132,6 +134,10 @@ def positives(rows: GeneRows, tests: dict[str, Roles]) -> tuple[list[Column], st
     if unsigned:
         lost = counted(unsigned, "significant gene")
         rows.notes.append(Note(f"Left out {lost} without a fold change"))
+    # Among a cluster's markers, these are mostly the markers of the other clusters.
+    if lower and options.direction is None:
+        message = f"Counted {counted(lower, 'hit')} with a negative change too"
+        rows.notes.append(Note(f'{message}; for markers alone, give `direction="up"`'))
     return columns, rule
 
 

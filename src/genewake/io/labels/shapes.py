@@ -81,8 +81,11 @@ def _results(rows: GeneRows, tests: dict[str, Roles]) -> Labels:
     words = f"a list of {hits}" + (f" at {rule}" if rule else "")
     if not rows.listed:
         tested = np.any([~np.isnan(one.values) for one in columns], axis=0)
-        words = f"results: {hits} at {rule}, among {counted(tested.sum(), 'measured gene')}"
-        words += "" if tested.all() else f", with {(~tested).sum():,} more that have no test"
+        # Stacked comparisons repeat the genes.
+        genes = rows.table.coded(rows.genes[0])[0][tested]
+        measured = len(genes if len(rows.sets) == 1 else pd.unique(genes))
+        words = f"results: {hits} at {rule}, among {counted(measured, 'measured gene')}"
+        words += "" if tested.all() else f", and {counted((~tested).sum(), 'row')} without a test"
     elif small and not (rows.options.labels_as or rows.layout.only_hits):
         words += ', as all its p-values are small (`labels_as="results"` makes it the background)'
     if len(columns) > 1:
