@@ -133,6 +133,13 @@ def test_a_size_of_regulons_needs_their_file(capsys):
     assert "Name one with --regulons" in capsys.readouterr().err
 
 
+def test_a_covariate_can_be_a_column_of_the_annotations(capsys):
+    samples = pd.DataFrame({"study": ["a", "b"] * 20, "sex": ["f"] * 20 + ["m"] * 20})
+    samples.set_axis(EXPRESSION.index).to_csv("samples.csv")
+    assert main([*INFER, "--annotations", "samples.csv", "--covariates", "study"]) == 0
+    assert "Regressed out 1 covariate: study (2 groups)" in capsys.readouterr().err
+
+
 def test_covariates_are_named_among_the_annotations_of_cells(capsys):
     anndata = pytest.importorskip("anndata")
     cells = pd.DataFrame({"donor": ["a", "b"] * 20, "day": [1.5, 2, 3, 9] * 10}, EXPRESSION.index)

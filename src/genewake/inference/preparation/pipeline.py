@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from genewake.core.errors import require_count
 from genewake.core.expression import Expression
@@ -56,13 +57,16 @@ class Account(NamedTuple):
 
 def prepare_data(expression: Expression, asked: Preparation) -> tuple[PreparedData, Account]:
     """Return the data as an estimator takes them. Sparse values stay so until genes are chosen."""
-    design, covariates = design_of(asked.covariates, expression)
+    own = described = expression.annotations
+    if asked.annotations is not None:
+        described = sample_table(asked.annotations, expression, "annotations").set_axis(own.index)
+    # A covariate may be a column of either.
+    both = pd.concat([described, own.drop(columns=described, errors="ignore")], axis=1)
+    design, covariates = design_of(asked.covariates, replace(expression, annotations=both))
+    expression = replace(expression, annotations=described)
     if covariates:
         message = f"Regressed out {counted(len(covariates), 'covariate')}"
         expression = expression.noting(Note(message, tuple(covariates)))
-    if asked.annotations is not None:
-        annotations = sample_table(asked.annotations, expression, "annotations")
-        expression = replace(expression, annotations=annotations.set_axis(expression.samples))
     expression, kept = selection.measured(expression)
     expression = selection.without_genes(
         expression, selection.constant_genes(expression.values), "constant {}"
