@@ -224,7 +224,7 @@ def test_the_modules_of_the_ridge_model_are_not_called_hubs(tmp_path):
     page = reported(posterior, tmp_path)
     for claim in ("hub", "R-hat", "converge", "given all the others", "graphical model ("):
         assert claim.lower() not in f"{page.text} {posterior}".lower()
-    assert "an edge need not be direct" in page.text
+    assert "associations, not direct edges" in page.text
     drawn = {text.get_text() for text in gw.plot.network(posterior, ax=Figure().gca()).texts}
     assert {"g25", "g29", "g33"} <= drawn
     with pytest.raises(gw.InputError, match="none to trace"):

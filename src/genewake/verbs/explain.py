@@ -6,12 +6,12 @@ from genewake.core.results.ranking import Ranking
 
 
 def explain(ranking: Ranking, *, top: int = 20, contributors: int = 5) -> pd.DataFrame:
-    """List the positives that add most to the raw score of each set's best candidates.
+    """List the genes of yours that add most to the raw score of each set's best candidates.
 
-    A gene's raw score is the sum of K[gene, positive] · y[positive]. ``contribution`` is one such
-    term, and ``share`` its part of all the terms above zero. With continuous labels, any gene
-    with a label counts, the candidate too. A ranking on a posterior is explained on the network
-    of its edge probabilities.
+    A gene's raw score is the sum of K[gene, j] · y[j] over your genes j, which stand in the column
+    ``positive``. ``contribution`` is one such term, and ``share`` its part of all the terms above
+    zero. If you gave each gene a value, any of them counts, the candidate too. A ranking on a
+    posterior is explained on the network of its edge probabilities.
 
     Parameters
     ----------
@@ -19,7 +19,7 @@ def explain(ranking: Ranking, *, top: int = 20, contributors: int = 5) -> pd.Dat
     top : int
         The number of candidates of each set.
     contributors : int
-        The most positives to list for each.
+        The most of your genes to list for each.
 
     Examples
     --------

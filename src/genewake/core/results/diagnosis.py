@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from genewake.core.record import Record, counted
-from genewake.core.results.summary import Result, Summary
+from genewake.core.record import Record
+from genewake.core.results.summary import Result, Summary, name_or_count
 
 _SETS_SHOWN = 10
 
@@ -99,8 +99,7 @@ class Diagnosis(Result):
     @property
     def subject(self) -> str:
         """The set's name, or the number of sets."""
-        sets = self.table["set"]
-        return str(sets.iloc[0]) if len(sets) == 1 else counted(len(sets), "set")
+        return name_or_count(self.table["set"])
 
     def summary(self) -> Summary:
         """Return the verdict, the evidence, the first of several sets, and the recommendation."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from genewake.core.record import Record, counted
-from genewake.core.results.summary import Result, Summary
+from genewake.core.results.summary import Result, Summary, name_or_count
 from genewake.core.scores import SCORE_MEANINGS
 
 METRICS = ("auroc", "auprc", "partial_auroc", "hits")
@@ -77,8 +77,7 @@ class Evaluation(Result):
     @property
     def subject(self) -> str:
         """The set's name, or the number of sets."""
-        sets = self.table["set"].unique()
-        return str(sets[0]) if len(sets) == 1 else counted(len(sets), "set")
+        return name_or_count(self.table["set"])
 
     def protocol(self) -> str:
         """Say what the rankers were asked to do."""

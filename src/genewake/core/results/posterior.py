@@ -12,7 +12,7 @@ from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.network import Network
 from genewake.core.record import Note, Record, counted, some_of
 from genewake.core.results.convergence import Convergence
-from genewake.core.results.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
+from genewake.core.results.posterior_words import EDGE_MEANINGS, on_edges, on_factors, on_regulons
 from genewake.core.results.summary import ROWS_IN_SUMMARY, GraphTables, Result, Summary
 from genewake.core.results.verdict import FDR
 
@@ -199,27 +199,26 @@ class Posterior(Result):
         return Summary(title, list(filter(None, sentences)), self.edges.head(ROWS_IN_SUMMARY))
 
     def _findings(self) -> list[str]:
-        named = self.select(fdr=FDR)
+        named, meaning = self.select(fdr=FDR), EDGE_MEANINGS[self.kind]
         if self.kind == "regulation":
             return [
                 f"{counted(len(named), 'pair')} of a regulator and its target can be named at "
                 f"{FDR:.0%} FDR. {on_regulons(named)}",
-                "A probability is that of the target depending on the regulator's own expression, "
-                "and not through another gene or a hidden factor.",
+                meaning,
             ]
         if self.kind == "association":
             best = self.degrees["expected_degree"].nlargest(5).index
             return [
-                "Its pairs are associations, not direct edges: genes that share a regulator or a "
-                f"batch are all linked. By the fitted background, {counted(len(named), 'pair')} "
-                f"can be named at {FDR:.0%} FDR.",
+                meaning,
+                f"By the fitted background, {counted(len(named), 'pair')} can be named at "
+                f"{FDR:.0%} FDR.",
                 f"Best connected, perhaps as members of a large module: {some_of(best)}.",
             ]
         edges, hubs = self.parameters.loc["edges"], self.hubs.index
         return [
             f"{on_edges(len(named), FDR)} The whole network has about {edges['mean']:,.0f} edges "
             f"({edges['low']:,.0f} to {edges['high']:,.0f}).",
-            DIRECT_EDGE,
+            meaning,
             f"Likely hubs, with more partners than chance gives any gene: {some_of(hubs)}."
             if len(hubs)
             else "No gene is likely to be a hub.",

@@ -6,10 +6,16 @@ from genewake.core.record import counted, some_of
 
 FACTORS_NAMED = 3
 GENES_NAMED = 5
-DIRECT_EDGE = (
-    "An edge joins two genes that vary together in a way that no other measured gene explains. It "
-    "does not say which acts on which."
-)
+#: What an edge is, by the ``kind`` of its posterior.
+EDGE_MEANINGS = {
+    "direct": "An edge joins two genes that vary together in a way that no other measured gene "
+    "explains. It does not say which acts on which.",
+    "regulation": "An edge says that the target's expression depends on its regulator's, and not "
+    "through another gene or a hidden factor. Its sign says whether they rise together.",
+    "association": "These pairs are associations, not direct edges: genes that share a hidden "
+    "factor, such as a regulator or a batch, are all linked. So a gene with many edges may only "
+    "belong to a large module.",
+}
 
 
 def on_edges(count: int, fdr: float) -> str:

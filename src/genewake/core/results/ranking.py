@@ -18,7 +18,13 @@ from genewake.core.record import Record, counted, some_of
 from genewake.core.results import verdict
 from genewake.core.results.findings.enrichment import Enrichment
 from genewake.core.results.findings.modules import Modules
-from genewake.core.results.summary import ROWS_IN_SUMMARY, GraphTables, Result, Summary
+from genewake.core.results.summary import (
+    ROWS_IN_SUMMARY,
+    GraphTables,
+    Result,
+    Summary,
+    name_or_count,
+)
 
 ROWS_A_CHUNK = 500_000
 #: How many of each set's best candidates have their contributors listed, and how many each.
@@ -126,7 +132,7 @@ class Ranking(Result):
 
     @property
     def not_found(self) -> tuple[str, ...]:
-        """Every identifier of the labels that is not in the network."""
+        """Every identifier of yours that is not in the network."""
         return self.labels.not_found
 
     @property
@@ -136,7 +142,7 @@ class Ranking(Result):
 
     @cached_property
     def candidates(self) -> pd.DataFrame:
-        """The rows of :meth:`table` without the genes given as positive."""
+        """The rows of :meth:`table` without the genes that you gave."""
         return self.table(top=len(self.scores))
 
     def table(self, *, top: int | None = None) -> pd.DataFrame:
@@ -160,7 +166,7 @@ class Ranking(Result):
         return self.table(top=top or len(self.scores)).set_index("gene")["score"]
 
     def graph(self, *, top: int | None = None) -> GraphTables:
-        """Return each set's `top` candidates (50 by default) and the positives next to them."""
+        """Return each set's `top` candidates (50 by default) and your genes next to them."""
         network, all_given, parts = self.network, given_genes(self.labels), []
         for position, name in enumerate(self.labels.sets):
             one = range(position, position + 1)
@@ -221,8 +227,7 @@ class Ranking(Result):
         """Return the verdict, the score's meaning and the best candidates."""
         size, sets = self.scores.shape
         settings = self.record.settings
-        subject = self.labels.sets[0] if sets == 1 else counted(sets, "set")
-        title = f"Ranking of {counted(size, 'gene')} for {subject}"
+        title = f"Ranking of {counted(size, 'gene')} for {name_or_count(self.labels.sets)}"
         if not verdict.has_verdict(self.sets):
             title += f", by the score {settings['method']} on the kernel {settings['kernel']}"
         sentences = [*self.verdict(), *self.findings()]

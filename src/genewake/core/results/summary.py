@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from genewake.core.record import Note, Record
+from genewake.core.record import Note, Record, counted
 
 ROWS_IN_SUMMARY = 10
 
@@ -66,6 +66,12 @@ class Result:
             f"<p><strong>{html.escape(title)}</strong><br>{html.escape(' '.join(sentences))}</p>"
             f"{rows}<p><small>{notes}</small></p><p>{html.escape(advice)}</p></div>"
         )
+
+
+def name_or_count(sets: pd.Index | pd.Series) -> str:
+    """Return the name of the only set among some rows, or the number of their sets."""
+    names = sets.unique()
+    return str(names[0]) if len(names) == 1 else counted(len(names), "set")
 
 
 def _short(value: float) -> str:

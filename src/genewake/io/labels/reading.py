@@ -61,7 +61,7 @@ def read_labels(
     source : path, DataFrame or Series
         A list of genes; GMT; ``.rnk``; a table of genes by sets, or with a row for each member of
         a set; or results of DESeq2, edgeR, limma, MAGMA and their like. In results, the measured
-        genes are the background and NA is unlabeled. If all p-values are at most 0.1, the table
+        genes are the background and NA is no test. If all p-values are at most 0.1, the table
         holds only hits and is a list.
     labels_as : {"list", "results", "sets"}, optional
         The reading to take, where the table's columns suggest another.
@@ -74,11 +74,11 @@ def read_labels(
     cluster_column : str or int, optional
         The column that names each row's set, or several as ``"day,dose"``. ``"none"`` pools them.
     column : str or int, optional
-        Use this column as continuous labels. A p-value becomes its −log10.
+        Use each gene's value in this column, with no threshold. A p-value becomes its −log10.
     fdr : float, optional
-        The largest FDR of a positive; 0.05 by default.
+        The largest FDR of a hit; 0.05 by default.
     min_lfc : float, optional
-        The smallest size of a positive's log2 fold change.
+        The smallest size of a hit's log2 fold change.
     direction : {"up", "down", "both"}, optional
         The changes that count; by default both, so a signed `column` gives its absolute value.
         A table of genes by sets keeps its signs unless this is given.

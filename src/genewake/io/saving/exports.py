@@ -64,7 +64,7 @@ def to_networkx(result: Any, *, top: int | None = None) -> Any:
     Parameters
     ----------
     result : Network, or a result that holds one
-        Of a ranking, the network of each set's best candidates and the positives next to them.
+        Of a ranking, the network of each set's best candidates and your genes next to them.
     top : int, optional
         The number of candidates for each set (50 by default), or of edges (all by default).
 

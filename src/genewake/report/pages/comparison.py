@@ -5,7 +5,7 @@ from functools import partial
 
 from genewake.core.record import counted
 from genewake.core.results.comparison import Comparison
-from genewake.core.results.posterior_words import DIRECT_EDGE
+from genewake.core.results.posterior_words import EDGE_MEANINGS
 from genewake.core.results.verdict import FDR
 from genewake.report.drawing.scene import UPRIGHT, WIDE
 from genewake.report.figures.comparison import strengths
@@ -43,7 +43,10 @@ def comparison_page(comparison: Comparison) -> Page:
     return Page(
         "Two groups",
         headline,
-        [" ".join(sentences), Statement("What rewiring means.", _MEANING + DIRECT_EDGE)],
+        [
+            " ".join(sentences),
+            Statement("What rewiring means.", _MEANING + EDGE_MEANINGS["direct"]),
+        ],
         [
             Fact.of_discoveries(len(named), "rewired edge"),
             Fact.counting(len(comparison.shared), "edge", " in both groups"),

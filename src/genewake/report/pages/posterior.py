@@ -8,7 +8,7 @@ import pandas as pd
 
 from genewake.core.record import counted
 from genewake.core.results.posterior import Posterior
-from genewake.core.results.posterior_words import DIRECT_EDGE, on_edges, on_factors, on_regulons
+from genewake.core.results.posterior_words import EDGE_MEANINGS, on_edges, on_factors, on_regulons
 from genewake.core.results.verdict import FDR
 from genewake.report.drawing.charts import PANEL, size_for
 from genewake.report.drawing.scene import UPRIGHT, WIDE
@@ -100,25 +100,15 @@ def _answer(posterior: Posterior, named: pd.DataFrame) -> Iterator[Statement]:
     """Say what an edge means under the model, and how far its probability can be trusted."""
     sure = [on_edges(len(named), FDR), posterior.convergence.outcome]
     if posterior.kind == "regulation":
-        meaning = (
-            "An edge says that the target's expression depends on its regulator's, and not through "
-            "another gene or a hidden factor. Its sign says whether they rise together."
-        )
         sure.append(
             "A probability up to 0.3 marks a regulator that explains the target best among those "
             "listed, where something else would do as well. A regulator that acts without changing "
             "its own expression cannot be seen. Between two regulators the direction is unknown."
         )
     elif posterior.kind == "association":
-        meaning = (
-            "An edge joins two genes that vary together more than the background of all pairs "
-            "explains. Genes that share a hidden factor, such as a regulator or a condition, are "
-            "all linked. So an edge need not be direct, and a gene with many edges may only "
-            "belong to a large module."
-        )
         sure.append("The probabilities and that rate rest on the fitted background.")
     else:
-        meaning, edges = DIRECT_EDGE, posterior.parameters.loc["edges"]
+        edges = posterior.parameters.loc["edges"]
         sure.insert(
             1,
             f"With those too faint to name, the network is estimated at {edges['mean']:,.0f} edges "
@@ -129,7 +119,7 @@ def _answer(posterior: Posterior, named: pd.DataFrame) -> Iterator[Statement]:
         surest = [joint.join(pair) for pair in named[["source", "target"]][:_SUREST].to_numpy()]
         most = f" {on_regulons(named)}" if posterior.kind == "regulation" else ""
         yield Statement("The surest.", f"{'; '.join(surest)}.{most}")
-    yield Statement("What an edge means.", meaning)
+    yield Statement("What an edge means.", EDGE_MEANINGS[posterior.kind])
     yield Statement("How sure is that?", " ".join(filter(None, sure)))
     for sentence in on_factors(posterior.factor_summary)[:1]:
         yield Statement("Hidden factors.", sentence)
