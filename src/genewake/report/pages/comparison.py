@@ -25,6 +25,7 @@ from genewake.report.pages.lookups import comparison_lookup
 from genewake.report.scenes.comparison import rewiring_scene
 
 FEWEST_ROWS, MOST_ROWS = 10, 500
+LEAST_PROBABILITY_LISTED = 0.1
 _MEANING = (
     "A rewired edge is in one group only, or has opposite signs in the two. An edge that is merely "
     "weaker in one is shared, and a gene that is merely higher or more variable is not rewired. "
@@ -77,7 +78,9 @@ def _edges(comparison: Comparison) -> Iterator[Block]:
             "The probability is that of the edge being rewired. A negative partial correlation "
             "means that one gene falls as the other rises."
         )
-    rows = comparison.edges.head(min(max(len(named), FEWEST_ROWS), MOST_ROWS))
+    # Below real findings, pairs that are all but ruled out would pass for the next best.
+    possible = int((comparison.edges["probability"] >= LEAST_PROBABILITY_LISTED).sum())
+    rows = comparison.edges.head(min(possible if len(named) else FEWEST_ROWS, MOST_ROWS))
     columns = columns_of(rows, source="Gene", target="Partner", probability="Probability")
     columns["Significant"] = rows.index.isin(named.index).tolist()
     columns |= columns_of(

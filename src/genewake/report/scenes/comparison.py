@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from genewake.core.record import counted
 from genewake.core.results.comparison import OPPOSITE_SIGNS, SHARED, Comparison, only_in
 from genewake.core.results.verdict import FDR
 from genewake.report.drawing.layout import Edge, graph_scene, untangled
@@ -38,5 +39,6 @@ def rewiring_scene(comparison: Comparison, canvas: tuple[int, int] = WIDE) -> Sc
     key = {stroke: kind for kind, stroke in strokes.items()} | {"dark": "several rewired edges"}
     used = {link.stroke for link in edges} | {node.paint for node in nodes}
     scene.add_key(entry for entry in key.items() if entry[0] in used)
-    scene.add_note(f"Drawn: {len(rewired):,} of the {len(named):,} rewired edges at {FDR:.0%} FDR")
+    of_all = counted(len(named), "rewired edge")
+    scene.add_note(f"Drawn: {len(rewired):,} of {of_all} at {FDR:.0%} FDR")
     return scene
