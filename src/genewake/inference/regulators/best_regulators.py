@@ -52,6 +52,11 @@ def best_regulators(
         probabilities = special.expit(log_odds)
         by_regulator = rates.log_prior_odds(probabilities.sum(axis=0), genes)
         by_sign = rates.log_odds_of_a_kind(probabilities, positive)
+    # A regulator may have any number of targets, but a gene has few regulators. Many that seem to
+    # explain one gene are more often its own targets, or stand in together for something else.
+    log_odds -= np.log(probabilities.sum(axis=1, keepdims=True) + 0.5)
+    # Two regulators are each regressed on the other, and both regressions weigh the same link.
+    log_odds[regulators] = (log_odds[regulators] + log_odds[regulators].T) / 2
     return log_odds, partials
 
 

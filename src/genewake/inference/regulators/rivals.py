@@ -12,7 +12,6 @@ from scipy import sparse, special
 from genewake.inference.preparation.components import leading_axes
 from genewake.inference.regulators import rates
 from genewake.inference.regulators.selection import Regression, given, select
-from genewake.inference.scatter import Scatter
 
 ROUNDS = 3
 RIVALS_A_ROUND = 12
@@ -31,6 +30,13 @@ class Contested(NamedTuple):
     #: What known pairs have earned, and pairs of two regulators.
     log_known_odds: float
     log_mutual_odds: float
+
+
+class _Products(NamedTuple):
+    """The genes and then the components, as rows of length 1; and their products with regulators."""
+
+    variables: np.ndarray
+    with_regulators: np.ndarray
 
 
 def against_rivals(
@@ -52,17 +58,18 @@ def against_rivals(
     mutual = np.zeros(known.shape, bool)
     mutual[regulators] = True
     for last in np.arange(ROUNDS) == ROUNDS - 1:
-        scatter = Scatter.of(np.vstack([rows, components]).T, 1)
-        hidden = np.arange(genes, scatter.genes)
+        variables = np.vstack([rows, components])
+        products = _Products(variables, variables @ rows[regulators].T)
+        hidden = np.arange(genes, len(variables))
         prior = np.append(prior[:genes], np.full(len(hidden), LOG_ODDS_OF_A_COMPONENT))
-        targets, fits = np.zeros(scatter.genes), sparse.lil_array((genes, scatter.genes))
+        targets, fits = np.zeros(len(variables)), []
         for gene, closest in enumerate(_closest(residuals, rows, unlisted)):
             # Later rivals are appended, so that the members keep their places.
             rivals[gene] = np.append(rivals[gene], closest[~np.isin(closest, rivals[gene])])
             candidates = np.concatenate([regulators, rivals[gene], hidden])
             odds = np.where(candidates == gene, -np.inf, prior[candidates])
             odds[: len(regulators)] += by_knowledge * known[gene]
-            regression = _regression(scatter, gene, candidates, own_parts[gene], odds, samples)
+            regression = _regression(products, gene, candidates, own_parts[gene], odds, samples)
             # Early components may be regulons, and must compete. The last are of what the genes
             # leave, and are all taken out, or a regulator would stand in for several at once.
             if last and len(hidden):
@@ -71,13 +78,15 @@ def against_rivals(
             members[gene] = [at for at in chosen if candidates[at] < genes]
             log_odds[gene] = found[: len(regulators)]
             targets[candidates] += special.expit(found)
-            fits[gene, candidates[chosen]] = coefficients
+            fits.append((coefficients, np.full(len(chosen), gene), candidates[chosen]))
         for kind in filter(len, (regulators, unlisted)):
             prior[kind] = rates.log_prior_odds(targets[kind], genes)
         by_knowledge = rates.log_odds_of_a_kind(special.expit(log_odds), known)
         if not last:
             by_mutuality = rates.log_odds_of_a_kind(special.expit(log_odds), mutual)
-            by_genes, by_components = fits.tocsr()[:, :genes], fits.tocsr()[:, genes:]
+            weights, *places = map(np.concatenate, zip(*fits, strict=True))
+            fitted = sparse.csr_array((weights, places), (genes, len(variables)))
+            by_genes, by_components = fitted[:, :genes], fitted[:, genes:]
             left, own = rows - by_genes @ rows, by_components.multiply(own_parts).sum(axis=1)
             residuals = left - by_components @ components + own[:, None] * rows
             samples = rates.effective_samples(residuals, most) if learn else most
@@ -137,21 +146,29 @@ def _closest(residuals: np.ndarray, variables: np.ndarray, unlisted: np.ndarray)
 
 
 def _regression(
-    scatter: Scatter,
+    products: _Products,
     gene: int,
     candidates: np.ndarray,
     own_parts: np.ndarray,
     log_prior_odds: np.ndarray,
     samples: float,
 ) -> Regression:
-    """Set up a gene's regression, with its own part taken out of each component."""
-    products = scatter.between(np.array([gene]), candidates)[0]
-    own, first = np.zeros(len(candidates)), scatter.genes - len(own_parts)
-    own[candidates >= first], own[candidates == gene] = own_parts, 1
-    with_target = products - own
+    """Set up a gene's regression, with its own part taken out of each component.
+
+    The `candidates` are the regulators, some other genes, and the components.
+    """
+    variables, with_regulators = products
+    others = variables[candidates[with_regulators.shape[1] :]].T
+
+    def whole(some: np.ndarray) -> np.ndarray:
+        return np.concatenate([with_regulators[some], variables[some] @ others], axis=1)
+
+    with_gene, own = whole(np.array([gene]))[0], np.zeros(len(candidates))
+    own[len(candidates) - len(own_parts) :], own[candidates == gene] = own_parts, 1
+    with_target = with_gene - own
+    weights, parts = np.column_stack([own, with_gene]), np.array([with_target, own])
 
     def rows(members: list[int]) -> np.ndarray:
-        whole = scatter.between(candidates[members], candidates)
-        return whole - own[members, None] * with_target - products[members, None] * own
+        return whole(candidates[members]) - weights[members] @ parts
 
-    return Regression(rows, with_target, 1 - 2 * own * products + own**2, log_prior_odds, samples)
+    return Regression(rows, with_target, 1 - 2 * own * with_gene + own**2, log_prior_odds, samples)
