@@ -50,13 +50,23 @@ def test_probabilities_hold_with_a_third_of_the_regulators_unlisted_and_hidden_f
         posterior = gw.infer(table, regulators=rng.permutation(table.columns[:21])[:14])
         named = judged(posterior.select(fdr=0.1), truth)
         assert len(named) > (20 if samples == 50 else 80)
-        assert named["sign_true"].isna().mean() <= 0.2
+        assert named["sign_true"].isna().mean() <= 0.15
         found.append(judged(posterior.edges, truth))
     found = pd.concat(found)
     bins = pd.cut(found["probability"], [0, 0.01, 0.6, 0.9, 1])
     shares = found["sign_true"].notna().groupby(bins, observed=True).mean()
     assert (shares > found["probability"].groupby(bins, observed=True).mean() - 0.1).all()
     assert shares.iloc[0] < 0.01
+
+
+def test_regulators_with_common_targets_are_not_linked_to_each_other():
+    values = np.random.default_rng(0).normal(size=(400, 60))
+    for target in range(6, 36):
+        values[:, target] += values[:, target % 6] + values[:, (target + 1) % 6]
+    table = pd.DataFrame(values).add_prefix("g")
+    edges = gw.infer(table, regulators=table.columns[:6]).edges
+    assert edges.loc[edges["target"].isin(table.columns[:6]), "probability"].max() < 0.1
+    assert set(edges["target"][:60]) == set(table.columns[6:36])
 
 
 def replicates(samples, genes, rng):

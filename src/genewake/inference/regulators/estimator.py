@@ -11,17 +11,17 @@ from genewake.core.running.memory import require_memory
 from genewake.inference.estimator import Estimate, Estimator, Options
 from genewake.inference.preparation.data import PreparedData
 from genewake.inference.regulators.best_regulators import best_regulators
-from genewake.inference.regulators.rivals import against_rivals
+from genewake.inference.regulators.rivals import Contested, against_rivals
 
-#: The probability of a regulator that explains a gene best among those listed, if a rival explains
-#: it as well. A regulator's own transcript is a poor gauge of its activity, and a fellow target
+#: The most probability of a regulator that explains a gene best among those listed, if a rival does
+#: as well. A regulator's own transcript is a poor gauge of its activity, and a fellow target
 #: often a better one; but so would a regulator be that is not listed, and no data can tell which.
 IF_A_RIVAL_WILL_DO = 0.3
 #: Where sparse regressions do not fit the data at all, the log odds among the listed regulators at
 #: which holding out against the rivals counts by half.
 LOG_ODDS_TO_RISE = 5
-#: The share of the samples lost to correlated residuals at which that holds in full. A good fit
-#: loses a tenth.
+#: The share of the samples lost to correlated residuals at which they do not fit at all. A good
+#: fit loses a tenth.
 MISFIT_IN_FULL = 0.5
 #: Over this range of genes that it explains, a gene comes to count as a regulator itself.
 TARGETS_OF_A_REGULATOR = (3, 6)
@@ -67,16 +67,7 @@ class Regulators(Estimator):
             contest.log_known_odds * is_known + contest.log_mutual_odds * data.is_regulator[:, None]
         )
         log_odds, partials = best_regulators(data.unblurred, regulators, boosts, most, learn=learn)
-        # Residuals that still correlate show how little a sparse regression's verdict is worth.
-        misfit = 1 - contest.samples / most
-        support = special.expit(log_odds - LOG_ODDS_TO_RISE) ** min(misfit / MISFIT_IN_FULL, 1) ** 3
-        holds = np.tanh(contest.log_odds / 2).clip(0) * support
-        chances = (1 - holds) * IF_A_RIVAL_WILL_DO * special.expit(log_odds)
-        # Between two regulators, listed or not, either direction explains the same data.
-        regulates = np.maximum(
-            data.is_regulator, np.interp(contest.targets, TARGETS_OF_A_REGULATOR, (0, 1))
-        )
-        chances += holds / (1 + regulates[:, None])
+        chances = _probabilities(log_odds, contest, data.is_regulator, 1 - contest.samples / most)
         chances[regulators, np.arange(len(regulators))] = 0
         targets, sources, least = _listed(chances)
         effective = round(contest.samples) + len(data.samples) - data.degrees_of_freedom
@@ -98,6 +89,29 @@ class Regulators(Estimator):
             ],
             settings={"effective_samples": effective},
         )
+
+
+def _probabilities(
+    log_odds: np.ndarray, contest: Contested, is_regulator: np.ndarray, misfit: float
+) -> np.ndarray:
+    """Join the log odds among the listed regulators with those against all rivals.
+
+    `misfit` is the share of the samples lost to residuals that still correlate, which shows how
+    little a sparse regression's verdict is worth.
+    """
+    best = special.expit(log_odds)
+    support = special.expit(log_odds - LOG_ODDS_TO_RISE) ** min(misfit / MISFIT_IN_FULL, 1) ** 3
+    holds = np.tanh(contest.log_odds / 2).clip(0) * support
+    regulates = np.maximum(is_regulator, np.interp(contest.targets, TARGETS_OF_A_REGULATOR, (0, 1)))
+    # Given a common target, two regulators depend on each other even if they are unrelated. Among
+    # the regulators alone they do not.
+    holds *= 1 - regulates[:, None] * (1 - best)
+    # The more of the best pairs hold, the better a gauge the transcripts are in these data, and the
+    # less excuse has a pair that does not.
+    share_lost = 1 - holds[best > 0.5].sum() / (np.sum(best > 0.5) + 1)
+    despite_rivals = IF_A_RIVAL_WILL_DO * share_lost**2 * best * (1 - holds)
+    # Between two regulators, listed or not, either direction explains the same data.
+    return despite_rivals + holds / (1 + regulates[:, None])
 
 
 def _listed(chances: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

@@ -33,7 +33,7 @@ class Contested(NamedTuple):
 
 
 class _Products(NamedTuple):
-    """The genes and then the components, as rows of length 1; and their products with regulators."""
+    """The genes and then the components, as unit rows; and their products with the regulators."""
 
     variables: np.ndarray
     with_regulators: np.ndarray
@@ -52,7 +52,7 @@ def against_rivals(
     prior = np.full(genes, -np.log(genes))
     prior[regulators] = -np.log(len(regulators))
     rivals: list[np.ndarray] = [unlisted[:0]] * genes
-    members: list[list[int]] = [[] for _ in range(genes)]
+    members = _among_regulators(rows, regulators, samples)
     log_odds, residuals = np.empty(known.shape), rows
     components, own_parts = _components(rows, count)
     mutual = np.zeros(known.shape, bool)
@@ -99,6 +99,21 @@ def _unit_rows(values: np.ndarray) -> np.ndarray:
     """Return rows of length 1 with the genes' correlations, and no more columns than genes."""
     values = values / np.linalg.norm(values, axis=0)
     return np.asarray(np.linalg.qr(values, mode="r") if len(values) > values.shape[1] else values).T
+
+
+def _among_regulators(rows: np.ndarray, regulators: np.ndarray, samples: float) -> list[list[int]]:
+    """Return each gene's best regulators, as a start.
+
+    From nothing, a search takes the fellow targets of two regulators, and then neither of the two
+    gains alone.
+    """
+    products, members = rows @ rows[regulators].T, []
+    among = products[regulators]
+    for gene, with_target in enumerate(products):
+        odds = np.where(regulators == gene, -np.inf, -np.log(len(regulators)))
+        regression = Regression(among.__getitem__, with_target, among.diagonal(), odds, samples)
+        members.append(select(regression, []).members)
+    return members
 
 
 def _components(rows: np.ndarray, samples: int) -> tuple[np.ndarray, np.ndarray]:
