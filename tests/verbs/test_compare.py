@@ -86,6 +86,24 @@ def test_the_genes_of_sex_are_not_rewired_between_random_halves(shared, seed):
     assert "RPS4Y1" not in gw.compare(path, groups, most_variable=300).most_rewired
 
 
+def test_genes_are_chosen_among_those_that_both_groups_express(expression):
+    rng = np.random.default_rng(0)
+    markers = np.outer(np.arange(240) < 120, np.ones(40)) * rng.lognormal(3, 2, (240, 40))
+    means = np.hstack([20 * np.exp(0.6 * expression), markers, np.full((240, 300), 20)])
+    names = [*expression.columns, *(f"X{at}" for at in range(340))]
+    found = gw.compare(pd.DataFrame(rng.poisson(means), columns=names), GROUPS, most_variable=40)
+    assert set(found.genes.index) == set(expression.columns)
+    assert set(changes(found)) == {("G09", "G10"), ("G29", "G30")}
+
+
+def test_an_edge_between_two_hubs_shows_in_full():
+    """Given either hub's 25 leaves, its partial correlation would be under 0.2."""
+    stars = [(hub, f"{hub}{at:02}") for hub in "AB" for at in range(25)]
+    linked, apart = drawn([*stars, ("A", "B")], samples=120), drawn(stars, samples=120, rng=1)
+    found = gw.compare(pd.concat([linked, apart], ignore_index=True), GROUPS)
+    assert changes(found) == {("A", "B"): "only in a"}
+
+
 def test_independent_genes_give_an_empty_answer_and_a_report(tmp_path):
     values = pd.DataFrame(np.random.default_rng(0).normal(size=(240, 30))).add_prefix("G")
     found = gw.compare(values, GROUPS)

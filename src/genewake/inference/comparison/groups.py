@@ -85,24 +85,22 @@ def prepare_groups(
     codes = codes[kept]
     design = _separable_design(expression, asked, codes)
 
-    scale = scales.scale_of(expression, asked.counts)
-    if scale != "counts" and asked.counts is None and (counts := counts_behind(expression)):
-        expression, scale = counts, "counts"
+    expression, scale, methods = _equally_noisy(expression, codes, asked.counts, rng)
     asked = replace(asked, counts=None if scale == "unlogged" else scale == "counts")
     settings = {"most_variable": asked.most_variable, "scale": scale}
-    expression = _chosen(expression, asked, np.column_stack([design, codes]))
-    notes, methods = list(expression.notes), []
-    parts = [replace(expression.take(samples=codes == code), notes=()) for code in (0, 1)]
-    if scale == "counts":
-        parts = equally_deep(parts, rng)
-        thinned = "Each gene's counts were thinned at random to the lower of the two groups' means"
-        notes.append(Note(f"{thinned}, so a gene that is silent in one is so in both"))
-        methods.append(f"{thinned}.")
+    notes = list(expression.notes)
+    if asked.most_variable is not None:
+        within_groups = replace(asked, covariates=np.column_stack([design, codes]))
+        chosen = prepare_data(expression, within_groups)[0].genes
+        asked = replace(asked, most_variable=None, genes=chosen)
+        if len(rest := expression.genes.difference(chosen)):
+            message = f"Kept the {len(chosen):,} most variable genes, and set aside the rest"
+            notes.append(Note(message, tuple(rest)))
 
     prepared, accounts = zip(
         *(
-            _prepared(name, part, replace(asked, most_variable=None))
-            for name, part in zip(names, parts, strict=True)
+            _prepared(name, replace(expression.take(samples=codes == code), notes=()), asked)
+            for code, name in enumerate(names)
         ),
         strict=True,
     )
@@ -149,15 +147,21 @@ def _separable_design(expression: Expression, asked: Preparation, codes: np.ndar
     return design
 
 
-def _chosen(expression: Expression, asked: Preparation, design: np.ndarray) -> Expression:
-    """Keep the genes that vary most within the groups, sorted."""
-    if asked.most_variable is not None:
-        pooled, _ = prepare_data(expression, replace(asked, covariates=design))
-        dropped = expression.genes.difference(pooled.genes)
-        message = f"Kept the {len(pooled.genes):,} most variable genes, and set aside the rest"
-        expression = expression.take(genes=expression.genes.isin(pooled.genes))
-        expression = expression.noting(*[Note(message, tuple(dropped))] * (len(dropped) > 0))
-    return expression.take(genes=np.argsort(expression.genes.to_numpy(object)))
+def _equally_noisy(
+    expression: Expression, codes: np.ndarray, counts: bool | None, rng: np.random.Generator
+) -> tuple[Expression, scales.Scale, list[str]]:
+    """Thin the counts, if there are any to be had; return the scale and the methods too."""
+    scale = scales.scale_of(expression, counts)
+    if scale != "counts":
+        behind = counts_behind(expression) if counts is None else None
+        if behind is None:
+            return expression, scale, []
+        expression = behind
+    # Sorted genes make the draws the same whatever the order of the columns.
+    expression = expression.take(genes=np.argsort(expression.genes.to_numpy(object)))
+    thinned = "Each gene's counts were thinned at random to the lower of the two groups' means"
+    note = Note(f"{thinned}, so a gene that is silent in one is so in both")
+    return equally_deep(expression, codes, rng).noting(note), "counts", [f"{thinned}."]
 
 
 def _prepared(name: str, part: Expression, asked: Preparation) -> tuple[PreparedData, Account]:

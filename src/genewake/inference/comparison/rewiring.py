@@ -10,8 +10,10 @@ from scipy import sparse
 
 from genewake.core.record import Record
 from genewake.core.results.comparison import OPPOSITE_SIGNS, Comparison, only_in
-from genewake.inference.comparison import states, strengths
+from genewake.inference.comparison import states
+from genewake.inference.comparison.fits import Residuals, fit_groups, likely_pairs, without_factors
 from genewake.inference.comparison.states import FIRST, NONE, OPPOSITE, SECOND, SHARED
+from genewake.inference.comparison.strengths import strengths_of
 from genewake.inference.estimator import LEAST_PROBABILITY
 from genewake.inference.partial_correlations import partial_correlations
 from genewake.inference.preparation.data import PreparedData, count_pairs
@@ -37,10 +39,10 @@ def comparison_of(
 ) -> Comparison:
     """Judge each likely pair in both groups at once."""
     genes = groups[0].genes
-    fits = strengths.fit_groups(groups, seed, executor)
-    residuals = list(map(strengths.without_factors, groups, fits, fits[::-1]))
-    pairs = strengths.likely_pairs(fits)
-    measured = strengths.strengths_of(pairs, residuals)
+    fits = fit_groups(groups, seed, executor)
+    residuals = list(map(without_factors, groups, fits, fits[::-1]))
+    pairs = likely_pairs(fits)
+    measured = strengths_of(pairs, residuals)
     counts = states.prior_counts(len(genes))
     counts[NONE] += count_pairs(groups[0].is_regulator) - pairs.nnz
     law = states.fit_law(measured, counts)
@@ -70,7 +72,7 @@ def comparison_of(
 def _edge_table(
     pairs: sparse.coo_array,
     chances: np.ndarray,
-    residuals: Sequence[strengths.Residuals],
+    residuals: Sequence[Residuals],
     genes: pd.Index,
     names: Sequence[str],
 ) -> pd.DataFrame:

@@ -22,12 +22,14 @@ RATIO_SPREAD = 0.3
 SPREADS = (0.12, 0.3)
 #: In each group, this share of the edges strays to a size up to so many places off: about twofold.
 SHARE_ASTRAY, PLACES_ASTRAY = 0.05, 3
+#: The sizes of rewired edges are shrunk towards those of all edges, as if by so many.
+LIKE_ALL_EDGES = 5
 ROUNDS, STEPS_PER_ROUND = 4, 15
 SWEEPS, BURN_IN = 1_000, 100
 
 
 class Law(NamedTuple):
-    """The edges' sizes, the log ratio of the two groups' strengths, and their spread."""
+    """The sizes' shares in each state, the log ratio of the groups' strengths, and their spread."""
 
     sizes: np.ndarray
     log_ratio: float
@@ -44,7 +46,7 @@ def fit_law(strengths: Strengths, counts: np.ndarray) -> Law:
 
     `counts` are those of the prior, and of the pairs that are taken to have no edge.
     """
-    sizes, shares = np.full(len(SIZES), 1 / len(SIZES)), counts / counts.sum()
+    sizes, shares = np.full((len(counts), len(SIZES)), 1 / len(SIZES)), _as_shares(counts)
     shape = np.array([0, np.mean(SPREADS)])
 
     def misfit(shape: np.ndarray) -> float:
@@ -54,18 +56,23 @@ def fit_law(strengths: Strengths, counts: np.ndarray) -> Law:
     for _ in range(ROUNDS):
         table = _by_size(strengths, *shape)
         for _ in range(STEPS_PER_ROUND):
-            weights = np.outer(shares, sizes)
+            weights = shares[:, None] * sizes
             drawn = weights * np.tensordot(1 / np.tensordot(table, weights), table, 1)
-            shares, sizes = drawn.sum(axis=1) + counts, drawn[SHARED:].sum(axis=0) + 0.25
-            shares, sizes = shares / shares.sum(), sizes / sizes.sum()
+            shares = _as_shares(drawn.sum(axis=1) + counts)
+            sizes[:FIRST] = _as_shares(drawn[SHARED:].sum(axis=0) + 0.25)
+            sizes[FIRST:] = _as_shares(drawn[FIRST:].sum(axis=0) + LIKE_ALL_EDGES * sizes[SHARED])
         bounds = [(-math.log(MOST_RATIO), math.log(MOST_RATIO)), SPREADS]
         shape = optimize.minimize(misfit, shape, bounds=bounds, tol=1e-5).x
     return Law(sizes, *shape.tolist())
 
 
+def _as_shares(counts: np.ndarray) -> np.ndarray:
+    return counts / counts.sum()
+
+
 def likelihoods(strengths: Strengths, law: Law) -> np.ndarray:
     """Return the density of each pair's two strengths in each state."""
-    return _by_size(strengths, law.log_ratio, law.spread) @ law.sizes
+    return np.einsum("psm,sm->ps", _by_size(strengths, law.log_ratio, law.spread), law.sizes)
 
 
 def _by_size(strengths: Strengths, log_ratio: float, spread: float) -> np.ndarray:
@@ -103,7 +110,7 @@ def state_probabilities(
     A Gibbs sampler draws the states and their shares in turn.
     """
     by_state = np.ascontiguousarray(densities.T)
-    shares, total = counts / counts.sum(), np.zeros(by_state.shape)
+    shares, total = _as_shares(counts), np.zeros(by_state.shape)
     for sweep in range(-BURN_IN, sweeps):
         chances = by_state * shares[:, None]
         chances /= chances.sum(axis=0)

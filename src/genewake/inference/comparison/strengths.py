@@ -1,61 +1,23 @@
-"""How strongly a pair of genes is tied in each group, given the same genes and factors in both.
+"""How strongly a pair of genes is tied in each group, given the same other genes in both."""
 
-What only one group's fit allowed for would pass for a difference. So the hidden factors and the
-neighbors that either fit finds are allowed for in both.
-"""
-
-from collections.abc import Sequence
-from concurrent.futures import Executor
-from functools import partial
+import math
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 
-from genewake.core.running.tasks import run_tasks
-from genewake.inference.estimator import Options
-from genewake.inference.models.latent import Latent
+from genewake.inference.comparison.fits import Residuals
 from genewake.inference.partial_correlations import MOST_NEIGHBORS
-from genewake.inference.preparation.covariates import basis_of, residuals_on
-from genewake.inference.preparation.data import PreparedData
-from genewake.inference.scatter import Scatter
 
-STEPS_PER_GENE, LEAST_STEPS = 1_500, 100_000
-PAIRS_PER_GENE = 15
 #: Below 1/2, so that rivals for one edge are each given the other.
 NEIGHBOR = 0.3
-FREEDOM_PER_NEIGHBOR, FREEDOM_PER_FACTOR = 5, 3
+FREEDOM_PER_NEIGHBOR = 5
+#: A way round an edge is left open if it carries a correlation of under so many standard errors.
+SLIGHT = 0.5
 #: No preparation is exact, so however many samples there are, a z has this error.
 LEAST_ERROR = 0.02
-
-
-class GroupFit(NamedTuple):
-    """What the default model finds in one group.
-
-    `weights` are genes by factors, and give the factors' scores in any sample. `information` is
-    the share of an independent sample that each is worth.
-    """
-
-    pairs: sparse.csr_array
-    weights: np.ndarray
-    information: float
-
-
-class Residuals(NamedTuple):
-    """One group without the hidden factors: genes of length 1, by samples.
-
-    `axes` are orthonormal columns that span the loadings, in residual standard deviations.
-    """
-
-    values: np.ndarray
-    axes: np.ndarray
-    degrees_of_freedom: int
-    information: float
-
-    @property
-    def scatter(self) -> Scatter:
-        """The sums of products."""
-        return Scatter.of(self.values.T, self.degrees_of_freedom)
 
 
 class Strengths(NamedTuple):
@@ -65,67 +27,55 @@ class Strengths(NamedTuple):
     variances: np.ndarray
 
 
-def fit_groups(
-    groups: Sequence[PreparedData], seed: int, executor: Executor | None
-) -> list[GroupFit]:
-    """Fit the default model to each group, with a short chain that finds the likely pairs."""
-    return run_tasks(partial(_fit, seed=seed), groups, executor=executor, description="Groups")
-
-
-def _fit(data: PreparedData, seed: int) -> GroupFit:
-    steps = max(STEPS_PER_GENE * len(data.genes), LEAST_STEPS)
-    found = Latent().estimate(data, Options(chains=1, burn_in=steps // 3, steps=steps, seed=seed))
-    weights = np.empty((len(data.genes), 0))
-    if found.factors is not None and found.factors.scores.size:
-        weights = np.linalg.lstsq(data.values, found.factors.scores, rcond=1e-6)[0]
-    lost = len(data.samples) - found.settings["effective_samples"]
-    pairs = sparse.csr_array(found.pairs + found.pairs.T)
-    return GroupFit(pairs, weights, 1 - lost / data.degrees_of_freedom)
-
-
-def without_factors(data: PreparedData, own: GroupFit, other: GroupFit) -> Residuals:
-    """Take out a group's own factors, and as many of the other's as its samples afford."""
-    most = max(data.degrees_of_freedom // FREEDOM_PER_FACTOR, own.weights.shape[1])
-    basis = basis_of(data.values @ np.hstack([own.weights, other.weights])[:, :most])
-    values = np.ascontiguousarray(residuals_on(basis, data.values).T)
-    spreads = np.linalg.norm(values, axis=1, keepdims=True).clip(1e-9)
-    axes = np.linalg.qr(data.values.T @ basis / spreads)[0]
-    freedom = data.degrees_of_freedom - basis.shape[1]
-    return Residuals(values / spreads, axes, freedom, own.information)
-
-
-def likely_pairs(fits: Sequence[GroupFit]) -> sparse.coo_array:
-    """Return the pairs that either fit finds at all likely, with the higher probability."""
-    pairs = sparse.triu(fits[0].pairs.maximum(fits[1].pairs), format="coo")
-    best = np.argsort(-pairs.data, kind="stable")[: PAIRS_PER_GENE * pairs.shape[0]]
-    return sparse.coo_array((pairs.data[best], (pairs.row[best], pairs.col[best])), pairs.shape)
-
-
 def strengths_of(pairs: sparse.coo_array, groups: Sequence[Residuals]) -> Strengths:
-    """Correlate each pair, given the other neighbors of its gene that has fewer.
+    """Correlate each pair, given genes that would separate it were there no edge."""
+    found = np.empty((2, len(groups), pairs.nnz))
+    for places, gene, partners, given in _separated(pairs, groups):
+        for code, group in enumerate(groups):
+            found[:, code, places] = _correlate(group, gene, partners, given)
+    return Strengths(*found)
 
-    Without an edge that is 0, since a gene is independent of all others given its neighbors.
+
+def _separated(
+    pairs: sparse.coo_array, groups: Sequence[Residuals]
+) -> Iterator[tuple[np.ndarray, int, np.ndarray, np.ndarray]]:
+    """Yield the places of some pairs, their common gene, its partners, and the genes to give.
+
+    All its neighbors would separate a gene from any other. But each that is given weakens what an
+    edge shows, so only those are from which a path leads on to the partner.
     """
-    linked = sparse.csr_array(pairs + pairs.T)
-    linked.data[linked.data < NEIGHBOR] = 0
-    linked.eliminate_zeros()
-    degrees = np.diff(linked.indptr)
-    swapped = degrees[pairs.row] > degrees[pairs.col]
-    near, far = np.where(swapped, pairs.coords[::-1], pairs.coords)
+    lengths = _lengths(pairs, groups)
+    degrees = np.diff(lengths.indptr)
+    near, far = np.where(degrees[pairs.row] > degrees[pairs.col], pairs.coords[::-1], pairs.coords)
     freedom = min(group.degrees_of_freedom for group in groups)
     most = min(freedom // FREEDOM_PER_NEIGHBOR + 1, MOST_NEIGHBORS)
-    found = np.empty((2, len(groups), pairs.nnz))
-    for gene in np.unique(near):
-        row = slice(linked.indptr[gene], linked.indptr[gene + 1])
-        neighbors = linked.indices[row][np.argsort(-linked.data[row], kind="stable")[:most]]
-        own = np.flatnonzero(near == gene)
-        inside = np.isin(far[own], neighbors)
-        # A neighbor is given all the others, and the remaining partners share one regression.
-        for batch in filter(len, [own[~inside], *own[inside, None]]):
-            given = neighbors[neighbors != far[batch[0]]]
-            for place, group in enumerate(groups):
-                found[:, place, batch] = _correlate(group, gene, far[batch], given)
-    return Strengths(*found)
+    longest = -math.log(SLIGHT * math.sqrt(1 / freedom + LEAST_ERROR**2))
+    for gene in np.unique(near).tolist():
+        own, row = np.flatnonzero(near == gene), slice(*lengths.indptr[gene : gene + 2])
+        steps = lengths.data[row].copy()
+        closest = np.argsort(steps, kind="stable")[:most]
+        neighbors = lengths.indices[row][closest]
+        # No path may lead back through the gene itself.
+        lengths.data[row] = np.inf
+        onward = dijkstra(lengths, indices=neighbors, limit=longest)[:, far[own]].T
+        lengths.data[row] = steps
+        needed = (steps[closest] + onward < longest) & (neighbors != far[own, None])
+        kinds, kind_of = np.unique(needed, axis=0, return_inverse=True)
+        for kind, given in enumerate(kinds):
+            places = own[kind_of.ravel() == kind]
+            yield places, gene, far[places], neighbors[given]
+
+
+def _lengths(pairs: sparse.coo_array, groups: Sequence[Residuals]) -> sparse.csr_array:
+    """Return either group's edges, with lengths that add up as their correlations multiply."""
+    # SciPy's searches take only 32-bit indices before 1.17.
+    ends = np.array(pairs.coords, np.int32)[:, pairs.data >= NEIGHBOR]
+    sizes = [
+        max(abs(group.values[first] @ group.values[second]) for group in groups)
+        for first, second in ends.T
+    ]
+    lengths = -np.log(np.clip(sizes, 1e-3, 0.999))
+    return sparse.csr_array((np.tile(lengths, 2), np.hstack([ends, ends[::-1]])), pairs.shape)
 
 
 def _correlate(
@@ -140,23 +90,11 @@ def _correlate(
     influences = own * others - correlations[:, None] * (own**2 + others**2) / 2
     widening = len(own) * np.sum(influences**2, axis=1) / (1 - correlations**2) ** 2
     freedom = max(group.information * (group.degrees_of_freedom - len(given)) - 2, 1)
-    # A slight one is much the same in both groups, and so makes no difference between them.
-    induced = _induced(group.axes, gene, partners, given)
-    errors = LEAST_ERROR**2 + (induced * np.tanh(2 * induced)) ** 2
+    # Where a few genes are a factor, as those of the Y chromosome are for sex, a fit may as well
+    # take it for any one of them, and what it leaves of that one says little.
+    leverages = np.maximum(group.leverages[gene], group.leverages[partners])
+    errors = LEAST_ERROR**2 + (leverages / (1 - leverages)) ** 6
     return np.arctanh(correlations), np.maximum(widening, 1) / freedom + errors
-
-
-def _induced(axes: np.ndarray, gene: int, partners: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Return the z that unrelated genes would get from taking the factors out.
-
-    A factor's scores are made of its genes. That matters where a few genes are the factor, as those
-    of the Y chromosome are for sex.
-    """
-    rows = axes[np.append(gene, partners)]
-    left = (1 + 1e-9) * np.eye(axes.shape[1]) - axes[given].T @ axes[given]
-    weighted = np.linalg.solve(left, rows.T).T
-    spreads = np.sqrt((1 - np.sum(weighted * rows, axis=1)).clip(1e-9))
-    return np.arctanh(np.clip(weighted[1:] @ rows[0] / spreads[1:] / spreads[0], -0.99, 0.99))
 
 
 def _of_length_one(rows: np.ndarray) -> np.ndarray:

@@ -9,7 +9,14 @@ from scipy import sparse
 from genewake.core.expression import Expression
 from genewake.core.record import Note
 from genewake.inference.preparation import scales
-from genewake.inference.preparation.matrices import Matrix, divided, holding, stored, sums_by_gene
+from genewake.inference.preparation.matrices import (
+    VALUES_IN_A_BLOCK,
+    Matrix,
+    divided,
+    holding,
+    stored,
+    sums_by_gene,
+)
 
 SAMPLES_JUDGED = 200
 #: So many of the multiples above 1 must be this near to a whole number.
@@ -46,24 +53,32 @@ def _multiples(values: Matrix, base: float) -> sparse.csr_array:
     return divided(amounts, lowest)
 
 
-def equally_deep(parts: list[Expression], rng: np.random.Generator) -> list[Expression]:
-    """Thin each gene's counts to the lower of its two means.
+def equally_deep(counts: Expression, codes: np.ndarray, rng: np.random.Generator) -> Expression:
+    """Thin each gene's counts to the lower of its means in the groups 0 and 1.
 
     Counting noise weakens a correlation, so a gene would seem to lose its edges wherever it has
     fewer reads. Thinned counts are what shallower sequencing would have given.
     """
-    means = np.array([_means(part.values) for part in parts])
+    values, members = counts.values, np.eye(2)[codes]
+    dense = isinstance(values, np.ndarray)
+    seen = ~np.isnan(values).T @ members if dense else members.sum(axis=0)
+    means = (sums_by_gene(scales.present(values), members) / np.maximum(seen, 1)).T
     shares = means.min(axis=0) / means.clip(1e-300)
-    thinned = []
-    for part, share in zip(parts, shares, strict=True):
-        values, entries = part.values, stored(part.values)
-        kept = share if isinstance(values, np.ndarray) else share[values.indices]
-        whole = np.nan_to_num(entries).astype(np.int64)
-        drawn = rng.binomial(whole, kept) + (entries - whole) * kept
-        thinned.append(replace(part, values=holding(values, drawn)))
-    return thinned
+    blocks = np.array_split(np.arange(len(codes)), counts.stored.size // VALUES_IN_A_BLOCK + 1)
+    thinned = [_thinned(values[rows], shares, codes[rows], rng) for rows in filter(len, blocks)]
+    return replace(counts, values=np.vstack(thinned) if dense else sparse.vstack(thinned, "csr"))
 
 
-def _means(counts: Matrix) -> np.ndarray:
-    seen = np.sum(~np.isnan(counts), axis=0) if isinstance(counts, np.ndarray) else counts.shape[0]
-    return sums_by_gene(scales.present(counts)) / np.maximum(seen, 1)
+def _thinned(
+    counts: Matrix, shares: np.ndarray, codes: np.ndarray, rng: np.random.Generator
+) -> Matrix:
+    """Keep each read with its share, by group and gene. `counts` is a copy, and is reused."""
+    if isinstance(counts, np.ndarray):
+        kept = shares[codes]
+    else:
+        counts.sort_indices()
+        kept = shares[np.repeat(codes, np.diff(counts.indptr)), counts.indices]
+    entries = stored(counts)
+    whole = np.nan_to_num(entries).astype(np.int64)
+    entries[...] = rng.binomial(whole, kept) + (entries - whole) * kept
+    return counts
