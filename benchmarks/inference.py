@@ -1,10 +1,9 @@
-"""Accuracy, time and memory of gw.infer with default settings, and of its peers.
+"""Accuracy, time and memory of gw.infer with default settings, beside correlation.
 
-    GENEWAKE_DATA=FOLDER python benchmarks/inference.py [--peers] [CASE ...]
+    GENEWAKE_DATA=FOLDER python benchmarks/inference.py [CASE ...]
 
 A case is a data set, ``simulated:GENES:SAMPLES``, ``independent:GENES:SAMPLES`` or ``fdr``.
-Each runs in a process of its own, with the compiled code cached. The peers need
-scikit-learn, and R with BDgraph and huge.
+Each runs in a process of its own, with the compiled code cached.
 """
 
 import argparse
@@ -18,15 +17,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from inference_peers import PEERS, correlation
 from measuring import data_path
+from scipy import stats
 
 import genewake as gw
 
 CASES = ["isoprenoid", "dream4_1", "dream4_2", "dream4_3", "simulated_1000"]
 CASES += ["simulated:200:100", "breast_cancer"]
 TWO_SEEDS = ("isoprenoid", "ecoli")
-MOST_GENES_FOR_PEERS = 1_200
+# Beyond its best few million pairs, a ranking adds next to nothing to the average precision.
+MOST_PAIRS = 5_000_000
 
 
 def load(case: str) -> tuple[pd.DataFrame, gw.Network | None, list[str] | None]:
@@ -46,12 +46,25 @@ def load(case: str) -> tuple[pd.DataFrame, gw.Network | None, list[str] | None]:
     return expression, gw.read_network(truth_path), regulators
 
 
+def correlation(expression: pd.DataFrame) -> pd.DataFrame:
+    genes, values = expression.columns, stats.zscore(expression.to_numpy(np.float32)).T
+    sample = np.abs(values[:: 1 + len(genes) // 500] @ values.T)
+    share = min(1, MOST_PAIRS / (len(genes) ** 2 / 2))
+    least, tables = np.quantile(sample, 1 - share), []
+    for start in range(0, len(genes), 1_000):
+        block = np.triu(np.abs(values[start : start + 1_000] @ values.T), start + 1)
+        first, second = np.nonzero(block > least)
+        ends = {"source": genes[start + first], "target": genes[second]}
+        tables.append(pd.DataFrame(ends | {"score": block[first, second]}))
+    return pd.concat(tables)
+
+
 def false_edges(posterior: gw.Posterior, truth: gw.Network, fdr: float) -> tuple[int, int]:
     reported = posterior.network(fdr=fdr).edges
     return len(reported), len(reported) - len(reported.merge(truth.edges, on=["source", "target"]))
 
 
-def measure(case: str, with_peers: bool) -> list[dict[str, Any]]:
+def measure(case: str) -> list[dict[str, Any]]:
     warnings.simplefilter("ignore", gw.ConvergenceWarning)
     if case == "fdr":
         return calibration()
@@ -81,10 +94,7 @@ def measure(case: str, with_peers: bool) -> list[dict[str, Any]]:
         both = (posterior, gw.infer(expression, rng=1))
         first, second = (each.network().adjacency.toarray()[upper] for each in both)
         ours |= {"seeds' r": np.corrcoef(first, second)[0, 1], "gap": np.abs(first - second).max()}
-    others = {} if truth is None else {"correlation": correlation}
-    if with_peers and truth is not None and expression.shape[1] <= MOST_GENES_FOR_PEERS:
-        others |= PEERS
-    return [ours, *(row(*named)[1] for named in others.items())]
+    return [ours] if truth is None else [ours, row("correlation", correlation)[1]]
 
 
 def calibration() -> list[dict[str, Any]]:
@@ -113,11 +123,10 @@ def calibration() -> list[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time and score gw.infer with default settings.")
     parser.add_argument("cases", nargs="*", default=CASES)
-    parser.add_argument("--peers", action="store_true")
     arguments = parser.parse_args()
     for case in arguments.cases:
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
-            rows = process.submit(measure, case, arguments.peers).result()
+            rows = process.submit(measure, case).result()
         table = pd.DataFrame(rows).to_string(index=False, na_rep="", float_format="{:.4g}".format)
         print(table, end="\n\n", flush=True)
 

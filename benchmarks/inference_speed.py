@@ -14,8 +14,8 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from inference_peers import in_r
 from measuring import data_path
+from peer_tools import in_r
 
 import genewake as gw
 
@@ -56,7 +56,7 @@ def main() -> None:
     warnings.simplefilter("ignore", gw.ConvergenceWarning)
     expression = gw.read_expression(data_path("dream4_1"))
     samplers: dict[str, tuple[Sampler, int]] = {
-        "BDgraph": (lambda steps, seed: in_r(expression, "rjmcmc", steps, seed), PEER_STEPS),
+        "BDgraph": (lambda steps, seed: in_r(expression, seed, steps)[:2], PEER_STEPS),
         **{prior: (ours(expression, "decomposable", prior), STEPS) for prior in PRIORS},
         "adaptive, general model": (ours(expression, "general", "adaptive"), STEPS),
     }

@@ -1,141 +1,153 @@
-"""Time and peak memory beside each peer, at one size and at ten times that size.
+"""The defaults beside their peers: accuracy, time, memory, and growth from a tenth of the size.
 
-Each job starts from data in memory, in a process of its own. A peer that is not installed is left
-out: NetColoc and scikit-network come from PyPI, and BDgraph is an R package.
+    GENEWAKE_DATA=FOLDER python benchmarks/peers.py [--limit SECONDS] [--shrink N] [TOOL ...]
 
-    python benchmarks/peers.py
+It prints the table of docs/benchmarks.md. Install the peers outside the project's environment, and
+put them on PYTHONPATH: netcoloc, multixrank, scikit-network and scikit-learn come from PyPI, and
+BDgraph is an R package. A tool that fails, or passes the limit, gets a row that says so.
 """
 
-import importlib.util
-import shutil
+import argparse
+import os
+import pickle
+import signal
 import subprocess
+import sys
 import tempfile
-import warnings
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from measuring import Cost, cholesky_inverse, gene_sets, in_fresh_process, load_network, warm_up
-from ranking import regularized_laplacian
+import peer_process
+from measuring import Cost, data_path, load_network
+from regulators import average_precision, load
 
 import genewake as gw
 
-NETWORKS = ("hubs:1200:7000", "hubs:12000:70000")
-GENES = (100, 1000)
-STEPS = 100_000
-Work = Callable[[], object]
+LISTS = 16
+SECONDS = 150
+HEADINGS = ["Job", "Tool", "Average precision", "Time", "Peak memory", "Growth: time, memory"]
 
 
-def ranking_inputs(name: str) -> tuple[gw.Network, list[str]]:
-    network = gw.largest_component(load_network(name))
-    return network, gene_sets(network, 1)["set0"]
+class Job(NamedTuple):
+    """`tools` gives the rows' names by function, and `inputs` the arguments at 1/N of the size."""
+
+    title: str
+    tools: dict[str, str]
+    inputs: Callable[[int], tuple]
+    accuracy: Callable[[list], float]
 
 
-def ours(options: dict[str, str], name: str) -> Work:
-    warm_up(**options)
-    return partial(gw.rank, *ranking_inputs(name), **options)
+def ranking() -> Job:
+    edges = load_network("interactome_2015").edges[["source", "target"]].astype(str)
+    given, sought = (gw.read_labels(data_path(f"diseases.{part}")) for part in ("given", "sought"))
+    genes, names = pd.Index(np.unique(edges)), given.sets[-LISTS:]
+
+    def members(labels: gw.Labels, name: str) -> pd.Index:
+        marks = labels.values[:, [labels.sets.get_loc(name)]].toarray().ravel()
+        return labels.genes[marks > 0].intersection(genes)
+
+    def inputs(divisor: int) -> tuple:
+        """Merge the genes at random, and keep as small a share of the edges."""
+        places = np.random.default_rng(0).permutation(len(genes)) // divisor
+        merged = genes.to_series().groupby(places).transform("first")
+        kept = edges[::divisor].apply(lambda ends: ends.map(merged)).query("source != target")
+        lists = [np.intersect1d(merged[members(given, name)], kept).tolist() for name in names]
+        return kept.drop_duplicates(), lists[: LISTS if divisor == 1 else 1]
+
+    def accuracy(answers: list[pd.Series]) -> float:
+        shuffled, found = pd.Index(np.random.default_rng(0).permutation(genes)), []
+        for name, scores in zip(names, answers, strict=False):
+            candidates = scores.reindex(shuffled.drop(members(given, name)))
+            # Ties are broken at random.
+            places = candidates.rank(method="first", na_option="top")
+            truth = places.index.isin(members(sought, name))
+            found.append(gw.evaluation.ranking_metrics(places, truth).average_precision)
+        return float(np.mean(found))
+
+    tools = {
+        "genewake_rank": "`gw.rank`",
+        "netcoloc": "NetColoc",
+        "multixrank": "MultiXrank",
+        "scikit_network": "scikit-network",
+    }
+    return Job(f"Rank {len(genes):,} genes", tools, inputs, accuracy)
 
 
-def dense_z(name: str) -> Work:
-    network, genes = ranking_inputs(name)
-    labels = network.genes.isin(genes) * 1.0
+def inference() -> Job:
+    expression, truth = load("simulated_1000")
 
-    def score() -> np.ndarray:
-        half = cholesky_inverse(regularized_laplacian(network).toarray(order="F"))
-        diagonal = half.diagonal()
-        squares = np.einsum("ij,ij->i", half, half) + np.einsum("ij,ij->j", half, half)
-        raw = half @ labels + labels @ half - diagonal * labels
-        spread = squares - diagonal**2 - 1 / len(labels)
-        return (raw - labels.mean()) / np.sqrt(labels.var(ddof=1) * spread)
+    def accuracy(answers: list[pd.DataFrame]) -> float:
+        found = gw.evaluation.edge_recovery(answers[0], truth, genes=expression.columns)
+        return found["average_precision"]
 
-    return score
+    tools = {"genewake_infer": "`gw.infer`", "forests": "GENIE3's forests", "bdgraph": "BDgraph"}
+    title = "Infer a network: {1:,} genes, {0:,} samples".format(*expression.shape)
+    return Job(title, tools, lambda divisor: (expression.iloc[:, ::divisor],), accuracy)
 
 
-def netcoloc_z(name: str) -> Work:
-    from netcoloc import netprop, netprop_zscore
+def regulation() -> Job:
+    expression, truth = load("dendritic")
 
-    network, genes = ranking_inputs(name)
-    graph = gw.to_networkx(network)
+    def inputs(divisor: int) -> tuple:
+        kept = expression.iloc[:, ::divisor]
+        return kept, list(kept.columns.intersection(truth["source"]))
 
-    def score() -> object:
-        heats = netprop.get_individual_heats_matrix(netprop.get_normalized_adjacency_matrix(graph))
-        return netprop_zscore.calculate_heat_zscores(
-            heats, list(graph), dict(graph.degree), genes, num_reps=1000, minimum_bin_size=100
-        )
-
-    return score
+    tools = {"genewake_infer": "`gw.infer(regulators=...)`", "forests": "GENIE3's forests"}
+    title = "Regulators' targets: {1:,} genes, {0:,} cells".format(*expression.shape)
+    return Job(title, tools, inputs, lambda answers: average_precision(answers[0], truth))
 
 
-def scikit_network_walk(name: str) -> Work:
-    from scipy.sparse import csr_matrix
-    from sknetwork.ranking import PageRank
-
-    network, genes = ranking_inputs(name)
-    # Its default of 10 iterations gives three digits; this gives the twelve that we do.
-    walk = PageRank(damping_factor=0.5, n_iter=100, tol=1e-12)
-    return partial(walk.fit_predict, csr_matrix(network.adjacency), network.genes.isin(genes) * 1.0)
-
-
-def expression_of(genes: int) -> pd.DataFrame:
-    return gw.simulation.tree_expression(gw.simulation.barabasi_albert_tree(genes), samples=100)
-
-
-def our_steps(genes: int) -> Work:
-    warnings.simplefilter("ignore", gw.ConvergenceWarning)
-    infer = partial(gw.infer, model="general", prior="random", chains=1, burn_in=0)
-    infer(expression_of(10), steps=1000)
-    return partial(infer, expression_of(genes), steps=STEPS)
-
-
-def bdgraph_steps(genes: int) -> Cost:
-    script = f"""
-        x <- as.matrix(read.delim(commandArgs(TRUE)[1]))
-        seconds <- system.time(BDgraph::bdgraph.mpl(x, algorithm = "rjmcmc", iter = {STEPS},
-            burnin = 1, jump = 1, cores = 1, transfer = FALSE, verbose = FALSE))[["elapsed"]]
-        peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
-        cat("\\n", seconds, as.numeric(gsub("[^0-9]", "", peak)) * 1024 / 1e6)
-    """
+def cells(job: Job, tool: str, shrink: int, limit: float) -> list[str]:
+    """Run a tool on a tenth of the job and on all of it."""
     with tempfile.TemporaryDirectory() as folder:
-        expression_of(genes).to_csv(table := Path(folder, "x.tsv"), sep="\t", index=False)
-        (program := Path(folder, "run.R")).write_text(script)
-        printed = subprocess.check_output(["Rscript", program, table], text=True)
-    return Cost(*map(float, printed.split()[-2:]))
+        inputs = [job.inputs(10 * shrink), job.inputs(shrink)]
+        Path(folder, peer_process.INPUTS).write_bytes(pickle.dumps(inputs))
+        command = [sys.executable, peer_process.__file__, folder, tool]
+        # A session of its own, so that R ends with it.
+        with subprocess.Popen(command, stdout=sys.stderr, start_new_session=True) as process:
+            try:
+                if process.wait(limit):
+                    return ["", "failed", "", ""]
+            except subprocess.TimeoutExpired:
+                return ["", f"stopped after {limit:g} s", "", ""]
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+        (small, _), (large, answers) = (
+            pickle.loads(Path(folder, peer_process.OUTCOME.format(place)).read_bytes())
+            for place in (0, 1)
+        )
+    small, large = Cost(*small), Cost(*large)
+    return [
+        f"{job.accuracy(answers):.3f}",
+        f"{rounded(large.seconds)} s",
+        f"{rounded(large.megabytes)} MB",
+        ", ".join(f"{rounded(ratio)}×" for ratio in np.divide(large, small)),
+    ]
+
+
+def rounded(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
 
 
 def main() -> None:
-    def fresh(set_up: Callable[..., Work], *arguments: object, runs: int = 1) -> Callable:
-        return partial(in_fresh_process, set_up, *arguments, runs=runs)
-
-    walk = {"kernel": "random_walk"}
-    jobs = [
-        ("z", "genewake", NETWORKS, fresh(ours, {"method": "z"}, runs=3)),
-        ("z", "dense LAPACK", NETWORKS, fresh(dense_z)),
-        (
-            "z by degree",
-            "genewake",
-            NETWORKS,
-            fresh(ours, walk | {"method": "z", "null": "degree"}),
-        ),
-        ("z by degree", "netcoloc", NETWORKS, fresh(netcoloc_z)),
-        ("random walk", "genewake", NETWORKS, fresh(ours, walk | {"method": "raw"}, runs=9)),
-        ("random walk", "sknetwork", NETWORKS, fresh(scikit_network_walk, runs=9)),
-        (f"{STEPS:,} steps", "genewake", GENES, fresh(our_steps)),
-        (f"{STEPS:,} steps", "BDgraph", GENES, bdgraph_steps),
-    ]
-    missing = {name for name in ("netcoloc", "sknetwork") if not importlib.util.find_spec(name)}
-    missing |= set() if shutil.which("Rscript") else {"BDgraph"}
-    for job, tool, sizes, measure in jobs:
-        if tool not in missing:
-            small, large = map(measure, sizes)
-            print(
-                f"{job:16} {tool:13} {small.seconds:8.3g} s {small.megabytes:6.0f} MB   "
-                f"{large.seconds:8.3g} s {large.megabytes:6.0f} MB   "
-                f"x{large.seconds / small.seconds:.3g} time "
-                f"x{large.megabytes / small.megabytes:.2g} memory",
-                flush=True,
-            )
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("tools", nargs="*", help="functions of peer_tools.py; by default, all")
+    parser.add_argument("--limit", type=float, default=SECONDS, help="seconds for a row")
+    parser.add_argument("--shrink", type=int, default=1, help="divide the sizes, to try the script")
+    asked = parser.parse_args()
+    rows = [HEADINGS, ["---"] * len(HEADINGS)]
+    for job in (ranking(), inference(), regulation()):
+        chosen = [tool for tool in job.tools if tool in (asked.tools or job.tools)]
+        for place, tool in enumerate(chosen):
+            measured = cells(job, tool, asked.shrink, asked.limit)
+            rows.append(["" if place else job.title, job.tools[tool], *measured])
+            print(*rows[-1], file=sys.stderr)
+    for row in rows:
+        print(f"| {' | '.join(row)} |".replace("|  |", "| |"))
 
 
 if __name__ == "__main__":
