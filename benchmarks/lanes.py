@@ -20,7 +20,7 @@ from genewake.propagation.sparse_rows import SparseRows, sparse_rows
 @numba.njit
 def with_lanes(matrix: SparseRows, tile: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(out)):
-        store(out, row, row_product(matrix.starts, matrix.indices, matrix.values, row, tile))
+        store(out, row, row_product(matrix, row, tile))
 
 
 @numba.njit(fastmath=True)

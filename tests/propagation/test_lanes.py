@@ -22,14 +22,15 @@ def arithmetic(left, right, out):
 @compiled
 def multiply(matrix, columns, out):
     for row in range(len(out)):
-        store(out, row, row_product(matrix.starts, matrix.indices, matrix.values, row, columns))
+        store(out, row, row_product(matrix, row, columns))
 
 
-def test_arithmetic_is_lane_by_lane_and_writes_only_its_rows():
-    left, right = RNG.integers(-3, 4, (2, 50, LANES)).astype(float)
+@pytest.mark.parametrize("rough", [False, True])
+def test_arithmetic_is_lane_by_lane_and_writes_only_its_rows(rough):
+    out = new_tile(52, rough=rough)
+    left, right = RNG.integers(-3, 4, (2, 50, out.shape[1])).astype(out.dtype)
     left[0, :2] = np.nan, np.inf
     right[0, 1] = 1.0
-    out = new_tile(52)
     arithmetic(left, right, out[1:-1])
     assert_array_equal(out[1:-1], (left - 2) * right + 3 * (left >= right))
     assert not out[[0, -1]].any()

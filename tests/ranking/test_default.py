@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.polynomial import Chebyshev
 from scipy import sparse, stats
 
 import genewake as gw
@@ -11,6 +12,8 @@ from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.permutations import permutation_p_values
 from genewake.propagation.nulls.strata import uniform_strata
 from genewake.propagation.regression.features import diffusion_features, features_of
+from genewake.propagation.regression.left_out import WeightedSum
+from genewake.propagation.regression.series import GramSeries
 from genewake.propagation.sparse_rows import sparse_rows
 from genewake.ranking.default._cohesion import add_cohesion
 
@@ -79,6 +82,37 @@ def test_eigenvalues_far_above_the_rest_are_treated_apart_and_right():
     gains = np.einsum("ij,ij->j", vectors, hat.apply(vectors))
     assert eigenvalues[-1] > 10 * eigenvalues[-3]
     assert gains == pytest.approx(eigenvalues / (eigenvalues + 6), rel=0.055, abs=1e-6)
+
+
+@pytest.mark.parametrize("degree", [1, 4, 40])
+@pytest.mark.parametrize("apart", [0, 3])
+def test_a_series_is_its_polynomial_of_the_spectrum_in_either_precision(degree, apart):
+    network = modular(120)
+    features = features_of(network)
+    values, vectors = np.linalg.eigh((features @ features.T).toarray())
+    kept = len(values) - apart
+    series = Chebyshev.interpolate(lambda g: g / (g + 0.1), degree, [0, values[kept - 1]])
+    gains = np.append(series(values[:kept]), series(0) + np.arange(1.0, apart + 1))
+    outliers = vectors[:, kept:], values[kept:], gains[kept:] - series(0)
+    operator = GramSeries(network.adjacency, features, series, outliers)
+    for rough, error in {False: 1e-12, True: 1e-5}.items():
+        found = operator.multiply(np.eye(120), rough=rough)
+        assert found == pytest.approx(vectors * gains @ vectors.T, abs=error)
+
+
+def test_single_precision_keeps_rows_products_and_p_values(network):
+    parts = [SharedNeighbors().operator(each) for each in (network, renamed(network))]
+    dense = 0.3 * parts[0].apply(np.eye(900)) + 0.7 * parts[1].apply(np.eye(900))
+    strata = uniform_strata(np.ones(900, bool))
+    labels = np.column_stack([np.arange(900) < 20, np.random.default_rng(0).exponential(size=900)])
+    found = []
+    for rough, error in {False: 1e-12, True: 1e-6}.items():
+        operator = WeightedSum(parts, [0.3, 0.7], rough=rough)
+        assert np.abs(operator.rows(np.arange(900)) - dense).max() < error
+        assert np.abs(operator.apply(np.eye(900)) - dense).max() < error
+        test = operator, sparse.csc_array(labels), [(strata, np.arange(2))]
+        found.append(permutation_p_values(*test, permutations=1000, seed=0, executor=None).held)
+    assert found[1] == pytest.approx(found[0], abs=0.003)
 
 
 def test_rows_and_products_agree(network):

@@ -11,8 +11,7 @@ from genewake.core.running.tasks import run_tasks
 from genewake.interpretation._communities import Rows, communities, induced, weight_within
 from genewake.interpretation.lists import FEWEST_GENES, GeneList
 from genewake.interpretation.proximity import typical_weight
-from genewake.propagation.nulls.draws import TIE
-from genewake.propagation.operators import blocks
+from genewake.propagation.operators import TIE, blocks
 from genewake.stats.fdr import false_discovery_rates
 
 SEARCHES_A_TASK = 50

@@ -2,11 +2,13 @@
 
 A *tile* is an array with `LANES` columns. ``load(tile, row)`` gives a row of it, on which ``+``,
 ``-`` and ``*`` work as usual. On a plain vector the same functions give single floats, so one loop
-serves both. Numba's own vectorizer cannot do this: it writes a running sum back to memory at
-every step, which takes about four times as long (``benchmarks/lanes.py``).
+serves both. A *rough* tile has twice as many columns, in single precision. Numba's own vectorizer
+cannot do this: it writes a running sum back to memory at every step, which takes about four times
+as long (``benchmarks/lanes.py``).
 """
 
 import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,8 +18,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 from genewake.core.running.compilation import compiled_part
 from genewake.propagation.operators import CACHE_LINE_FLOATS, LANES, new_tile
-
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+from genewake.propagation.sparse_rows import SparseRows
 
 
 def as_tile(columns: np.ndarray) -> np.ndarray:
@@ -28,24 +29,23 @@ def as_tile(columns: np.ndarray) -> np.ndarray:
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("genewake.Lanes")
-
-
-_lanes = _LanesType()
+    def __init__(self, number: Any) -> None:
+        self.number, self.count = number, LANES * 64 // number.bitwidth
+        super().__init__(f"genewake.Lanes({number})")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        number = manager.lookup(lanes.number).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(number, lanes.count))
 
 
 def _row_type(array: Any) -> Any:
-    if array.layout != "C" or array.dtype != types.float64:
-        msg = f"A tile is a C-ordered array of float64, not {array}"
+    if array.layout != "C" or not isinstance(array.dtype, types.Float):
+        msg = f"A tile is a C-ordered array of floats, not {array}"
         raise TypeError(msg)
-    return _lanes if array.ndim == 2 else types.float64
+    return _LanesType(array.dtype) if array.ndim == 2 else array.dtype
 
 
 def _row_pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -101,30 +101,32 @@ def zero_row(typing: Any, array: Any) -> Any:
     return _row_type(array)(array), generate
 
 
-def _spread(context: Any, builder: Any, value: Any, value_type: Any) -> Any:
-    if value_type == _lanes:
+def _spread(context: Any, builder: Any, lanes: _LanesType, value: Any, value_type: Any) -> Any:
+    if value_type == lanes:
         return value
-    number = context.cast(builder, value, value_type, types.float64)
-    first = builder.insert_element(ir.Constant(_VECTOR, None), number, ir.IntType(32)(0))
-    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), LANES), None)
+    number = context.cast(builder, value, value_type, lanes.number)
+    first = builder.insert_element(context.get_constant_null(lanes), number, ir.IntType(32)(0))
+    everywhere = ir.Constant(ir.VectorType(ir.IntType(32), lanes.count), None)
     return builder.shuffle_vector(first, first, everywhere)
 
 
 def _define(operation: Any, instruction: Any) -> None:
     @type_callable(operation)
     def result_type(context: Any) -> Any:
-        return lambda left, right: _lanes if _lanes in (left, right) else None
+        return lambda left, right: next(
+            (side for side in (left, right) if isinstance(side, _LanesType)), None
+        )
 
     @lower_builtin(operation, _LanesType, _LanesType)
     @lower_builtin(operation, _LanesType, types.Number)
     @lower_builtin(operation, types.Number, _LanesType)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        operands = zip(arguments, signature.args, strict=True)
-        return instruction(builder, *(_spread(context, builder, *pair) for pair in operands))
+        spread = partial(_spread, context, builder, signature.return_type)
+        return instruction(builder, *map(spread, arguments, signature.args))
 
 
 def _one_where_at_least(builder: Any, left: Any, right: Any) -> Any:
-    ones, zeros = ir.Constant(_VECTOR, [1.0] * LANES), ir.Constant(_VECTOR, None)
+    ones, zeros = ir.Constant(left.type, [1.0] * left.type.count), ir.Constant(left.type, None)
     return builder.select(builder.fcmp_ordered(">=", left, right), ones, zeros)
 
 
@@ -135,10 +137,9 @@ _define(operator.ge, _one_where_at_least)
 
 
 @compiled_part(inline=True)
-def row_product(
-    starts: np.ndarray, indices: np.ndarray, values: np.ndarray, row: int, tile: np.ndarray
-) -> Any:
+def row_product(matrix: SparseRows, row: int, tile: np.ndarray) -> Any:
     """Multiply one row of a sparse matrix with a tile or a vector."""
+    starts, indices, values = matrix
     total = zero_row(tile)
     entry, stop = np.uint64(starts[row]), np.uint64(starts[row + 1])
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)

@@ -14,7 +14,11 @@ from genewake.core.running.tasks import TASKS_ON_EXECUTOR, run_tasks
 Outcome = TypeVar("Outcome")
 
 LANES = 16
+ROUGH_LANES = 2 * LANES
 CACHE_LINE_FLOATS = 8
+# Scores this close, relative to their terms, are a tie.
+TIE = 1e-11
+ROUGH_TIE = 2e-5
 # Rough speeds, in seconds for one operation. They choose between routes to the same answer, and
 # are constants so that the choice does not depend on the machine.
 DENSE_SECONDS = 1.3e-11
@@ -26,11 +30,12 @@ _SECONDS_A_TASK = 0.1
 _USUAL_PRODUCTS = 40
 
 
-def new_tile(rows: int) -> np.ndarray:
-    """Return a tile of zeros whose rows start on cache lines."""
-    floats = np.zeros(rows * LANES + CACHE_LINE_FLOATS)
+def new_tile(rows: int, *, rough: bool = False, blank: bool = True) -> np.ndarray:
+    """Return a tile whose rows start on cache lines, of zeros if it is to be `blank`."""
+    floats = (np.zeros if blank else np.empty)(rows * LANES + CACHE_LINE_FLOATS)
     start = -(floats.ctypes.data // 8) % CACHE_LINE_FLOATS
-    return floats[start : start + rows * LANES].reshape(rows, LANES)
+    tile = floats[start : start + rows * LANES].reshape(rows, LANES)
+    return tile.view(np.float32) if rough else tile
 
 
 def blocks(size: int, width: int) -> list[slice]:
@@ -57,14 +62,27 @@ class Operator(ABC):
         The sum of each row of K, where the mathematics makes that a constant.
     leaves_own_label_out : bool
         Whether K's diagonal is 0.
+    is_rough : bool
+        Whether it works in single precision, and so gives its rows in rough tiles.
     """
 
     leaves_own_label_out = False
+    is_rough = False
 
     def __init__(self, adjacency: sparse.csr_array, *, row_sum: float | None = None) -> None:
         self.adjacency = adjacency
         self.size: int = adjacency.shape[0]
         self.row_sum = row_sum
+
+    @property
+    def lanes(self) -> int:
+        """The number of rows in a tile."""
+        return ROUGH_LANES if self.is_rough else LANES
+
+    @property
+    def tie(self) -> float:
+        """How close two products may be, relative to their terms, by rounding alone."""
+        return ROUGH_TIE if self.is_rough else TIE
 
     def apply(self, columns: np.ndarray | sparse.csc_array) -> np.ndarray:
         """Return K times dense or sparse columns."""
@@ -89,15 +107,15 @@ class Operator(ABC):
         executor: Executor | None = None,
         description: str | None = None,
     ) -> list[tuple[np.ndarray, Outcome]]:
-        """Call ``visit(some_genes, tile)`` on K's rows, sixteen at a time, as a tile's columns.
+        """Call ``visit(some_genes, tile)`` on K's rows, as the columns of one tile at a time.
 
         Return each call's genes and outcome. `visit` may overwrite the tile, and must not keep it.
         """
         genes = np.arange(self.size) if genes is None else genes
         self.expect_columns(len(genes))
-        tiles = [genes[some] for some in blocks(len(genes), LANES)]
+        tiles = [genes[some] for some in blocks(len(genes), self.lanes)]
         if executor is None:
-            seconds = seconds_a_tile + self.sweep_seconds() * LANES / self.size
+            seconds = seconds_a_tile + self.sweep_seconds() * self.lanes / self.size
             tiles_a_task = int(np.clip(_SECONDS_A_TASK / seconds, 1, 32))
         else:
             tiles_a_task = len(tiles) // TASKS_ON_EXECUTOR + 1
@@ -110,7 +128,7 @@ class Operator(ABC):
     def _visit_tiles(
         self, visit: Callable[[np.ndarray, np.ndarray], Outcome], tiles: list[np.ndarray]
     ) -> list[Outcome]:
-        tile, outcomes = new_tile(self.size), []
+        tile, outcomes = new_tile(self.size, rough=self.is_rough), []
         for genes in tiles:
             self.write_rows(genes, tile)
             outcomes.append(visit(genes, tile))
@@ -132,7 +150,7 @@ class Operator(ABC):
         """Return K times a few dense columns, in this thread; if `rough`, to four digits only."""
 
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
-        """Write up to sixteen rows of K as the first columns of `tile`."""
+        """Write some rows of K as the first columns of `tile`."""
         units = np.zeros((self.size, len(genes)))
         units[genes, np.arange(len(genes))] = 1.0
         tile[:, : len(genes)] = self.multiply(units)
@@ -158,7 +176,7 @@ class Operator(ABC):
 
     def columns_a_task(self, count: int) -> int:
         """Return how many columns :meth:`multiply` should get at once."""
-        return LANES
+        return self.lanes
 
     def reaching(self, masks: Iterable[np.ndarray]) -> "Operator":
         """Return this kernel, with rows and products alike right as far as each mask's genes."""

@@ -100,13 +100,18 @@ def _largest_terms(
 ) -> pd.DataFrame:
     """List the `count` labeled genes that add most to the score of each ``gene`` in its ``set``."""
     genes, sets = labels.genes.get_indexer(pairs["gene"]), labels.sets.get_indexer(pairs["set"])
-    rows = []
+    # The first part gives the columns their types where there is no pair.
+    parts = [(np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0))]
     for pair, sources, amounts in scorer.terms(labels, genes, sets):
-        terms = np.maximum(amounts, 0)
-        largest, total = np.argsort(-without_noise(terms), kind="stable")[:count], terms.sum()
-        rows += [(pair, sources[at], terms[at], terms[at] / total) for at in largest if terms[at]]
+        terms = amounts[adding := np.flatnonzero(amounts > 0)]
+        at = np.argsort(-without_noise(terms), kind="stable")[:count]
+        parts.append(
+            (np.full(len(at), pair), sources[adding[at]], terms[at], terms[at] / terms.sum())
+        )
+    columns = map(np.concatenate, zip(*parts, strict=True))
     table = pd.DataFrame(
-        sorted(rows, key=lambda row: row[0]), columns=["pair", "positive", "contribution", "share"]
-    ).astype({"pair": int, "positive": int})
+        dict(zip(["pair", "positive", "contribution", "share"], columns, strict=True))
+    )
+    table = table.sort_values("pair", kind="stable", ignore_index=True)
     table["positive"] = labels.genes.take(table["positive"])
     return pairs.take(table.pop("pair")).reset_index(drop=True).join(table)

@@ -16,9 +16,6 @@ from genewake.stats.tail_work import SIZE_CLASSES, Row, Split, Tilted
 FEWEST_HEAVY = 32
 # Three moments describe a light gene as long as the tilt changes its odds by less than e to this.
 LIGHT_TILT = 0.7
-# Sums this close, relative to their terms, are a tie. The light genes' variance is a difference,
-# whose rounding alone spreads their sum by 1e-8.
-TIE = 1e-6
 
 
 @compiled
@@ -33,6 +30,7 @@ def fill_tails(
     row: Row,
     split: Split,
     tilted: Tilted,
+    tie: float,
     p_values: np.ndarray,
 ) -> None:
     """Write the p-value of each wanted pair of a row and a set.
@@ -48,7 +46,7 @@ def fill_tails(
             if ordered < 0:
                 ordered = _describe_row(weights, sizes[index], strata, own, row)
             observed, widest = _take_set(weights, strata, own, labels, column, levels, row, split)
-            observed -= TIE * abs(weights[order[0]]) * widest if ordered else 0.0
+            observed -= tie * abs(weights[order[0]]) * widest if ordered else 0.0
             goal, heavy, taken, tilt = FEWEST_HEAVY, 0, 0, 0.0
             while True:
                 while taken < ordered and (heavy < goal or reach[strata[order[taken]]] == 0):

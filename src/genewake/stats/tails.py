@@ -8,6 +8,8 @@ from genewake.stats.tail_work import new_work
 
 # A prime, so that the windows which different genes read never start at the same place.
 UNIFORMS = 65_521
+# The light genes' variance is a difference, whose rounding alone spreads their sum by 1e-8.
+LEAST_TIE = 1e-6
 
 
 class PermutationTails:
@@ -27,6 +29,8 @@ class PermutationTails:
         Each gene's stratum, from 0, or −1 for a gene that takes no part.
     seed : int
         A p-value depends on its own weights, labels and this alone.
+    tie : float
+        Sums this close, relative to their terms, are a tie.
 
     Examples
     --------
@@ -39,7 +43,12 @@ class PermutationTails:
     """
 
     def __init__(
-        self, labels: sparse.sparray | np.ndarray, strata: np.ndarray, *, seed: int = 0
+        self,
+        labels: sparse.sparray | np.ndarray,
+        strata: np.ndarray,
+        *,
+        seed: int = 0,
+        tie: float = 0,
     ) -> None:
         self._strata = np.ascontiguousarray(strata, np.int64)
         taking_part = sparse.diags_array((self._strata >= 0) * 1.0)
@@ -47,6 +56,7 @@ class PermutationTails:
         self._labels.eliminate_zeros()
         self._labels.sort_indices()
         self._levels = pool_levels(self._labels, self._strata)
+        self._tie = max(tie, LEAST_TIE)
         self._uniforms = np.random.default_rng(seed).random(UNIFORMS)
 
     def __call__(
@@ -72,6 +82,7 @@ class PermutationTails:
             self._strata,
             self._levels,
             *new_work(len(self._strata), self._strata.max() + 1, width, self._uniforms),
+            self._tie,
             p_values,
         )
         return np.clip(p_values, np.finfo(float).tiny, 1)

@@ -6,7 +6,6 @@ import numpy as np
 
 from genewake.core.running.compilation import compiled
 from genewake.propagation._lanes import load, prefetch, store, zero_row
-from genewake.propagation.operators import LANES
 from genewake.propagation.sparse_rows import SparseRows
 
 TOGETHER = 10
@@ -74,10 +73,10 @@ def set_thresholds(
 
 
 @compiled
-def list_by_tile(draws: np.ndarray, ends: np.ndarray, out: np.ndarray) -> None:
+def list_by_tile(draws: np.ndarray, lanes: int, ends: np.ndarray, out: np.ndarray) -> None:
     """Sort the positions of `draws` by the tile of their gene, advancing each tile's end."""
     for position in range(len(draws)):
-        tile = draws[position] // LANES
+        tile = draws[position] // lanes
         out[ends[tile]] = position
         ends[tile] += 1
 
@@ -115,7 +114,7 @@ def count_as_high(
                 store(sums, mark * TOGETHER + turn, running)
 
             while own < len(own_draws) and own_draws[own] < position:
-                place, lane = own_draws[own] - row, np.uint64(draws[own_draws[own]] % LANES)
+                place, lane = own_draws[own] - row, np.uint64(draws[own_draws[own]] % tile.shape[1])
                 own += 1
                 for index in range(len(thresholds)):
                     if place < reach[lane, index]:

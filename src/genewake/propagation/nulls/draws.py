@@ -9,8 +9,6 @@ from genewake.propagation.nulls._permutations import shuffle_heads
 from genewake.propagation.nulls.strata import Strata
 from genewake.propagation.operators import blocks
 
-# Scores this close, relative to their terms, are a tie.
-TIE = 1e-11
 # Each batch has its own random stream, so no result depends on how the work is divided.
 BATCH = 250
 BYTES_A_PASS = 2**28

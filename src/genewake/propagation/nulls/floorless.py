@@ -39,13 +39,13 @@ def refine_p_values(
     if not len(genes):
         return
     tails = [
-        (PermutationTails(values[:, columns], strata.codes, seed=seed), columns)
+        (PermutationTails(values[:, columns], strata.codes, seed=seed, tie=operator.tie), columns)
         for strata, columns in nulls
     ]
     tiles = operator.reaching(strata.labeled for strata, _ in nulls).sweep(
         partial(_tails_of_tile, tails, wanted),
         genes,
-        seconds_a_tile=SECONDS_A_TAIL * 16 * np.count_nonzero(wanted) / len(genes),
+        seconds_a_tile=SECONDS_A_TAIL * operator.lanes * np.count_nonzero(wanted) / len(genes),
         executor=executor,
         description="Testing the best candidates",
     )
@@ -59,7 +59,8 @@ def _tails_of_tile(
     genes: np.ndarray,
     tile: np.ndarray,
 ) -> np.ndarray:
-    rows, found = tile[:, : len(genes)].T.copy(), np.empty((len(genes), wanted.shape[1]))
+    rows = tile[:, : len(genes)].T.astype(float, order="C")
+    found = np.empty((len(genes), wanted.shape[1]))
     for tail, columns in tails:
         found[:, columns] = tail(rows, held=genes, wanted=wanted[genes][:, columns])
     return found

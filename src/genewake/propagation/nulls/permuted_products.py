@@ -11,8 +11,6 @@ from genewake.core.running.progress import progress
 from genewake.core.running.tasks import TASKS_ON_EXECUTOR, run_tasks
 from genewake.propagation.nulls._permutations import count_with_own_label_back
 from genewake.propagation.nulls.draws import (
-    BATCH,
-    TIE,
     Counts,
     PermutationJob,
     draw,
@@ -25,6 +23,7 @@ from genewake.propagation.operators import Operator, blocks
 SECONDS_A_SCORE = 6e-9
 # Each task returns counts for every gene, so their number is bounded.
 MOST_TASKS = 128
+COLUMNS_A_TASK = 128
 
 
 def products_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
@@ -52,7 +51,7 @@ def count_by_products(
             counts = np.empty((3, *raw.shape), np.int32)
             for column, sizes in enumerate(job.sizes.T):
                 places = np.concatenate(list(map(np.arange, run_starts, run_starts + sizes)))
-                thresholds = raw[:, column] - TIE * np.abs(raw[:, column])
+                thresholds = raw[:, column] - operator.tie * np.abs(raw[:, column])
                 count = partial(_count_draws, operator, thresholds, width)
                 tasks = [draws[batch, places] for batch in batches]
                 counts[..., column] = sum(
@@ -98,30 +97,36 @@ def count_any_labels(
         for some in blocks(permutations, permutations_a_pass(6 * size)):
             goes_to = np.tile(np.arange(size, dtype=np.uint32)[:, None], some.stop - some.start)
             goes_to[strata.members()] = draw(strata, strata.sizes, some, seed).T
-            if operator.leaves_own_label_out:
-                tiles = [(np.arange(size), (np.zeros(goes_to.shape), np.ones(size)))]
-            else:
-                visit = partial(_gaps_and_sizes, goes_to, strata.labeled * 1.0)
-                tiles = operator.reaching([strata.labeled]).sweep(visit)
-            row_sizes = np.concatenate([sizes for _, (_, sizes) in tiles])
+            gaps, row_sizes = np.broadcast_to(0.0, goes_to.shape), np.ones(size)
+            if not operator.leaves_own_label_out:
+                gaps, row_sizes = _gaps_and_row_sizes(operator, goes_to, strata.labeled)
             tasks = [
-                (goes_to[:, batch], np.concatenate([gaps[:, batch] for _, (gaps, _) in tiles]))
-                for batch in blocks(goes_to.shape[1], BATCH // 2)
+                (goes_to[:, batch], gaps[:, batch])
+                for batch in blocks(goes_to.shape[1], COLUMNS_A_TASK)
             ]
-            del tiles
             for column in range(sets):
                 labels = values[:, [column]].toarray()[:, 0]
-                # An offset changes no comparison, but would use up their digits.
+                # An offset or a scale changes no comparison, but would use up their digits.
                 labels[strata.labeled] -= np.median(labels[strata.labeled])
-                ties = TIE * row_sizes * np.abs(labels).max()
-                thresholds = operator.apply(labels[:, None])[:, 0] - ties
+                labels /= np.abs(labels).max() or 1.0
+                raw = operator.apply(labels[:, None])[:, 0]
+                # Not the largest label, which would blunt the test of genes that are far from it.
+                terms = np.abs(raw) + row_sizes * (np.abs(labels) + np.sqrt(np.mean(labels**2)))
+                thresholds = raw - operator.tie * terms
                 count = partial(_count_batch, operator, labels, thresholds)
                 counts[:, :, column] += sum(run_tasks(count, tasks, executor=executor))
                 advance(goes_to.shape[1])
     return counts
 
 
-def _gaps_and_sizes(
+def _gaps_and_row_sizes(
+    operator: Operator, goes_to: np.ndarray, labeled: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    tiles = operator.reaching([labeled]).sweep(partial(_gaps_of_tile, goes_to, labeled * 1.0))
+    return tuple(map(np.concatenate, zip(*(found for _, found in tiles), strict=True)))
+
+
+def _gaps_of_tile(
     goes_to: np.ndarray, labeled: np.ndarray, genes: np.ndarray, tile: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     lanes = np.arange(len(genes))

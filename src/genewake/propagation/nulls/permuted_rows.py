@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from genewake.propagation._lanes import new_tile
 from genewake.propagation.nulls._permutations import (
     DRAWS_AHEAD,
     TOGETHER,
@@ -16,16 +15,16 @@ from genewake.propagation.nulls._permutations import (
     list_by_tile,
     set_thresholds,
 )
-from genewake.propagation.nulls.draws import TIE, Counts, PermutationJob, draw
+from genewake.propagation.nulls.draws import Counts, PermutationJob, draw
 from genewake.propagation.nulls.floorless import in_tail
-from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
+from genewake.propagation.operators import TILE_ROW_SECONDS, Operator, new_tile
 from genewake.propagation.sparse_rows import sparse_rows
 from genewake.stats.tails import PermutationTails
 
 
 def rows_seconds(operator: Operator, jobs: list[PermutationJob]) -> float:
     """Estimate the time of :func:`count_by_rows`."""
-    return operator.sweep_seconds() + operator.size / LANES * _seconds_a_tile(jobs)
+    return operator.sweep_seconds() + operator.size / operator.lanes * _seconds_a_tile(jobs)
 
 
 def count_by_rows(
@@ -33,7 +32,7 @@ def count_by_rows(
 ) -> Iterator[Counts]:
     """Yield each job's counts, and its candidates' tails, which would need the same rows again."""
     tiles = operator.sweep(
-        partial(_count_tile, [_Counter(job, seed) for job in jobs]),
+        partial(_count_tile, [_Counter(job, seed, operator) for job in jobs]),
         seconds_a_tile=_seconds_a_tile(jobs),
         executor=executor,
         description="Permuting",
@@ -51,7 +50,8 @@ def _seconds_a_tile(jobs: list[PermutationJob]) -> float:
 class _Counter:
     """Counts one job's permutations, for a tile of K's rows at a time."""
 
-    def __init__(self, job: PermutationJob, seed: int) -> None:
+    def __init__(self, job: PermutationJob, seed: int, operator: Operator) -> None:
+        self._tie, self._lanes, self._rough = operator.tie, operator.lanes, operator.is_rough
         counts, lengths = job.sizes, job.lengths
         run_starts = np.cumsum(lengths) - lengths
         # Strata by sets, with a row of zeros at the end for the unlabeled genes.
@@ -69,18 +69,18 @@ class _Counter:
         )
 
         times_drawn = np.bincount(
-            draws.ravel() // LANES, minlength=len(job.strata.codes) // LANES + 1
+            draws.ravel() // self._lanes, minlength=len(job.strata.codes) // self._lanes + 1
         )
         self._tile_starts, self._by_tile = (
             np.cumsum([0, *times_drawn]),
             np.empty(draws.size, np.uint32),
         )
-        list_by_tile(draws.ravel(), self._tile_starts.copy(), self._by_tile)
+        list_by_tile(draws.ravel(), self._lanes, self._tile_starts.copy(), self._by_tile)
         self._codes, self._positives = job.strata.codes, sparse_rows(job.positives)
         self._total, self._candidates = job.total, job.candidates
         if job.candidates is not None:
             self._is_positive = job.positives.astype(bool).toarray()
-            self._tails = PermutationTails(job.positives, self._codes, seed=seed)
+            self._tails = PermutationTails(job.positives, self._codes, seed=seed, tie=self._tie)
 
     def __call__(self, genes: np.ndarray, tile: np.ndarray) -> Counts:
         counts = self._count(genes, tile)
@@ -94,11 +94,11 @@ class _Counter:
         return counts._replace(tails=tails)
 
     def _count(self, genes: np.ndarray, tile: np.ndarray) -> Counts:
-        thresholds, *counts = (new_tile(self._reach.shape[1]) for _ in range(4))
-        set_thresholds(tile, self._positives, TIE, thresholds)
+        thresholds, *counts = (new_tile(self._reach.shape[1], rough=self._rough) for _ in range(4))
+        set_thresholds(tile, self._positives, self._tie, thresholds)
         exceedances = Exceedances(thresholds, self._reach[self._codes[genes]], *counts)
-        sums = new_tile(len(self._running_sums.mark_stops) * TOGETHER)
-        start, stop = self._tile_starts[genes[0] // LANES :][:2]
+        sums = new_tile(len(self._running_sums.mark_stops) * TOGETHER, rough=self._rough)
+        start, stop = self._tile_starts[genes[0] // self._lanes :][:2]
         count_as_high(tile, self._by_tile[start:stop], self._running_sums, sums, exceedances)
         return Counts(*np.array(counts, np.int32).transpose(0, 2, 1)[:, : len(genes)])
 

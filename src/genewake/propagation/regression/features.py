@@ -64,9 +64,10 @@ def nearby_together(features: sparse.csr_array) -> np.ndarray:
 
 
 def _genes_and_features(features: sparse.csr_array) -> sparse.csr_array:
-    both = sparse.block_array([[None, features], [features.T, None]], format="csr")
-    both.indices, both.indptr = both.indices.astype(np.int32), both.indptr.astype(np.int32)
-    return both
+    by_feature, size = features.tocsc(), features.shape[0]
+    indices = np.concatenate([features.indices + size, by_feature.indices], dtype=np.int32)
+    starts = np.concatenate([features.indptr, features.nnz + by_feature.indptr[1:]], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(indices)), indices, starts), (len(starts) - 1,) * 2)
 
 
 def _scaled_rows(matrix: sparse.sparray, scales: np.ndarray) -> sparse.csr_array:

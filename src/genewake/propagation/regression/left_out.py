@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from genewake.core.running.tasks import run_tasks
-from genewake.propagation.operators import LANES, Operator, blocks
+from genewake.propagation.operators import LANES, ROUGH_LANES, Operator, blocks
 from genewake.propagation.regression.features import nearby_together, sharing_genes
 from genewake.propagation.regression.series import GramSeries
 
@@ -42,17 +42,26 @@ class LeftOut(Operator):
 
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
         """Return the product with a few dense columns, in this thread."""
-        product = self.whole.multiply(columns)
-        product -= self._probed[0][:, None] * columns
-        product *= self._scales[:, None]
+        product = np.zeros(columns.shape)
+        self.add_product(columns, 1.0, product, rough=rough)
         return product
 
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
-        """Write up to sixteen rows as the first columns of `tile`."""
-        self.whole.write_rows(genes, tile)
-        lanes = np.arange(len(genes))
-        tile[genes, lanes] -= self._probed[0][genes]
-        tile[:, : len(genes)] *= self._scales[genes]
+        """Write some rows as the first columns of `tile`."""
+        tile[:] = 0.0
+        self.add_rows(genes, 1.0, tile, rough=False)
+
+    def add_product(
+        self, columns: np.ndarray, weight: float, out: np.ndarray, *, rough: bool
+    ) -> None:
+        """Add so many times the product with some columns to `out`."""
+        self.whole.add_product(columns, self._probed[0], weight * self._scales, out, rough=rough)
+
+    def add_rows(self, genes: np.ndarray, weight: float, out: np.ndarray, *, rough: bool) -> None:
+        """Add so many times some rows to the first columns of `out`."""
+        units = np.zeros((self.size, len(genes)))
+        units[genes, np.arange(len(genes))] = weight * self._scales[genes]
+        self.whole.add_product(units, self._probed[0], np.ones(self.size), out, rough=rough)
 
     def column_seconds(self) -> float:
         """Estimate the time that :meth:`multiply` takes for each of many columns."""
@@ -75,9 +84,11 @@ class LeftOut(Operator):
         probe_of[nearby_together(self.whole.features)] = np.arange(self.size) % self.probes
         signs = np.random.default_rng(0).choice([-1.0, 1.0], self.size)
         diagonal, others = np.empty((2, self.size))
-        probe = partial(self._probe, probe_of, signs, diagonal, others)
-        run_tasks(probe, blocks(self.probes, LANES), description="Preparing the network")
-        if self.probes == self.size:
+        exact = self.probes == self.size
+        probe = partial(self._probe, probe_of, signs, diagonal, others, not exact)
+        tasks = blocks(self.probes, LANES if exact else ROUGH_LANES)
+        run_tasks(probe, tasks, description="Preparing the network")
+        if exact:
             return diagonal, 0.0
         # Genes that lie alike have the same row sum, and must not be told apart by chance.
         sums = self.whole.multiply(np.ones((self.size, 1)))[:, 0]
@@ -92,24 +103,26 @@ class LeftOut(Operator):
         signs: np.ndarray,
         diagonal: np.ndarray,
         others: np.ndarray,
+        rough: bool,
         some: slice,
     ) -> None:
         """Fill in h for the genes of some probes, and what a like probe without them gives."""
         genes = np.flatnonzero((some.start <= probe_of) & (probe_of < some.stop))
         columns, lanes = np.zeros((self.size, some.stop - some.start)), probe_of[genes] - some.start
         columns[genes, lanes] = signs[genes]
-        product = self.whole.multiply(columns)
+        product = self.whole.multiply(columns, rough=rough)
         diagonal[genes] = product[genes, lanes] * signs[genes]
         others[genes] = product[genes, lanes - columns.shape[1] // 2]
 
 
 class WeightedSum(Operator):
-    """A weighted sum of kernels on the same genes."""
+    """A weighted sum of kernels on the same genes. A `rough` one is right to about six digits."""
 
-    def __init__(self, parts: Sequence[Operator], weights: Sequence[float]) -> None:
+    leaves_own_label_out = True
+
+    def __init__(self, parts: Sequence[LeftOut], weights: Sequence[float], *, rough: bool) -> None:
         super().__init__(parts[0].adjacency)
-        self._terms = list(zip(weights, parts, strict=True))
-        self.leaves_own_label_out = all(part.leaves_own_label_out for part in parts)
+        self._terms, self.is_rough = list(zip(weights, parts, strict=True)), rough
 
     def expect_columns(self, count: float) -> None:
         """Do any set-up that pays for itself over this many columns."""
@@ -118,21 +131,18 @@ class WeightedSum(Operator):
 
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
         """Return the product with a few dense columns, in this thread."""
-        return np.sum([weight * part.multiply(columns) for weight, part in self._terms], axis=0)
+        product = np.zeros(columns.shape)
+        for weight, part in self._terms:
+            part.add_product(columns, weight, product, rough=self.is_rough)
+        return product
 
     def write_rows(self, genes: np.ndarray, tile: np.ndarray) -> None:
-        """Write up to sixteen rows as the first columns of `tile`."""
-        total = np.zeros(tile.shape)
+        """Write some rows as the first columns of `tile`."""
+        rows = np.zeros((self.size, len(genes)))
         for weight, part in self._terms:
-            part.write_rows(genes, tile)
-            total += weight * tile
-        tile[:] = total
+            part.add_rows(genes, weight, rows, rough=self.is_rough)
+        tile[:, : len(genes)] = rows
 
     def column_seconds(self) -> float:
         """Estimate the time that :meth:`multiply` takes for each of many columns."""
-        return sum(part.column_seconds() for _, part in self._terms)
-
-
-def weighted_sum(parts: Sequence[Operator], weights: Sequence[float]) -> Operator:
-    """Return the sum of the kernels, for weights that add up to 1."""
-    return parts[0] if len(parts) == 1 else WeightedSum(parts, weights)
+        return sum(part.column_seconds() for _, part in self._terms) * LANES / self.lanes

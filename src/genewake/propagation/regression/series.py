@@ -2,19 +2,28 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
+from numpy.polynomial.chebyshev import chebpts2
 from scipy import sparse
 
-from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, blocks
+from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, new_tile
 from genewake.propagation.regression.features import giant_component
 from genewake.propagation.sparse_rows import sparse_rows
+
+if TYPE_CHECKING:
+    from genewake.propagation.regression._series import Series
 
 # Like a change of the penalty by a twentieth, which no ranking notices.
 RIDGE_ERROR = 0.05
 FEWEST_TERMS = 4
 DIFFUSION_DECAY, DIFFUSION_STEPS = 0.7, 4
+_DIFFUSION = Polynomial([0, *DIFFUSION_DECAY ** np.arange(1, DIFFUSION_STEPS + 1)]).convert(
+    kind=Chebyshev, domain=[0, 1]
+)
 LANCZOS_STEPS = 32
 SETTLED = 1e-3
 # The Lanczos method approaches the largest eigenvalue from below.
@@ -35,44 +44,76 @@ class GramSeries(Operator):
         series: Chebyshev,
         apart: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None,
     ) -> None:
+        from genewake.propagation.regression._series import Series
+
         super().__init__(adjacency)
-        self.features, self._series = features, series
+        self.features = left = right = features
         vectors, eigenvalues, gains = apart or (np.empty((self.size, 0)), np.empty(0), np.empty(0))
-        self._vectors, self._gains = vectors, gains
-        left = sparse.hstack([features, sparse.csr_array(vectors * -eigenvalues)], format="csr")
-        right = sparse.hstack([features, sparse.csr_array(vectors)], format="csr").tocsc()
-        self._by_gene, self._by_feature = sparse_rows(left), sparse_rows(right)
+        if len(gains):
+            left, right = (
+                sparse.hstack([features, sparse.csr_array(more)], format="csr")
+                for more in (vectors * -eigenvalues, vectors)
+            )
+        by_gene, by_feature = sparse_rows(left), sparse_rows(right.tocsc())
+        self._series = Series(by_gene, by_feature, *_newton_form(series), -gains / eigenvalues)
 
     def multiply(self, columns: np.ndarray, *, rough: bool = False) -> np.ndarray:
         """Return the product with a few dense columns, in this thread."""
-        parts = [self._times(columns[:, some]) for some in blocks(columns.shape[1], LANES)]
-        return parts[0] if len(parts) == 1 else np.hstack(parts)
+        product = np.zeros(columns.shape)
+        self.add_product(columns, np.zeros(self.size), np.ones(self.size), product, rough=rough)
+        return product
+
+    def add_product(
+        self,
+        columns: np.ndarray,
+        diagonal: np.ndarray,
+        scales: np.ndarray,
+        out: np.ndarray,
+        *,
+        rough: bool,
+    ) -> None:
+        """Add diag(`scales`) (this − diag(`diagonal`)) `columns` to `out`.
+
+        A `rough` product is in single precision, and takes twice the columns in the same time.
+        """
+        from genewake.propagation.regression._series import add_series
+
+        series = self._rough_series if rough else self._series
+        rows = 2 * self.size + len(series.by_feature.starts) + len(series.extra)
+        work = new_tile(rows, rough=rough, blank=False)
+        columns = np.ascontiguousarray(columns, float)
+        for first in range(0, columns.shape[1], work.shape[1]):
+            add_series(series, diagonal, scales, columns, first, work, out)
 
     def column_seconds(self) -> float:
         """Estimate the time that :meth:`multiply` takes for each of many columns."""
-        entries = 2 * (len(self._by_gene.values) + self.size)
-        return self._series.degree() * entries * TILE_ROW_SECONDS / LANES
+        entries = 2 * (len(self._series.by_gene.values) + self.size)
+        return (len(self._series.coefficients) - 1) * entries * TILE_ROW_SECONDS / LANES
 
-    def _times(self, columns: np.ndarray) -> np.ndarray:
-        from genewake.propagation._lanes import new_tile
-        from genewake.propagation.regression._series import clenshaw_step
+    @cached_property
+    def _rough_series(self) -> "Series":
+        by_gene, by_feature = (
+            matrix._replace(values=matrix.values.astype(np.float32)) for matrix in self._series[:2]
+        )
+        return self._series._replace(by_gene=by_gene, by_feature=by_feature)
 
-        size, count = columns.shape
-        # One large block gets huge pages, and so far fewer page faults than four small ones.
-        block = new_tile(3 * size + len(self._by_feature.starts) - 1)
-        tile, latest, earlier, between = np.split(block, [size, 2 * size, 3 * size])
-        *coefficients, last = self._series.coef.tolist()
-        tile[:, :count], stretch = columns, 2 / float(self._series.domain[1])
-        np.multiply(tile, last, out=latest)
-        for order, coefficient in reversed(list(enumerate(coefficients))):
-            twice = 2.0 if order else 1.0
-            factors = twice * stretch, twice, coefficient
-            clenshaw_step(self._by_gene, self._by_feature, factors, tile, latest, earlier, between)
-            latest, earlier = earlier, latest
-        if len(self._gains):
-            along = self._gains[:, None] * (self._vectors.T @ tile)
-            latest += np.matmul(self._vectors, along, out=earlier)
-        return latest[:, :count]
+
+def _newton_form(series: Chebyshev) -> tuple[float, np.ndarray, np.ndarray]:
+    """Return the stretch, nodes and coefficients, with which each step needs only the last.
+
+    It is as stable as Chebyshev's form, on an interval of length 4 and with each node as far as
+    can be from the earlier ones (Reichel 1990).
+    """
+    stretch, waiting = 4 / float(series.domain[1]), 2 + 2 * chebpts2(len(series))
+    nodes, distances = np.empty(len(series)), np.ones(len(series))
+    for place in range(len(nodes)):
+        nodes[place] = waiting[distances.argmax()]
+        distances *= np.abs(waiting - nodes[place])
+    coefficients = series(nodes / stretch)
+    for place in range(1, len(nodes)):
+        coefficients[place:] -= coefficients[place - 1]
+        coefficients[place:] /= nodes[place:] - nodes[place - 1]
+    return stretch, nodes, coefficients
 
 
 def hat_matrix(
@@ -94,14 +135,13 @@ def hat_matrix(
     series = Chebyshev.interpolate(
         lambda g: g / (g + penalty) * (1 - error(g) / error(-penalty)), error.degree(), [0, bound]
     )
-    return GramSeries(adjacency, features, series, (vectors, values, values / (values + penalty)))
+    apart = vectors, values, values / (values + penalty)
+    return GramSeries(adjacency, features, series, apart)
 
 
 def diffusion(adjacency: sparse.csr_array, features: sparse.csr_array) -> GramSeries:
     """Return the sum of a few powers of falling weight, for a G with no eigenvalue above 1."""
-    weights = DIFFUSION_DECAY ** np.arange(1, DIFFUSION_STEPS + 1)
-    series = Polynomial([0, *weights]).convert(kind=Chebyshev, domain=[0, 1])
-    return GramSeries(adjacency, features, series)
+    return GramSeries(adjacency, features, _DIFFUSION)
 
 
 def _terms_needed(largest_eigenvalue: float, penalty: float) -> int:

@@ -135,18 +135,16 @@ def invert_block(block: np.ndarray, excess: np.ndarray, pivot_row: np.ndarray) -
 @compiled
 def substitute_forward(by_row: SparseRows, tile: np.ndarray) -> None:
     """Apply (I − L)⁻¹ in place."""
-    starts, indices, values = by_row
     for row in range(len(tile)):
-        store(tile, row, load(tile, row) + row_product(starts, indices, values, row, tile))
+        store(tile, row, load(tile, row) + row_product(by_row, row, tile))
 
 
 @compiled
 def substitute_back(by_column: SparseRows, pivots: np.ndarray, tile: np.ndarray) -> None:
     """Solve for the eliminated genes in place, given the solution on the core."""
-    starts, indices, values = by_column
     for row in range(len(pivots) - 1, -1, -1):
         own = load(tile, row) * (1.0 / pivots[row])
-        store(tile, row, own + row_product(starts, indices, values, row, tile))
+        store(tile, row, own + row_product(by_column, row, tile))
 
 
 @compiled

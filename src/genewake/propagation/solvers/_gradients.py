@@ -23,7 +23,6 @@ def turn_and_multiply(
     graph: SparseRows, diagonal: np.ndarray, iterate: Iterate, keep: np.ndarray, out: np.ndarray
 ) -> None:
     """Mix the residual into the direction, multiply by A, and write the curvature to `out`."""
-    starts, indices, values = graph
     _, residual, direction, image = iterate
     kept = load(keep, 0)
     for row in range(len(diagonal)):
@@ -33,7 +32,7 @@ def turn_and_multiply(
     curvature = zero_row(direction)
     for row in range(len(diagonal)):
         own = load(direction, row)
-        product = diagonal[row] * own - row_product(starts, indices, values, row, direction)
+        product = diagonal[row] * own - row_product(graph, row, direction)
         store(image, row, product)
         curvature = curvature + own * product
     store(out, 0, curvature)

@@ -18,11 +18,10 @@ def clenshaw_step(
     spare: np.ndarray,
 ) -> None:
     """Take Clenshaw's step for one degree, on some rows. That for degree 0 ends in `result`."""
-    starts, indices, values = matrix
     newer, older = (result, spare) if degree % 2 else (spare, result)
     coefficient, factor = coefficients[degree], 2.0 if degree else 1.0
     for row in rows:
-        product = row_product(starts, indices, values, row, newer)
+        product = row_product(matrix, row, newer)
         store(older, row, coefficient * load(start, row) + factor * product - load(older, row))
 
 

@@ -1,5 +1,6 @@
 """The default score: predict each gene's label from the genes that share its neighbors."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,10 +15,10 @@ from genewake.core.record import Note, counted
 from genewake.core.running.memory import require_memory
 from genewake.core.running.tasks import run_tasks
 from genewake.propagation.kernels import SharedNeighbors
-from genewake.propagation.nulls.floorless import in_tail, refine_p_values
+from genewake.propagation.nulls.floorless import FEWEST_AS_HIGH, in_tail, refine_p_values
 from genewake.propagation.nulls.permutations import permutation_p_values
 from genewake.propagation.operators import LANES, blocks
-from genewake.propagation.regression.left_out import weighted_sum
+from genewake.propagation.regression.left_out import WeightedSum
 from genewake.ranking.default.fit import Fit, Layer, centered_labels, fit_sets, layer_of
 from genewake.ranking.default.verdict import cohesion_test, held_out_recovery, leading_genes
 from genewake.ranking.loci import one_gene_a_locus
@@ -75,7 +76,7 @@ class Kinship(Scorer):
 
     def assess(self, labels: MatchedLabels, candidates: np.ndarray) -> Assessment:
         fit = self._fit(labels)
-        permutations = max(self.setup.permutations or 0, PERMUTATIONS)
+        permutations = max(self.setup.permutations or 0, _usual_permutations(len(labels.genes)))
         return Assessment(
             fit.scores,
             fit.raw,
@@ -95,7 +96,7 @@ class Kinship(Scorer):
         distinct, kinds = np.unique(weights[:, sets], axis=1, return_inverse=True)
         values = _labels_to_explain(labels)
         for kind, shares in enumerate(distinct.T):
-            operator = weighted_sum([layer.ridge for layer in layers], shares)
+            operator = WeightedSum([layer.ridge for layer in layers], shares, rough=False)
             pairs = np.flatnonzero(kinds.ravel() == kind)
             for at, sources, amounts in terms_by_rows(operator, values, genes[pairs], sets[pairs]):
                 yield pairs[at], sources, np.where(sources == genes[pairs[at]], 0, amounts)
@@ -122,7 +123,7 @@ class Kinship(Scorer):
     def _test(self, labels: MatchedLabels, candidates: np.ndarray, permutations: int) -> np.ndarray:
         """Test the prediction at equal weights: those learned from the labels would flatter it."""
         ridges, strata = [layer.ridge for layer in self._layers()], self.strata(labels)
-        operator = weighted_sum(ridges, [1 / len(ridges)] * len(ridges))
+        operator = WeightedSum(ridges, [1 / len(ridges)] * len(ridges), rough=True)
         nulls = [
             (strata[kind], np.flatnonzero(labels.background_of == kind))
             for kind in np.unique(labels.background_of)
@@ -187,6 +188,11 @@ class Kinship(Scorer):
                 "Removed each gene's own label by an estimate, which typically leaves "
                 f"{error:.1%} of it in the gene's score"
             )
+
+
+def _usual_permutations(genes: int) -> int:
+    """Balance the permutations against the rows of the genes that too few of them reach."""
+    return PERMUTATIONS * max(round(math.sqrt(FEWEST_AS_HIGH * genes) / PERMUTATIONS), 1)
 
 
 def _labels_to_explain(labels: MatchedLabels) -> sparse.csc_array:

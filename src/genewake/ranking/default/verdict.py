@@ -7,8 +7,9 @@ from scipy import sparse
 
 from genewake.core.candidates import given_genes
 from genewake.core.labels import MatchedLabels
-from genewake.propagation.nulls.draws import TIE, draw
+from genewake.propagation.nulls.draws import draw
 from genewake.propagation.nulls.strata import Strata
+from genewake.propagation.operators import TIE
 from genewake.propagation.sparse_rows import sparse_rows
 from genewake.stats.ties import count_ahead
 
