@@ -100,3 +100,35 @@ def test_parts_give_what_python_does_for_each_type_and_pass_errors_on(allocates)
     assert gc.get_threshold() == thresholds
     with pytest.raises(ZeroDivisionError):
         compiled_work(fast, 0)
+
+
+def shuffle_about(cube, flags, small, place):
+    total = 0
+    for step in range(-len(cube), len(cube)):
+        cube[step, place, -1] += cube[step, 1, np.uint64(2)] // 3 - step % 4
+        flags[step] = flags[-1 - step] != (cube[0, place, step] > 20)
+        small[step] = cube[step][place, 0] ** 2 / 7
+        total += (small[step] << 2) * flags[step]
+    return total
+
+
+@pytest.mark.parametrize("place", [np.int8(-2), np.uint32(3)])
+@pytest.mark.parametrize("order", "CF")
+def test_plain_loops_index_and_reckon_as_python_does(place, order):
+    cube = np.arange(60).reshape(3, 4, 5).copy(order)
+    fast, slow = ([cube.copy(order), np.arange(3) > 0, np.zeros(3, np.int32)] for _ in range(2))
+    assert compiled(shuffle_about)(*fast, place) == shuffle_about(*slow, place) > 0
+    assert all(map(np.array_equal, fast, slow))
+
+
+def test_bounds_are_checked_on_request():
+    with pytest.raises(IndexError):
+        compiled(lambda values: values[3], boundscheck=True)(np.zeros(3))
+
+
+def test_a_loop_that_counts_references_keeps_none():
+    rng, draw = np.random.default_rng(0), compiled(lambda rng: rng.random(), _nrt=True)
+    draw(rng)
+    before = sys.getrefcount(rng)
+    draw(rng)
+    assert sys.getrefcount(rng) == before

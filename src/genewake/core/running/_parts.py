@@ -16,6 +16,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, Signature
 from numba.extending import lower_builtin
 
+from genewake.core.running._plain import PlainCompiler
+
 
 class UnoptimizedLibrary(JITCodeLibrary):
     """A library that takes code in as it was written."""
@@ -46,7 +48,9 @@ def part_template(
     def compile_for(*kinds: types.Type) -> Any:
         typing, target = cpu_target.typing_context, cpu_target.target_context
         library = _PartLibrary(target.codegen(), function.__qualname__)
-        return compiler.compile_extra(typing, target, function, kinds, None, flags, {}, library)
+        return PlainCompiler(typing, target, library, kinds, None, flags, {}).compile_extra(
+            function
+        )
 
     class Template(AbstractTemplate):
         # Not the function itself, which may be the method of one class and a part elsewhere.

@@ -17,6 +17,7 @@ from numba.core.runtime import rtsys
 from numba.core.typing.templates import infer_global
 
 from genewake.core.running._parts import UnoptimizedLibrary, part_template
+from genewake.core.running._plain import PlainCompiler
 from genewake.core.running.garbage import rare_collections
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -63,7 +64,7 @@ class _Compiler(Compiler):
             return super().compile_extra(function)
 
 
-class _LeanCompiler(_Compiler):
+class _LeanCompiler(PlainCompiler, _Compiler):
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _OptimizedOnce(self.state.targetctx.codegen(), function.__name__)
         self.state.library.enable_object_caching()

@@ -7,7 +7,7 @@ import numpy as np
 from genewake.core.running.compilation import compiled
 
 
-@compiled(_nrt=False, no_cfunc_wrapper=True)
+@compiled
 def update_loadings(
     loadings: np.ndarray,
     left: np.ndarray,

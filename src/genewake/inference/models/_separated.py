@@ -139,7 +139,7 @@ class SeparatedLikelihood(WishartLikelihood):
             vector[first + a] = entry * self.factor[a * width + a]
 
 
-@compiled(_nrt=False, no_cfunc_wrapper=True)
+@compiled
 def regress_genes(
     model: SeparatedLikelihood,
     starts: np.ndarray,
