@@ -8,18 +8,39 @@ from scipy import special
 from genewake.inference.regulators.selection import COEFFICIENT_VARIANCE, Regression, given, select
 
 
+def log_posterior(chosen, products, log_prior_odds, samples):
+    """The score of a set of predictors. The target comes first in `products`."""
+    ridge, to_target = 1 / (samples * COEFFICIENT_VARIANCE), products[0, 1:][chosen]
+    among = products[1:, 1:][chosen][:, chosen] + ridge * np.eye(len(to_target))
+    left = 1 - to_target @ np.linalg.solve(among, to_target)
+    evidence = -np.linalg.slogdet(among / ridge)[1] / 2 - samples * np.log(left) / 2
+    return evidence + log_prior_odds[chosen].sum()
+
+
 def enumerated(products, log_prior_odds, samples):
-    """Each predictor's probability, over all sets. The target comes first."""
-    ridge, count = 1 / (samples * COEFFICIENT_VARIANCE), len(log_prior_odds)
-    sets = np.array(list(itertools.product([False, True], repeat=count)))
-    scores = []
-    for chosen in sets:
-        among, to_target = products[1:, 1:][chosen][:, chosen], products[0, 1:][chosen]
-        among = among + ridge * np.eye(chosen.sum())
-        left = 1 - to_target @ np.linalg.solve(among, to_target)
-        evidence = -np.linalg.slogdet(among / ridge)[1] / 2 - samples * np.log(left) / 2
-        scores.append(evidence + log_prior_odds[chosen].sum())
+    """Each predictor's probability, over all sets."""
+    sets = np.array(list(itertools.product([False, True], repeat=len(log_prior_odds))))
+    scores = [log_posterior(chosen, products, log_prior_odds, samples) for chosen in sets]
     return special.softmax(scores) @ sets
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_move_gains_from_the_set_that_is_selected(seed):
+    rng, samples = np.random.default_rng(seed), 80
+    values = rng.normal(size=(samples, 31)) + rng.normal(size=(samples, 1))
+    values[:, 0] += values[:, 1:7] @ rng.normal(size=6)
+    products, prior = np.corrcoef(values.T), rng.uniform(-4, -1, 30)
+    regression = Regression(
+        products[1:, 1:].__getitem__, products[0, 1:], np.ones(30), prior, samples
+    )
+    found = select(regression, [27, 28, 29])
+    members = set(found.members)
+    near = [(members - {old}) | {new} for old in [*members, None] for new in range(30)]
+    scores = [log_posterior(list(one), products, prior, samples) for one in [members, *near]]
+    assert scores[0] == pytest.approx(max(scores))
+    ridged = products[1:, 1:] + np.eye(30) / (samples * COEFFICIENT_VARIANCE)
+    among = ridged[np.ix_(found.members, found.members)]
+    assert_allclose(among @ found.coefficients, products[0, 1:][found.members])
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+from scipy import linalg, optimize, special
 
 from genewake.inference.scatter import Scatter
 
@@ -53,8 +53,8 @@ def sphere(residuals: np.ndarray, tau: float) -> np.ndarray:
     scores = residuals / np.linalg.norm(residuals, axis=0)
     ridge = tau * genes / samples
     if samples <= genes:
-        strengths, axes = np.linalg.eigh(scores @ scores.T)
-        return (axes / np.sqrt(strengths + ridge)).T @ scores
+        factor = linalg.cholesky(scores @ scores.T + ridge * np.eye(samples), lower=True)
+        return linalg.solve_triangular(factor, scores, lower=True)
     strengths, axes = np.linalg.eigh(scores.T @ scores)
     return (axes * np.sqrt(strengths.clip(0) / (strengths + ridge))).T
 

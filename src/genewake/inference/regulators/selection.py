@@ -38,17 +38,13 @@ class Selection(NamedTuple):
 
 def select(regression: Regression, start: list[int]) -> Selection:
     """Add, drop and swap predictors while that gains; then weigh each against the last moves."""
-    members = start
-    for move in range(MOST_MOVES + 1):
-        scores, partials, coefficients = _scores(regression, members)
-        places = np.arange(len(members))
-        best = np.maximum(scores.max(axis=1), 0)
-        gains = best - np.append(scores[places, members], 0)
-        gains[-1] *= len(members) < MOST_PREDICTORS
-        if gains[place := gains.argmax()] < 1e-6 or move == MOST_MOVES:
+    search = _Search(regression, start)
+    for _ in range(MOST_MOVES):
+        if not search.improve():
             break
-        newcomer = [int(scores[place].argmax())] if best[place] > 0 else []
-        members = members[:place] + members[place + 1 :] + newcomer
+    members, places = search.members, np.arange(len(search.members))
+    scores, partials, coefficients = search.score(only_the_best=False)
+    best = scores.max(axis=1, initial=0)
     # A candidate can join the set, or take a member's place against all its rivals for it.
     weights = np.exp(np.maximum(scores[:-1] - best[:-1, None], -700))
     own = weights[places, members]
@@ -79,30 +75,42 @@ def given(regression: Regression, fixed: list[int]) -> Regression:
     )
 
 
-def _scores(regression: Regression, members: list[int]) -> tuple[np.ndarray, ...]:
-    """Score each candidate in each member's place, and (in the last row) as one more.
+class _Search:
+    """A set of predictors on its way to the best one, with their rows of products."""
 
-    Returns the log posterior odds against leaving the place empty, the partial correlations, and
-    the members' coefficients.
-    """
-    samples, with_target = regression.samples, regression.with_target
-    ridge, places = 1 / (samples * COEFFICIENT_VARIANCE), np.arange(len(members))
-    rows = regression.rows(members)
-    inverse = np.linalg.inv(rows[:, members] + ridge * np.eye(len(members)))
-    solved, coefficients = inverse @ rows, inverse @ with_target[members]
-    # Taking a member out is an update of rank one; for the last row nothing is taken out.
-    freed = np.zeros((len(members) + 1, len(with_target) + 1))
-    freed[:-1, :-1], freed[:-1, -1] = solved, coefficients
-    freed[:-1] /= np.sqrt(inverse.diagonal())[:, None]
-    of_target, freed = freed[:, -1:], freed[:, :-1]
-    products = with_target - coefficients @ rows + freed * of_target
-    squares = regression.squares + ridge - np.einsum("ij,ij->j", solved, rows) + freed**2
-    products[:, members], squares[:, members] = 0, np.inf
-    products[places, members] = coefficients / inverse.diagonal()
-    squares[places, members] = 1 / inverse.diagonal()
-    unexplained = (
-        regression.square_of_the_target - coefficients @ with_target[members] + of_target**2
-    )
-    partials = products / np.sqrt(squares * unexplained)
-    evidence = -(np.log(squares / ridge) + samples * np.log1p(-(partials**2))) / 2
-    return regression.log_prior_odds + evidence, partials, coefficients
+    def __init__(self, regression: Regression, start: list[int]) -> None:
+        self.regression, self.members = regression, list(start)
+        self.with_target = np.append(regression.with_target, regression.square_of_the_target)
+        self.squares = np.append(regression.squares, regression.square_of_the_target)
+        self.rows = np.empty((max(MOST_PREDICTORS, len(start)), len(self.squares)))
+        self.rows[: len(start), :-1] = regression.rows(start)
+        self.rows[: len(start), -1] = regression.with_target[start]
+
+    def score(self, *, only_the_best: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the moves' scores and partial correlations, and the members' coefficients."""
+        from genewake.inference.regulators._moves import Moves, Products, score_moves
+
+        count, samples = len(self.members), float(self.regression.samples)
+        products = Products(self.rows[:count].copy(), self.with_target.copy(), self.squares.copy())
+        shape = count + 1, len(self.squares) - 1
+        moves, members = Moves(np.empty(shape), np.empty(shape)), np.array(self.members, np.int64)
+        odds, ridge = self.regression.log_prior_odds, 1 / (samples * COEFFICIENT_VARIANCE)
+        score_moves(products, members, odds, samples, ridge, only_the_best, moves)
+        return *moves, products.rows[:, -1]
+
+    def improve(self) -> bool:
+        """Make the move that gains most, if any gains."""
+        scores, count = self.score(only_the_best=True)[0], len(self.members)
+        gains = scores.max(axis=1, initial=0)
+        gains[:-1] -= scores[np.arange(count), self.members]
+        gains[-1] *= count < MOST_PREDICTORS
+        if gains[place := gains.argmax()] < 1e-6:
+            return False
+        if place < count:
+            del self.members[place]
+            self.rows[place : count - 1] = self.rows[place + 1 : count]
+        if scores[place, newcomer := int(scores[place].argmax())] > 0:
+            row = self.rows[len(self.members)]
+            row[:-1], row[-1] = self.regression.rows([newcomer])[0], self.with_target[newcomer]
+            self.members.append(newcomer)
+        return True
