@@ -69,6 +69,15 @@ def test_regulators_with_common_targets_are_not_linked_to_each_other():
     assert set(edges["target"][:60]) == set(table.columns[6:36])
 
 
+def test_a_regulator_does_not_drive_a_gene_that_it_only_shares_a_target_with():
+    values = np.random.default_rng(0).normal(size=(400, 60))
+    values[:, 12:18] += values[:, :6] + values[:, 6:12]
+    table = pd.DataFrame(values).add_prefix("g")
+    edges = gw.infer(table, regulators=table.columns[:6]).edges
+    assert set(edges["target"][:6]) == set(table.columns[12:18])
+    assert edges.loc[edges["target"].isin(table.columns[6:12]), "probability"].sum() < 2
+
+
 def replicates(samples, genes, rng):
     copies = np.repeat(rng.normal(size=(samples // 3, genes)), 3, axis=0)
     return copies + 0.2 * rng.normal(size=copies.shape)

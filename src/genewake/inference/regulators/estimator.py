@@ -23,6 +23,9 @@ LOG_ODDS_TO_RISE = 5
 #: The share of the samples lost to correlated residuals at which they do not fit at all. A good
 #: fit loses a tenth.
 MISFIT_IN_FULL = 0.5
+#: The share of a target's partial correlation that is left among the listed regulators alone, since
+#: what the rivals explain is noise there.
+KEPT_WITHOUT_RIVALS = 0.5
 #: Over this range of genes that it explains, a gene comes to count as a regulator itself.
 TARGETS_OF_A_REGULATOR = (3, 6)
 LISTED_PER_GENE = 100
@@ -67,7 +70,7 @@ class Regulators(Estimator):
             contest.log_known_odds * is_known + contest.log_mutual_odds * data.is_regulator[:, None]
         )
         log_odds, partials = best_regulators(data.unblurred, regulators, boosts, most, learn=learn)
-        chances = _probabilities(log_odds, contest, data.is_regulator, 1 - contest.samples / most)
+        chances = _probabilities(log_odds, partials, contest, data.is_regulator, most)
         chances[regulators, np.arange(len(regulators))] = 0
         targets, sources, least = _listed(chances)
         effective = round(contest.samples) + len(data.samples) - data.degrees_of_freedom
@@ -92,16 +95,23 @@ class Regulators(Estimator):
 
 
 def _probabilities(
-    log_odds: np.ndarray, contest: Contested, is_regulator: np.ndarray, misfit: float
+    log_odds: np.ndarray,
+    partials: np.ndarray,
+    contest: Contested,
+    is_regulator: np.ndarray,
+    samples: float,
 ) -> np.ndarray:
-    """Join the log odds among the listed regulators with those against all rivals.
-
-    `misfit` is the share of the samples lost to residuals that still correlate, which shows how
-    little a sparse regression's verdict is worth.
-    """
+    """Join the log odds among the listed regulators with those against all rivals."""
     best = special.expit(log_odds)
+    # The more samples are lost to residuals that still correlate, the less a sparse regression's
+    # verdict is worth.
+    misfit = 1 - contest.samples / samples
     support = special.expit(log_odds - LOG_ODDS_TO_RISE) ** min(misfit / MISFIT_IN_FULL, 1) ** 3
     holds = np.tanh(contest.log_odds / 2).clip(0) * support
+    # Given a gene that both drive, two unrelated genes depend on each other. Without rivals their
+    # correlation is about 0, where a target keeps a share of it: weigh the two.
+    kept = KEPT_WITHOUT_RIVALS * contest.partial_correlations
+    holds *= special.expit(contest.samples * kept * (partials - kept / 2))
     regulates = np.maximum(is_regulator, np.interp(contest.targets, TARGETS_OF_A_REGULATOR, (0, 1)))
     # Given a common target, two regulators depend on each other even if they are unrelated. Among
     # the regulators alone they do not.

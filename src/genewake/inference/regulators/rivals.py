@@ -9,21 +9,22 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from genewake.inference.preparation.components import leading_axes
 from genewake.inference.regulators import rates
+from genewake.inference.regulators.components import leading_components, without_hubs
 from genewake.inference.regulators.selection import Regression, given, select
 
 ROUNDS = 3
 RIVALS_A_ROUND = 12
 LOG_ODDS_OF_A_COMPONENT = -2.0
 MOST_HUBS = 20
-REWEIGHTINGS = 10
+PRODUCTS_AT_ONCE = 4_000_000
 
 
 class Contested(NamedTuple):
-    """The log odds as genes by regulators, and what was learned on the way."""
+    """The verdicts as genes by regulators, and what was learned on the way."""
 
     log_odds: np.ndarray
+    partial_correlations: np.ndarray
     #: How many genes each gene is expected to explain.
     targets: np.ndarray
     samples: float
@@ -53,8 +54,8 @@ def against_rivals(
     prior[regulators] = -np.log(len(regulators))
     rivals: list[np.ndarray] = [unlisted[:0]] * genes
     members = _among_regulators(rows, regulators, samples)
-    log_odds, residuals = np.empty(known.shape), rows
-    components, own_parts = _components(rows, count)
+    (log_odds, partials), residuals = np.empty((2, *known.shape)), rows
+    components, own_parts = leading_components(rows, count)
     mutual = np.zeros(known.shape, bool)
     mutual[regulators] = True
     for last in np.arange(ROUNDS) == ROUNDS - 1:
@@ -74,9 +75,10 @@ def against_rivals(
             # leave, and are all taken out, or a regulator would stand in for several at once.
             if last and len(hidden):
                 regression = given(regression, np.flatnonzero(candidates >= genes).tolist())
-            chosen, coefficients, found, _ = select(regression, members[gene])
+            chosen, coefficients, found, own_partials = select(regression, members[gene])
             members[gene] = [at for at in chosen if candidates[at] < genes]
             log_odds[gene] = found[: len(regulators)]
+            partials[gene] = own_partials[: len(regulators)]
             targets[candidates] += special.expit(found)
             fits.append((coefficients, np.full(len(chosen), gene), candidates[chosen]))
         for kind in filter(len, (regulators, unlisted)):
@@ -91,8 +93,8 @@ def against_rivals(
             residuals = left - by_components @ components + own[:, None] * rows
             samples = rates.effective_samples(residuals, most) if learn else most
             hubs = np.argsort(-targets[:genes])[: min(MOST_HUBS, count // 10, genes // 5)]
-            components, own_parts = _without_hubs(*_components(left, count), rows, hubs)
-    return Contested(log_odds, targets[:genes], samples, by_knowledge, by_mutuality)
+            components, own_parts = without_hubs(*leading_components(left, count), rows, hubs)
+    return Contested(log_odds, partials, targets[:genes], samples, by_knowledge, by_mutuality)
 
 
 def _unit_rows(values: np.ndarray) -> np.ndarray:
@@ -116,46 +118,13 @@ def _among_regulators(rows: np.ndarray, regulators: np.ndarray, samples: float) 
     return members
 
 
-def _components(rows: np.ndarray, samples: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the leading components as rows of length 1, and each gene's part in them."""
-    scales = 1 / np.linalg.norm(rows, axis=1, keepdims=True)
-    weights = scales * leading_axes((scales * rows).T, samples)
-    components = weights.T @ rows
-    lengths = np.linalg.norm(components, axis=1)
-    return components / lengths[:, None], weights / lengths
-
-
-def _without_hubs(
-    components: np.ndarray, own_parts: np.ndarray, rows: np.ndarray, hubs: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Rid the components of what they hold of the hubs.
-
-    A component that holds some of a regulator fits as well as the hidden factor itself, if that
-    regulator makes up for it in every gene. So each takes on as much of each hub as leaves the
-    hub's coefficients sparsest, by least absolute deviations.
-    """
-    if len(components) == 0:
-        return components, own_parts
-    others = np.delete(rows, hubs, axis=0)
-    fit = np.linalg.lstsq(np.vstack([components, rows[hubs]]).T, others.T, rcond=1e-6)[0]
-    loadings, shifts = fit[: len(components)].T, np.zeros((len(hubs), len(components)))
-    for shift, coefficients in zip(shifts, fit[len(components) :], strict=True):
-        for _ in range(REWEIGHTINGS):
-            weighted = loadings.T / (np.abs(coefficients - loadings @ shift) + 0.01)
-            shift[:] = np.linalg.lstsq(weighted @ loadings, weighted @ coefficients, rcond=1e-6)[0]
-    components, own_parts = components + shifts.T @ rows[hubs], own_parts.copy()
-    own_parts[hubs] += shifts
-    lengths = np.linalg.norm(components, axis=1)
-    return components / lengths[:, None], own_parts / lengths
-
-
 def _closest(residuals: np.ndarray, variables: np.ndarray, unlisted: np.ndarray) -> np.ndarray:
     """Return, for each gene, the unlisted genes that would explain most of what is left of it."""
     count = min(RIVALS_A_ROUND + 1, len(unlisted))
     if count == 0:
         return np.empty((len(residuals), 0), int)
-    others = variables[unlisted].T
-    blocks = np.array_split(residuals, len(residuals) * len(unlisted) // 4_000_000 + 1)
+    residuals, others = residuals.astype(np.float32), variables[unlisted].T.astype(np.float32)
+    blocks = np.array_split(residuals, len(residuals) * len(unlisted) // PRODUCTS_AT_ONCE + 1)
     found = [np.argpartition(-np.abs(block @ others), count - 1)[:, :count] for block in blocks]
     return unlisted[np.concatenate(found)]
 
