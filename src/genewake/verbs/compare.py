@@ -13,7 +13,8 @@ from genewake.core.expression import ExpressionLike
 from genewake.core.record import Rng, seed_of
 from genewake.core.results.comparison import Comparison
 from genewake.core.running.tasks import serial_blas
-from genewake.inference.comparison.groups import find_groups, prepare_groups
+from genewake.inference.comparison.groups import find_groups
+from genewake.inference.comparison.preparing import prepare_groups
 from genewake.inference.comparison.rewiring import comparison_of
 from genewake.inference.preparation.covariates import Covariates, sample_table
 from genewake.inference.preparation.pipeline import Preparation

@@ -1,16 +1,13 @@
-"""Two groups of samples, each prepared on its own and on the same genes."""
+"""Which samples are in each of two groups, and whether those can be compared."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from genewake.core.errors import InputError
 from genewake.core.expression import Expression
-from genewake.core.record import Note, counted, some_of
-from genewake.inference.comparison.thinning import counts_behind, equally_deep
-from genewake.inference.preparation import scales, selection
+from genewake.core.record import counted, some_of
 from genewake.inference.preparation.covariates import (
     Covariates,
     basis_of,
@@ -18,8 +15,6 @@ from genewake.inference.preparation.covariates import (
     residuals_on,
     sample_table,
 )
-from genewake.inference.preparation.data import PreparedData
-from genewake.inference.preparation.pipeline import Account, Preparation, prepare_data
 from genewake.io.tables.cells import identifiers
 
 #: With fewer degrees of freedom, even a correlation of 0.8 cannot be told from none.
@@ -66,59 +61,8 @@ def _order(column: pd.Series) -> np.ndarray:
     return np.argsort(keys.to_numpy(), kind="stable")
 
 
-def prepare_groups(
-    expression: Expression,
-    names: list[str],
-    codes: np.ndarray,
-    asked: Preparation,
-    rng: np.random.Generator,
-) -> tuple[list[PreparedData], Account]:
-    """Return each group's data, free of its own means, variances and depths."""
-    known = pd.DataFrame(index=expression.samples)
-    if asked.covariates is not None:
-        known = sample_table(asked.covariates, expression).set_axis(expression.samples)
-    expression = replace(expression, annotations=known.rename(columns=str))
-    asked = replace(asked, covariates=list(expression.annotations) or None)
-    for code, name in enumerate(names):
-        _require_freedom(name, int(np.sum(codes == code)), int(np.sum(codes == code)) - 1)
-    expression, kept = selection.without_samples(expression, codes < 0, "in neither group")
-    codes = codes[kept]
-    design = _separable_design(expression, asked, codes)
-
-    expression, scale, methods = _equally_noisy(expression, codes, asked.counts, rng)
-    asked = replace(asked, counts=None if scale == "unlogged" else scale == "counts")
-    settings = {"most_variable": asked.most_variable, "scale": scale}
-    notes = list(expression.notes)
-    if asked.most_variable is not None:
-        within_groups = replace(asked, covariates=np.column_stack([design, codes]))
-        chosen = prepare_data(expression, within_groups)[0].genes
-        asked = replace(asked, most_variable=None, genes=chosen)
-        if len(rest := expression.genes.difference(chosen)):
-            message = f"Kept the {len(chosen):,} most variable genes, and set aside the rest"
-            notes.append(Note(message, tuple(rest)))
-
-    prepared, accounts = zip(
-        *(
-            _prepared(name, replace(expression.take(samples=codes == code), notes=()), asked)
-            for code, name in enumerate(names)
-        ),
-        strict=True,
-    )
-    for name, account, other in zip(names, accounts, accounts[::-1], strict=True):
-        for note in account.notes:
-            own = replace(note, message=f"{note.message}, in {name}")
-            notes.append(note if note in other.notes else own)
-    methods += ["Each group was prepared on its own.", *accounts[0].methods]
-    genes = prepared[0].genes.intersection(prepared[1].genes)
-    if len(genes) < 2:
-        msg = f"A comparison needs 2 genes that vary in both groups, and there are {len(genes)}."
-        raise InputError(msg)
-    return [_among(data, genes) for data in prepared], Account(
-        accounts[0].settings | settings, list(dict.fromkeys(notes)), methods
-    )
-
-
-def _require_freedom(name: str, samples: int, left: int) -> None:
+def require_freedom(name: str, samples: int, left: int) -> None:
+    """Refuse a group whose samples have too few degrees of freedom `left`."""
     if left < LEAST_FREEDOM:
         spent = samples - 1 - left
         msg = (
@@ -129,9 +73,11 @@ def _require_freedom(name: str, samples: int, left: int) -> None:
         raise InputError(msg)
 
 
-def _separable_design(expression: Expression, asked: Preparation, codes: np.ndarray) -> np.ndarray:
+def separable_design(
+    covariates: Covariates | None, expression: Expression, codes: np.ndarray
+) -> np.ndarray:
     """Return the covariates' columns, unless they determine the groups."""
-    design, described = design_of(asked.covariates, expression)
+    design, described = design_of(covariates, expression)
 
     def determines(columns: np.ndarray) -> bool:
         return residuals_on(basis_of(columns), codes).var() < LEAST_LEFT * codes.var()
@@ -145,44 +91,3 @@ def _separable_design(expression: Expression, asked: Preparation, codes: np.ndar
         )
         raise InputError(msg)
     return design
-
-
-def _equally_noisy(
-    expression: Expression, codes: np.ndarray, counts: bool | None, rng: np.random.Generator
-) -> tuple[Expression, scales.Scale, list[str]]:
-    """Thin the counts, if there are any to be had; return the scale and the methods too."""
-    scale = scales.scale_of(expression, counts)
-    if scale != "counts":
-        behind = counts_behind(expression) if counts is None else None
-        if behind is None:
-            return expression, scale, []
-        expression = behind
-    # Sorted genes make the draws the same whatever the order of the columns.
-    expression = expression.take(genes=np.argsort(expression.genes.to_numpy(object)))
-    thinned = "Each gene's counts were thinned at random to the lower of the two groups' means"
-    note = Note(f"{thinned}, so a gene that is silent in one is so in both")
-    return equally_deep(expression, codes, rng).noting(note), "counts", [f"{thinned}."]
-
-
-def _prepared(name: str, part: Expression, asked: Preparation) -> tuple[PreparedData, Account]:
-    try:
-        data, account = prepare_data(part, asked)
-    except InputError as error:
-        msg = f"In the group {name}: {error}"
-        raise InputError(msg) from None
-    _require_freedom(name, len(data.samples), data.degrees_of_freedom)
-    return data, account
-
-
-def _among(data: PreparedData, genes: pd.Index) -> PreparedData:
-    kept = data.genes.isin(genes)
-    values = data.values[:, kept]
-    values /= values.std(axis=0)
-    return replace(
-        data,
-        genes=data.genes[kept],
-        values=values,
-        unblurred=values,
-        unadjusted=data.unadjusted[:, kept],
-        is_regulator=data.is_regulator[kept],
-    )
