@@ -1,7 +1,7 @@
 """Whether `compare` finds the edges that were cut, and names none where nothing differs.
 
 python studies/rewiring.py power nothing
-GENEWAKE_DATA=/path/to/data python studies/rewiring.py splits
+GENEWAKE_DATA=/path/to/data python studies/rewiring.py splits cost
 """
 
 import argparse
@@ -17,6 +17,8 @@ from scipy import stats
 import genewake as gw
 
 GENES, SAMPLES, CUT = 150, 120, 12
+KINDS = ("tree", "tree, factors", "chain", "random, strong", "random, any")
+REAL = ("lymphoblast_counts.tsv.gz", "pbmc")
 GROUPS = np.repeat(["a", "b"], SAMPLES)
 #: Pairs, best first, and how many of them are named.
 Answer = tuple[list[tuple], int]
@@ -28,8 +30,10 @@ def keys(edges: pd.DataFrame) -> list[tuple]:
 
 
 def graph_of(kind: str, seed: int) -> gw.Network:
-    """Return a tree with hubs, or else a random graph with cycles."""
-    if kind == "tree":
+    """Return a chain, a tree with hubs, or a random graph with cycles."""
+    if kind == "chain":
+        return gw.as_network([(f"G{at - 1:03}", f"G{at:03}") for at in range(1, GENES)])
+    if kind.startswith("tree"):
         return gw.simulation.barabasi_albert_tree(GENES, rng=seed)
     ends = np.random.default_rng(seed).integers(GENES, size=(2, 180))
     return gw.as_network([(f"G{one:03}", f"G{other:03}") for one, other in ends.T if one != other])
@@ -40,28 +44,26 @@ def cut_in_one_group(kind: str, seed: int) -> tuple[pd.DataFrame, set[tuple]]:
     rng, graph = np.random.default_rng(seed), graph_of(kind, seed)
     ends = np.array([graph.genes.get_indexer(graph.edges[end]) for end in ("source", "target")])
     cut = rng.choice(ends.shape[1], CUT, replace=False)
-    if kind == "partial":
+    whole = np.zeros((len(graph.genes),) * 2)
+    whole[*ends] = rng.choice([-1.0, 1.0], ends.shape[1])
+    if kind == "random, strong":
         # The cut edges have partial correlations of about 0.4, and the others about 0.2.
-        weights = rng.choice([-1.0, 1.0], ends.shape[1])
-        weights[cut] *= 3
-        whole = np.zeros((len(graph.genes),) * 2)
-        whole[*ends] = weights
-        diagonal = np.diag(np.abs(whole + whole.T).sum(axis=0) + 0.3)
-        less = whole.copy()
-        less[*ends[:, cut]] = 0
+        whole[*ends[:, cut]] *= 3
+    whole += whole.T
+    less = whole.copy()
+    less[*ends[:, cut]] = less[*ends[::-1, cut]] = 0
+    if kind in ("chain", "random, strong"):
+        # All partial correlations of the chain are 0.4.
+        diagonal = np.diag(np.abs(whole).sum(axis=0) + (0.5 if kind == "chain" else 0.3))
         parts = [
-            rng.multivariate_normal(0 * half[0], np.linalg.inv(diagonal + half + half.T), SAMPLES)
-            for half in (whole, less)
+            rng.multivariate_normal(0 * links[0], np.linalg.inv(diagonal + links), SAMPLES)
+            for links in (whole, less)
         ]
     else:
-        adjacency = graph.adjacency.toarray()
-        adjacency[*ends[:, cut]] = adjacency[*ends[::-1, cut]] = 0
-        less = gw.as_network(pd.DataFrame(adjacency, graph.genes, graph.genes))
-        parts = [
-            gw.simulation.gaussian_expression(one, samples=SAMPLES, rng=rng)
-            for one in (graph, less)
-        ]
-    return pd.DataFrame(np.vstack(parts), columns=graph.genes), set(keys(graph.edges.iloc[cut]))
+        tables = (pd.DataFrame(np.abs(links), graph.genes, graph.genes) for links in (whole, less))
+        parts = [gw.simulation.gaussian_expression(one, samples=SAMPLES, rng=rng) for one in tables]
+    values = with_factors(np.vstack(parts), rng, count=3 * kind.endswith("factors"))
+    return pd.DataFrame(values, columns=graph.genes), set(keys(graph.edges.iloc[cut]))
 
 
 def with_factors(values: np.ndarray, rng: np.random.Generator, count: int = 3) -> np.ndarray:
@@ -97,14 +99,12 @@ def joint(expression: pd.DataFrame) -> Answer:
     return keys(found.edges), len(found.rewired)
 
 
-def power(repeats: int, methods: list[Callable[[pd.DataFrame], Answer]]) -> None:
+def power(seeds: range, methods: list[Callable[[pd.DataFrame], Answer]]) -> None:
     """Print how many of the cut edges each method finds."""
     rows = []
-    for kind in ("tree", "random", "partial", "tree and factors"):
-        for seed in range(repeats):
-            expression, cut = cut_in_one_group(kind.split()[0], seed)
-            if "factors" in kind:
-                expression = with_factors(expression, np.random.default_rng(seed + 100))
+    for kind in KINDS:
+        for seed in seeds:
+            expression, cut = cut_in_one_group(kind, seed)
             for method in methods:
                 start = time.process_time()
                 ranked, named = method(expression)
@@ -124,10 +124,10 @@ def as_counts(values: np.ndarray, means: np.ndarray, rng: np.random.Generator) -
     return rng.poisson(means * np.exp(0.8 * values + rng.normal(0, 0.3, (len(values), 1))))
 
 
-def nothing(repeats: int) -> None:
+def nothing(seeds: range) -> None:
     """Change the second group in ways that leave its network as it is."""
     named = {}
-    for seed in range(repeats):
+    for seed in seeds:
         rng, graph = np.random.default_rng(seed), graph_of("tree", seed)
         both = gw.simulation.gaussian_expression(graph, samples=5 * SAMPLES, rng=rng).to_numpy()
         first, second = both[:SAMPLES], both[SAMPLES : 2 * SAMPLES]
@@ -159,31 +159,53 @@ def nothing(repeats: int) -> None:
     print(pd.Series(named).to_string())
 
 
-def splits(repeats: int) -> None:
+def real(name: str) -> Path:
+    """Return the path of some real expression."""
+    return Path(os.environ["GENEWAKE_DATA"], "data", "expression", name)
+
+
+def halves(samples: int, seed: int) -> np.ndarray:
+    """Return each sample's group, at random."""
+    return np.random.default_rng(seed).permutation(samples) % 2
+
+
+def splits(seeds: range) -> None:
     """Split real samples in two at random."""
-    folder = Path(os.environ["GENEWAKE_DATA"], "data", "expression")
-    for name in ("lymphoblast_counts.tsv.gz", "pbmc"):
-        expression = gw.io.as_expression(folder / name)
-        for seed in range(repeats):
-            groups = np.random.default_rng(seed).permutation(len(expression.samples)) % 2
-            start = time.process_time()
+    for name in REAL:
+        expression = gw.io.as_expression(real(name))
+        for seed in seeds:
+            groups = halves(len(expression.samples), seed)
             found = gw.compare(expression, groups, most_variable=300)
             print(
                 f"{name}: {len(found.rewired)} rewired and {len(found.shared)} shared; the highest "
-                f"probability is {found.edges['probability'].max():.2f}; "
-                f"{time.process_time() - start:.1f} CPU s"
+                f"probability is {found.edges['probability'].max():.2f}"
             )
+
+
+def cost() -> None:
+    """Time `compare` on random halves, and `infer` on all the samples."""
+    cases = [(cut_in_one_group("tree", 0)[0], None), *((real(name), 300) for name in REAL)]
+    for values, genes in cases:
+        expression = gw.io.as_expression(values)
+        for verb, groups in [(gw.infer, []), (gw.compare, [halves(len(expression.samples), 0)])]:
+            start = time.process_time()
+            verb(expression, *groups, most_variable=genes)
+            print(f"{expression.size}: {verb.__name__}, {time.process_time() - start:.1f} CPU s")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["power", "nothing", "splits"])
+    parser.add_argument("parts", nargs="+", choices=["power", "nothing", "splits", "cost"])
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--alone", action="store_true", help="leave out the other methods")
     asked = parser.parse_args()
+    seeds = range(asked.first_seed, asked.first_seed + asked.repeats)
     if "power" in asked.parts:
-        power(asked.repeats, [joint] if asked.alone else [joint, two_runs, fisher])
+        power(seeds, [joint] if asked.alone else [joint, two_runs, fisher])
     if "nothing" in asked.parts:
-        nothing(asked.repeats)
+        nothing(seeds)
     if "splits" in asked.parts:
-        splits(asked.repeats)
+        splits(seeds)
+    if "cost" in asked.parts:
+        cost()
