@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from genewake.core.running.tasks import run_tasks
 from genewake.propagation.nulls.floorless import in_tail, refine_p_values
 from genewake.propagation.nulls.moments import Moments
 from genewake.propagation.nulls.null_model import NullModel
@@ -83,6 +85,11 @@ class Propagation:
     def z(self, *, held: bool) -> np.ndarray:
         """Return the z-scores."""
         scores = np.empty(self.values.shape, order="F")
+
+        def fill(raw: np.ndarray, strata: Strata, moments: Moments, sets: np.ndarray) -> None:
+            values = self.values[:, sets]
+            scores[:, sets] = z_scores(raw.T[sets].T, values, strata, moments, held=held)
+
         found = self.null_model.moments(
             self.nulls, held=held, variance=self.variance, seed=self.seed
         )
@@ -93,10 +100,8 @@ class Propagation:
                 self.variance_errors.append(moments.error)
             if 0 in columns:
                 self.first_moments = moments
-            for some in blocks(len(columns), CELLS_AT_ONCE // self.operator.size + 1):
-                sets = columns[some]
-                raw, values = self.raw().T[sets].T, self.values[:, sets]
-                scores[:, sets] = z_scores(raw, values, strata, moments, held=held)
+            parts = blocks(len(columns), CELLS_AT_ONCE // self.operator.size + 1)
+            run_tasks(partial(fill, self.raw(), strata, moments), [columns[some] for some in parts])
         return scores
 
     def _columns_by_null(self) -> Iterator[np.ndarray]:

@@ -5,6 +5,7 @@ For random signs g, centered within a stratum, the mean of (K g)ᵢ² is the spr
 exactly. So each gene's score is regressed on those two, and only the rest is left to chance.
 """
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -14,20 +15,21 @@ from scipy import sparse
 from genewake.core.running.tasks import run_tasks
 from genewake.propagation.nulls.moments import Moments, without_rounding
 from genewake.propagation.nulls.strata import Strata
-from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator
+from genewake.propagation.operators import LANES, ROUGH_LANES, TILE_ROW_SECONDS, Operator
 
-LEAST_PROBES_A_STRATUM = 32
+# As many as a rough product takes at once.
+BATCH = ROUGH_LANES
 _USUAL_STEPS = 15
 
 
 def estimate_seconds(operator: Operator, nulls: Sequence[Strata], probes: int) -> float:
     """Estimate the time of :func:`estimated_moments` for each of the nulls."""
-    tiles = sum(strata.count * _tiles_a_stratum(strata, probes) for strata in nulls)
+    tiles = sum(strata.count * _probes_a_stratum(strata, probes) for strata in nulls) / LANES
     return tiles * _USUAL_STEPS * (operator.adjacency.nnz + 16 * operator.size) * TILE_ROW_SECONDS
 
 
-def _tiles_a_stratum(strata: Strata, probes: int) -> int:
-    return max(probes // strata.count, LEAST_PROBES_A_STRATUM) // LANES
+def _probes_a_stratum(strata: Strata, probes: int) -> int:
+    return BATCH * math.ceil(probes / strata.count / BATCH)
 
 
 def estimated_moments(operator: Operator, strata: Strata, *, probes: int, seed: int) -> Moments:
@@ -35,7 +37,7 @@ def estimated_moments(operator: Operator, strata: Strata, *, probes: int, seed: 
     masks, sizes = strata.masks(), strata.sizes
     sums = operator.sums_over(masks)
     neighbors = sparse.csr_array(operator.adjacency * operator.neighbor_scales())
-    tiles = _tiles_a_stratum(strata, probes)
+    count = _probes_a_stratum(strata, probes)
     spreads = np.zeros(masks.shape)
     diagonal, held_spread, uncertainty = np.zeros((3, operator.size))
     for stratum, (mask, size) in enumerate(zip(masks.T, sizes, strict=True)):
@@ -48,40 +50,38 @@ def estimated_moments(operator: Operator, strata: Strata, *, probes: int, seed: 
         own_variance, shift = mask * (1 - 1 / size), mask * linked / (size - 1)
         neighbor_variance = neighbors.power(2) @ mask - linked**2 / (size - mask)
         products = np.zeros((6, operator.size))
-        run = partial(_probe, operator, neighbors, mask, shift)
-        seeds = [(seed, stratum, tile) for tile in range(tiles)]
+        run = partial(_probe, operator, neighbors + sparse.diags_array(shift), mask)
+        seeds = [(seed, stratum, batch) for batch in range(count // BATCH)]
         for outcome in run_tasks(run, seeds, description="Estimating null variances"):
             products += outcome
-        own_slope, neighbor_slope, residual = _regress(products, tiles * LANES)
+        own_slope, neighbor_slope, residual = _regress(products, count)
 
         own_part = own_slope**2 * own_variance
         explained = neighbor_slope**2 * np.maximum(neighbor_variance, 0)
         # Each fitted slope has taken one probe's worth of the residual with it.
-        others = explained + residual * (1 - 2 / (tiles * LANES))
+        others = explained + residual * (1 - 2 / count)
         spreads[:, stratum] = without_rounding(own_part + others, means, size)
         held_spread[mask] = np.where(others > 1e-12 * own_part, others, 0.0)[mask]
         diagonal[mask] = (own_slope * own_variance + means)[mask]
-        uncertainty += (4 * (own_part + explained) + 2 * residual) * residual / (tiles * LANES)
+        uncertainty += (4 * (own_part + explained) + 2 * residual) * residual / count
     total = spreads.sum(axis=1)
     error = np.sqrt(uncertainty) / np.where(total > 0, 2 * total, np.inf)
     return Moments(sums, spreads, diagonal, held_spread, error)
 
 
 def _probe(
-    operator: Operator,
-    neighbors: sparse.csr_array,
-    mask: np.ndarray,
-    shift: np.ndarray,
-    seed: tuple[int, ...],
+    operator: Operator, around: sparse.csr_array, mask: np.ndarray, seed: tuple[int, ...]
 ) -> np.ndarray:
-    """Propagate a tile of signs, and return each gene's sums of products for the regression."""
-    signs = np.random.default_rng(seed).integers(2, size=(np.count_nonzero(mask), LANES)) * 2.0
-    own = np.zeros((operator.size, LANES))
-    own[mask] = signs - signs.mean(axis=0)
-    near = neighbors @ own + shift[:, None] * own
+    """Propagate a batch of signs, and return each gene's sums of products for the regression."""
+    heads = np.random.default_rng(seed).integers(
+        2, size=(np.count_nonzero(mask), BATCH), dtype=bool
+    )
+    own = np.zeros((operator.size, BATCH))
+    own[mask] = 2 * (heads - heads.mean(axis=0))
+    near = around @ own
     scores = operator.multiply(own, rough=True)
     pairs = [(own, own), (own, near), (near, near), (own, scores), (near, scores), (scores, scores)]
-    return np.array([np.einsum("ij,ij->i", *pair) for pair in pairs])
+    return np.array([np.vecdot(*pair) for pair in pairs])
 
 
 def _regress(products: np.ndarray, probes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

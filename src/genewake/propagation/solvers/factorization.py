@@ -114,19 +114,19 @@ class Factorization:
         Ṡ is never formed: a trip out through the sparse factor and back applies it, at a small
         part of the cost of a dense product.
         """
-        core_rows = self._core[rows]
-        half = np.empty_like(core_rows)
-        tile = new_tile(len(self._genes))
-        for lanes in blocks(len(core_rows), LANES):
+        # Z is symmetric, and its columns fit a tile as they lie.
+        columns = self._core[:, rows]
+        half = np.empty(columns.shape)
+        tile, genes = new_tile(len(self._genes)), np.arange(len(self._genes))
+        for lanes in blocks(columns.shape[1], LANES):
             width = lanes.stop - lanes.start
-            tile[: self._eliminated] = 0.0
-            tile[self._eliminated :, :width] = core_rows[lanes].T
+            tile[:] = 0.0
+            tile[self._eliminated :, :width] = columns[:, lanes]
             elimination.substitute_back(self._by_column, self._pivots, tile)
-            elimination.gather_rows(tile, np.arange(len(tile)), direction, tile)
+            elimination.gather_rows(tile, genes, direction, tile)
             elimination.substitute_forward(self._by_row, tile)
-            half[lanes] = tile[self._eliminated :, :width].T
-            tile[self._eliminated :] = 0.0
-        np.matmul(half, self._core[:, rows.start :], out=squares[rows, rows.start :])
+            half[:, lanes] = tile[self._eliminated :, :width]
+        np.matmul(half.T, self._core[:, rows.start :], out=squares[rows, rows.start :])
         mirror_rows(squares, rows)
 
 

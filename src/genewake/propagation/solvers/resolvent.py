@@ -91,7 +91,9 @@ class Resolvent(Operator):
         )
 
     def squares_seconds(self) -> float:
-        return self._factorization_seconds()
+        # Each column of the core goes through the sparse factor, which on a lattice costs most.
+        trips = self._ordering.core_size / LANES * self._substitution_seconds()
+        return self._factorization_seconds() + trips
 
     @property
     def _ordering(self) -> Ordering:
