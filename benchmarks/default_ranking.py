@@ -1,4 +1,4 @@
-"""The default ranking with its p-values, from a loaded network, on real and on regular networks.
+"""The default ranking with its p-values, from a loaded network.
 
 GENEWAKE_DATA=FOLDER python benchmarks/default_ranking.py
 """
@@ -12,32 +12,36 @@ from measuring import data_path, gene_sets, in_fresh_process, load_network, warm
 
 import genewake as gw
 
-JOBS = [
-    ("yeast", "list"),
-    ("string_12", "list"),
-    ("string_12", "continuous"),
-    ("biogrid_2024", "list"),
-    ("biogrid_2010", "kegg_2011"),
-    ("layer_ppi+layer_complexes+layer_pathways", "list"),
-    ("ring:50000", "list"),
-]
+
+def one_list(network: gw.Network) -> list[str]:
+    return gene_sets(network, 1, 100)["set0"]
 
 
-def job(names: str, shape: str) -> Callable[[], object]:
+def values(network: gw.Network) -> pd.Series:
+    noise = np.random.default_rng(0).normal(size=len(network.genes))
+    return pd.Series(np.abs(noise + 3 * network.genes.isin(one_list(network))), network.genes)
+
+
+def pathways(_: gw.Network) -> gw.Labels:
+    return gw.read_labels(data_path("kegg_2011"))
+
+
+JOBS = {
+    "One list, STRING 12": ("string_12", one_list),
+    "A value for every gene, STRING 12": ("string_12", values),
+    "One list, BioGRID 2024": ("biogrid_2024", one_list),
+    "139 sets, BioGRID 2010": ("biogrid_2010", pathways),
+}
+
+
+def job(name: str, labels_of: Callable[[gw.Network], object]) -> Callable[[], object]:
     warm_up()
-    networks = {name: load_network(name) for name in names.split("+")}
-    first = next(iter(networks.values()))
-    labels = gene_sets(first, 1, 100)["set0"]
-    if shape == "continuous":
-        gw.rank([("A", "B"), ("B", "C")], {"A": 0.5, "B": 2, "C": 3})
-        noise = np.random.default_rng(0).normal(size=len(first.genes))
-        labels = pd.Series(np.abs(noise + 3 * first.genes.isin(labels)), first.genes)
-    elif shape != "list":
-        labels = gw.read_labels(data_path(shape))
-    return partial(gw.rank, networks, labels)
+    small, network = load_network("hubs:600:6000"), load_network(name)
+    gw.rank(small, values(small))
+    return partial(gw.rank, network, labels_of(network))
 
 
 if __name__ == "__main__":
-    for names, shape in JOBS:
-        cost = in_fresh_process(job, names, shape)
-        print(f"{names}, {shape}: {cost.seconds:.2g} s and {cost.megabytes:,.0f} MB", flush=True)
+    for title, work in JOBS.items():
+        cost = in_fresh_process(job, *work)
+        print(f"{title}: {cost.seconds:.2g} s and {cost.megabytes:,.0f} MB", flush=True)

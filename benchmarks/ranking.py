@@ -6,6 +6,7 @@ from a loaded network to the scores.
     GENEWAKE_DATA=FOLDER python benchmarks/ranking.py [ratios] [estimates] [commands]
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -73,31 +74,26 @@ def estimates() -> None:
     )
 
 
+def command_seconds(arguments: list, folder: str, runs: int) -> float:
+    """Time a command in a folder, which also keeps the code that it compiles."""
+    variables = os.environ | {"NUMBA_CACHE_DIR": folder}
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)
+    command = [sys.executable, "-m", "genewake", *arguments]
+    options = {"check": True, "capture_output": True, "env": variables, "cwd": folder}
+    return best_of(partial(subprocess.run, command, **options), runs)
+
+
 def commands() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        variables = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
-        variables.pop("PYTHONDONTWRITEBYTECODE", None)
-
-        def seconds(arguments: list, runs: int) -> float:
-            command = [sys.executable, "-m", "genewake", *arguments]
-            options = {"check": True, "capture_output": True, "env": variables, "cwd": folder}
-            return best_of(partial(subprocess.run, command, **options), runs)
-
-        for name, options in {"biogrid_2010": "--method z", "string_12": "--report r.html"}.items():
-            genes = gene_sets(load_network(name), 1)["set0"]
+    # An installer writes the bytecode too.
+    compileall.compile_dir(Path(gw.__file__).parent, quiet=1)
+    for name, options in {"string_12": "--report r.html", "biogrid_2010": "--method z"}.items():
+        with tempfile.TemporaryDirectory() as folder:
+            genes = gene_sets(load_network(name), 1, 100)["set0"]
             Path(folder, "genes.txt").write_text("\n".join(genes))
-            arguments = [
-                "rank",
-                "genes.txt",
-                "-n",
-                data_path(name),
-                "-o",
-                "r.tsv",
-                *options.split(),
-            ]
-            first, later = seconds(arguments, 1), seconds(arguments, 2)
-            print(f"The command, {name}, {options}: {later:.2f} s; the first run {first:.1f} s")
-        print(f"genewake --help: {seconds(['--help'], 5):.2f} s")
+            words = ["rank", "genes.txt", "-n", data_path(name), "-o", "r.tsv", *options.split()]
+            first, later = (command_seconds(words, folder, runs) for runs in (1, 3))
+        print(f"rank {options}, {name}: {later:.1f} s; the first run {first:.1f} s", flush=True)
+    print(f"--help: {command_seconds(['--help'], tempfile.gettempdir(), 5):.2f} s")
 
 
 def ratios() -> None:
