@@ -6,6 +6,7 @@ from pandas.testing import assert_frame_equal
 
 import genewake as gw
 from genewake.cli.app import main
+from genewake.core.results.verdict import verdict
 from tests.report.reading import reported
 
 RNG = np.random.default_rng(0)
@@ -57,6 +58,15 @@ def test_a_list_drawn_by_degree_gets_no_discovery_and_that_is_said_first(tmp_pat
     assert repr(ranking).splitlines()[1].startswith("The network has nothing to say about your 40")
     assert ranking.candidates["fdr"].min() > 0.1
     assert "The network has nothing to say about these genes" in reported(ranking, tmp_path).texts
+
+
+@pytest.mark.parametrize(
+    ("p_value", "auroc", "hint"), [(0.06, 0.59, True), (0.06, 0.45, False), (0.04, 0.59, False)]
+)
+def test_a_lead_of_hidden_genes_in_a_loose_list_is_called_a_hint(p_value, auroc, hint):
+    ranking = gw.rank(HUBS, by_degree(40, seed=0))
+    sets = ranking.sets.assign(p_value=p_value, held_out_auroc=auroc, chance_auroc=0.5)
+    assert ("at most a hint" in verdict(sets, "degree")[-1]) == hint
 
 
 @pytest.mark.parametrize("networks", [NETWORK, {"real": NETWORK, "shuffled": SHUFFLED}])

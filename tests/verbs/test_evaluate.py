@@ -182,7 +182,6 @@ def test_continuous_labels_need_a_truth():
     [
         ({"methods": ["zed"]}, "not a known method"),
         ({"methods": []}, "at least one method"),
-        ({"max_fpr": 0}, "max_fpr` must be"),
         ({"folds": 1}, "folds`? must be"),
         ({"repeats": 10**6}, "At most"),
         ({"rank_positives": True}, "only against a truth"),

@@ -29,7 +29,6 @@ def evaluate(
     folds: int = 5,
     repeats: int = 3,
     top: int = 100,
-    max_fpr: float = 0.1,
     null: str | None = None,
     permutations: int = 10_000,
     variance: str = "auto",
@@ -63,8 +62,6 @@ def evaluate(
         How often they are dealt.
     top
         The number of best candidates in which to count hits.
-    max_fpr
-        The false positive rate at which the partial AUROC ends.
     null
         Where labels are permuted, as in rank.
     permutations
@@ -89,7 +86,6 @@ def evaluate(
             folds=folds,
             repeats=repeats,
             top=top,
-            max_fpr=max_fpr,
             null=null and strata_or_name(null),
             permutations=permutations,
             variance=variance,

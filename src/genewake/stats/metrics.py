@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from genewake.core.errors import InputError, require_between, require_count
 from genewake.core.running.tasks import run_tasks
 
+#: The false positive rate at which the partial AUROC usually ends.
+MAX_FPR = 0.1
 _COLUMNS_IN_A_TASK = 32
 
 
@@ -50,7 +52,7 @@ def ranking_metrics(
     truth: ArrayLike,
     *,
     among: ArrayLike | None = None,
-    max_fpr: float = 0.1,
+    max_fpr: float = MAX_FPR,
     top: int = 100,
     grid: ArrayLike = (),
 ) -> RankingMetrics:

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from genewake.core.candidates import as_binary, take_sets
-from genewake.core.errors import InputError, require_between, require_count
+from genewake.core.errors import InputError, require_count
 from genewake.core.record import Note, Rng, seed_of
 from genewake.core.results.evaluation import Evaluation
 from genewake.evaluation.inputs import as_strata, truth_trials
@@ -41,7 +41,6 @@ def evaluate(
     folds: int = 5,
     repeats: int = 3,
     top: int = 100,
-    max_fpr: float = 0.1,
     background: GenesLike | None = None,
     null: str | GroupsLike | None = None,
     permutations: int = DEFAULT_PERMUTATIONS,
@@ -81,8 +80,6 @@ def evaluate(
         A set with fewer positives than `folds` has a fold for each.
     top : int
         The number of best candidates in which to count hits.
-    max_fpr : float
-        The false positive rate at which the partial AUROC ends.
     rng : int or numpy.random.Generator, optional
         The seed of the folds, the permutations and the random baseline.
     executor : concurrent.futures.Executor, optional
@@ -97,7 +94,6 @@ def evaluate(
     {'pagerank': 8, 'random': 8, 'raw': 8, 'z': 8}
     """
     top, seed = require_count("`top`", top), seed_of(rng)
-    max_fpr = 1.0 if max_fpr == 1 else require_between("`max_fpr`", max_fpr, 0, 1)
     prepared = as_prepared(network, mapping=mapping)
     plain, scores = prepared.network, _as_methods(methods, prepared)
     matched = as_binary(match_labels(plain, labels, background=background, mapping=mapping))
@@ -125,9 +121,7 @@ def evaluate(
 
     chosen_null = as_null(plain, null, mapping)
     setup = Setup(prepared, chosen_null, permutations, variance, seed=seed, executor=executor)
-    benchmark = Benchmark(
-        setup, scores, _as_kernels(kernels, network), baselines, groups, top, max_fpr
-    )
+    benchmark = Benchmark(setup, scores, _as_kernels(kernels, network), baselines, groups, top)
     notes = [*matched.notes, *notes]
     return benchmark.run(trials, protocol, matched.skipped | skipped, notes, lists)
 

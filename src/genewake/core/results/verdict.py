@@ -17,6 +17,7 @@ LEAST_P = 0.001
 ON_A_PART = (
     "Some of your genes may still share a pathway or a module: enrich and modules test that."
 )
+_AT_MOST_A_HINT = "That lead has no p-value, and by itself is at most a hint."
 RANDOM_GENES = {
     "uniform": "random genes",
     "degree": "random genes with as many partners",
@@ -119,7 +120,9 @@ def _on_one(row: pd.Series, random: str) -> Iterator[str]:
         )
         yield f"{yours.capitalize()} hang together in the network, {times} {random} ({chance})."
     if row.notna()["held_out_auroc"]:
-        yield _on_hiding("each of them", row, int(row["top"]))
+        check = _on_hiding("each of them", row, int(row["top"]))
+        only_sign = row["p_value"] > ALPHA and row["held_out_auroc"] > row["chance_auroc"]
+        yield f"{check} {_AT_MOST_A_HINT}" if only_sign else check
 
 
 def _on_many(sets: pd.DataFrame, random: str) -> Iterator[str]:

@@ -91,7 +91,9 @@ class Advice:
                 "genes from random ones, and no score can mend that."
             )
         advice = f"{use(self.method)}, because {self._reason()}."
-        if self.proxy and not self.default:
+        if self.default:
+            advice += " Whether another score or kernel finds more is for evaluate to say."
+        elif self.proxy:
             advice += (
                 " Your genes are only a proxy for those still to be found: being better studied, "
                 "they flatter raw. If you know examples of the others, give them as the `truth`."

@@ -14,7 +14,7 @@ from genewake.evaluation.models import explanatory_model
 from genewake.evaluation.trials import Trials
 from genewake.propagation.sparse_rows import entries
 from genewake.ranking.nulls import GeneGroups
-from genewake.stats.metrics import ranking_metrics
+from genewake.stats.metrics import MAX_FPR, ranking_metrics
 from genewake.stats.significance import mean_interval, wilson_interval
 
 CURVE_GRID = np.linspace(0, 1, 201)
@@ -47,18 +47,17 @@ class RankingMeter:
 
     strata: GeneGroups
     top: int
-    max_fpr: float
     weights: np.ndarray
 
     @classmethod
-    def of(cls, trials: Trials, strata: GeneGroups, *, top: int, max_fpr: float) -> "RankingMeter":
+    def of(cls, trials: Trials, strata: GeneGroups, *, top: int) -> "RankingMeter":
         """Weigh the trials so that each set counts once in a stratum, however many folds it has."""
         genes, columns = entries(trials.sought)
         seeks = np.zeros((len(trials), len(strata.names) + 1))
         seeks[columns, strata.codes[trials.labels.background_of[columns], genes] + 1] = 1
         seeks[:, 0] = 1
         folds = pd.DataFrame(seeks).groupby(trials.keys["set"].to_numpy()).transform("sum")
-        return cls(strata, top, max_fpr, (seeks / np.maximum(folds.to_numpy(), 1)).T)
+        return cls(strata, top, (seeks / np.maximum(folds.to_numpy(), 1)).T)
 
     def measure(self, block: Trials, scores: dict[Ranker, np.ndarray]) -> list[Measured]:
         """Measure each ranker's scores, which are genes by the trials of `block`."""
@@ -68,9 +67,7 @@ class RankingMeter:
         parts: dict[Ranker, list[tuple[np.ndarray, ...]]] = {ranker: [] for ranker in scores}
         for among, weights in zip(self._candidates(block), self.weights[:, positions], strict=True):
             for ranker, values in scores.items():
-                found = ranking_metrics(
-                    values, sought, among=among, top=self.top, max_fpr=self.max_fpr, grid=CURVE_GRID
-                )
+                found = ranking_metrics(values, sought, among=among, top=self.top, grid=CURVE_GRID)
                 measures = np.column_stack([getattr(found, name) for name in _COUNTS + METRICS])
                 valid = ~np.isnan(found.auroc)
                 curves = np.stack([found.roc, found.precision])[..., valid] * weights[valid]
@@ -123,7 +120,7 @@ def average_folds(table: pd.DataFrame) -> pd.DataFrame:
     return means.assign(sought=groups["positives"].sum() / groups["repeat"].nunique()).reset_index()
 
 
-def performance(by_set: pd.DataFrame, *, top: int, max_fpr: float) -> pd.DataFrame:
+def performance(by_set: pd.DataFrame, *, top: int) -> pd.DataFrame:
     """Return each metric's mean over sets, with Student's interval.
 
     A single set has no spread to go by. But each metric is then a multiple of a mean over the
@@ -133,7 +130,7 @@ def performance(by_set: pd.DataFrame, *, top: int, max_fpr: float) -> pd.DataFra
     sought, in_a_fold = (groups[name].mean().to_numpy() for name in ("sought", "positives"))
     tables = []
     for metric, ceiling, scale in zip(
-        METRICS, (1, 1, max_fpr, top), (1, 1, max_fpr, in_a_fold), strict=True
+        METRICS, (1, 1, MAX_FPR, top), (1, 1, MAX_FPR, in_a_fold), strict=True
     ):
         table = mean_interval(groups[metric], ceiling=ceiling)
         ends = wilson_interval(table["mean"].to_numpy() / scale, sought)

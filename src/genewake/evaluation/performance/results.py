@@ -19,6 +19,7 @@ from genewake.ranking.methods import MethodLike, method_name
 from genewake.ranking.nulls import NULL_DESCRIPTIONS, GeneGroups, null_name
 from genewake.ranking.results import sets_table
 from genewake.ranking.scorer import Scorer, Setup
+from genewake.stats.metrics import MAX_FPR
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,6 @@ class Benchmark:
     baselines: bool
     strata: GeneGroups
     top: int
-    max_fpr: float
 
     def run(
         self,
@@ -45,8 +45,8 @@ class Benchmark:
 
         `lists` are the labels whose genes were held out, which the advice judges as `rank` does.
         """
-        setup, measures = self.setup, {"top": self.top, "max_fpr": self.max_fpr}
-        meter = measuring.RankingMeter.of(trials, self.strata, top=self.top, max_fpr=self.max_fpr)
+        setup, measures = self.setup, {"top": self.top, "max_fpr": MAX_FPR}
+        meter = measuring.RankingMeter.of(trials, self.strata, top=self.top)
         measured: list[measuring.Measured] = []
         rankers: list[measuring.Ranker] = []
         sentences: dict[str, None] = {}
@@ -85,7 +85,7 @@ class Benchmark:
             "networks": list(setup.prepared.layers),
         }
         by_set = measuring.average_folds(table)
-        performance = measuring.performance(by_set, top=self.top, max_fpr=self.max_fpr)
+        performance = measuring.performance(by_set, top=self.top)
         comparisons = measuring.comparisons(by_set)
         advice = RankerAdvice(table, performance, comparisons, names, lists is not None, cohesive)
         return Evaluation(
