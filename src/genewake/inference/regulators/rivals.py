@@ -40,6 +40,14 @@ class _Products(NamedTuple):
     with_regulators: np.ndarray
 
 
+class _Fit(NamedTuple):
+    """One gene's regression, as entries of a matrix of genes by variables."""
+
+    coefficients: np.ndarray
+    genes: np.ndarray
+    variables: np.ndarray
+
+
 def against_rivals(
     values: np.ndarray, regulators: np.ndarray, known: np.ndarray, samples: float, *, learn: bool
 ) -> Contested:
@@ -80,17 +88,13 @@ def against_rivals(
             log_odds[gene] = found[: len(regulators)]
             partials[gene] = own_partials[: len(regulators)]
             targets[candidates] += special.expit(found)
-            fits.append((coefficients, np.full(len(chosen), gene), candidates[chosen]))
+            fits.append(_Fit(coefficients, np.full(len(chosen), gene), candidates[chosen]))
         for kind in filter(len, (regulators, unlisted)):
             prior[kind] = rates.log_prior_odds(targets[kind], genes)
         by_knowledge = rates.log_odds_of_a_kind(special.expit(log_odds), known)
         if not last:
             by_mutuality = rates.log_odds_of_a_kind(special.expit(log_odds), mutual)
-            weights, *places = map(np.concatenate, zip(*fits, strict=True))
-            fitted = sparse.csr_array((weights, places), (genes, len(variables)))
-            by_genes, by_components = fitted[:, :genes], fitted[:, genes:]
-            left, own = rows - by_genes @ rows, by_components.multiply(own_parts).sum(axis=1)
-            residuals = left - by_components @ components + own[:, None] * rows
+            left, residuals = _unexplained(rows, components, own_parts, fits)
             samples = rates.effective_samples(residuals, most) if learn else most
             hubs = np.argsort(-targets[:genes])[: min(MOST_HUBS, count // 10, genes // 5)]
             components, own_parts = without_hubs(*leading_components(left, count), rows, hubs)
@@ -116,6 +120,17 @@ def _among_regulators(rows: np.ndarray, regulators: np.ndarray, samples: float) 
         regression = Regression(among.__getitem__, with_target, among.diagonal(), odds, samples)
         members.append(select(regression, []).members)
     return members
+
+
+def _unexplained(
+    rows: np.ndarray, components: np.ndarray, own_parts: np.ndarray, fits: list[_Fit]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return what the other genes leave of each gene, and what the components leave of that."""
+    genes, (weights, *places) = len(rows), map(np.concatenate, zip(*fits, strict=True))
+    fitted = sparse.csr_array((weights, places), (genes, genes + len(components)))
+    by_genes, by_components = fitted[:, :genes], fitted[:, genes:]
+    left, own = rows - by_genes @ rows, by_components.multiply(own_parts).sum(axis=1)
+    return left, left - by_components @ components + own[:, None] * rows
 
 
 def _closest(residuals: np.ndarray, variables: np.ndarray, unlisted: np.ndarray) -> np.ndarray:
