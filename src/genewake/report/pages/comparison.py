@@ -97,7 +97,9 @@ def _edges(comparison: Comparison) -> Iterator[Block]:
 
 def _genes(comparison: Comparison) -> Listing:
     counts, (first, second) = comparison.most_rewired.head(MOST_ROWS), comparison.groups["group"]
-    table = comparison.genes.loc[counts.index].assign(named=counts).reset_index(names="gene")
+    table = (
+        comparison.genes.loc[counts.index].round(2).assign(named=counts).reset_index(names="gene")
+    )
     columns = columns_of(
         table,
         gene="Gene",
