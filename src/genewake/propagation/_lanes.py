@@ -16,8 +16,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from genewake.core.running.alignment import CACHE_LINE_FLOATS
 from genewake.core.running.compilation import compiled_part
-from genewake.propagation.operators import CACHE_LINE_FLOATS, LANES, new_tile
+from genewake.propagation.operators import LANES, new_tile
 from genewake.propagation.sparse_rows import SparseRows
 
 

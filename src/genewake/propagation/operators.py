@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy import sparse
 
+from genewake.core.running.alignment import aligned_floats
 from genewake.core.running.tasks import TASKS_ON_EXECUTOR, run_tasks
 
 Outcome = TypeVar("Outcome")
 
 LANES = 16
 ROUGH_LANES = 2 * LANES
-CACHE_LINE_FLOATS = 8
 # Scores this close, relative to their terms, are a tie.
 TIE = 1e-11
 ROUGH_TIE = 2e-5
@@ -32,9 +32,7 @@ _USUAL_PRODUCTS = 40
 
 def new_tile(rows: int, *, rough: bool = False, blank: bool = True) -> np.ndarray:
     """Return a tile whose rows start on cache lines, of zeros if it is to be `blank`."""
-    floats = (np.zeros if blank else np.empty)(rows * LANES + CACHE_LINE_FLOATS)
-    start = -(floats.ctypes.data // 8) % CACHE_LINE_FLOATS
-    tile = floats[start : start + rows * LANES].reshape(rows, LANES)
+    tile = aligned_floats(rows, LANES, blank=blank)
     return tile.view(np.float32) if rough else tile
 
 

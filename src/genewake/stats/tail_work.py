@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genewake.core.running.alignment import aligned_floats
+
 BATCH = 128
 # Weights are sorted in quarters of an octave, down to 1e-12 of the largest.
 SIZE_CLASSES = 160
@@ -59,7 +61,7 @@ def new_work(
     terms, chances = np.empty((genes, width)), np.empty((genes, width))
     order, classes = np.zeros((2, genes), np.int64)
     weights, reach = np.empty(genes), np.empty(strata)
-    left, draws = np.empty((width, BATCH)), np.empty((7, BATCH))
+    left, draws = aligned_floats(width, BATCH), aligned_floats(7, BATCH)
     return (
         Row(order, classes, np.empty(SIZE_CLASSES + 1, np.int64), powers),
         Split(weights, heavy_starts, light, reach, level_starts, counts, means, variances),
