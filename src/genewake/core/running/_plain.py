@@ -1,6 +1,7 @@
 """A short way through Numba for plain loops, which make no arrays and hold no closures.
 
 The time to compile goes with the number of passes, and with the length of the code that LLVM gets.
+On this way a variable has one type throughout its function, which holds all that is assigned to it.
 """
 
 import functools
@@ -8,7 +9,7 @@ import operator
 from typing import Any
 
 from numba import types
-from numba.core import typed_passes, untyped_passes
+from numba.core import cgutils, typed_passes, untyped_passes
 from numba.core.compiler import CompilerBase
 from numba.core.compiler_machinery import PassManager, register_pass
 from numba.core.lowering import Lower
@@ -28,9 +29,7 @@ class PlainCompiler(CompilerBase):
             untyped_passes.FixupArgs,
             untyped_passes.IRProcessing,
             untyped_passes.GenericRewrites,
-            untyped_passes.ReconstructSSA,
             typed_passes.NopythonTypeInference,
-            typed_passes.PreLowerStripPhis,
             # This releases each value after its last use, which only counted references need.
             *([typed_passes.IRLegalization] if self.state.flags.nrt else []),
             _PlainLowering,
@@ -89,6 +88,10 @@ class _PlainLower(Lower):
             return
         number = self.typeof(array.name).dtype
         self.context.pack_value(self.builder, number, self._cast_var(value, number), entry)
+
+    def alloca_lltype(self, name: str, kind: Any, datamodel: Any = None) -> Any:
+        # Numba would also ask LLVM for the variable's size, which only a debugger needs.
+        return cgutils.alloca_once(self.builder, kind, name=name)
 
     def _entry(self, array: Any, index: Any) -> Any:
         """Point to the entry of a C-ordered array that whole numbers pick, if they do."""
