@@ -10,6 +10,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 from numpy.polynomial.chebyshev import chebpts2
 from scipy import sparse
 
+from genewake.core.running.tasks import serial_blas
 from genewake.propagation.operators import LANES, TILE_ROW_SECONDS, Operator, new_tile
 from genewake.propagation.regression.features import giant_component
 from genewake.propagation.sparse_rows import sparse_rows
@@ -116,6 +117,7 @@ def _newton_form(series: Chebyshev) -> tuple[float, np.ndarray, np.ndarray]:
     return stretch, nodes, coefficients
 
 
+@serial_blas()
 def hat_matrix(
     adjacency: sparse.csr_array, features: sparse.csr_array, penalty: float
 ) -> GramSeries:

@@ -114,7 +114,7 @@ class Resolvent(Operator):
         if not self._core_fits():
             return np.inf
         degrees = np.diff(self._ordering.pattern.indptr).astype(float)
-        scattered = degrees @ degrees + 500 * self.size
+        scattered = np.sum(degrees**2) + 500 * self.size
         return self._ordering.core_size**3 * DENSE_SECONDS + scattered * SCATTERED_SECONDS
 
     def _substitution_seconds(self) -> float:
