@@ -81,7 +81,8 @@ class Resolvent(Operator):
             return self.size / LANES * USUAL_ITERATIONS * self._iteration_seconds()
         entries, core = self._ordering.pattern.nnz, self._ordering.core_size
         sparse_part = self.size / LANES * self._substitution_seconds()
-        return sparse_part + (entries + self.size) * core * 4 * STREAMED_SECONDS
+        # A gene reaches more rows of the core than its own column holds, and reads each whole.
+        return sparse_part + (entries + self.size) * core * 8 * STREAMED_SECONDS
 
     def column_seconds(self) -> float:
         if not self._core_fits():
