@@ -19,6 +19,7 @@ from genewake.core.running._parts import part_template
 _FASTMATH = frozenset({"reassoc", "contract", "nsz", "arcp"})
 
 Method = TypeVar("Method")
+_TYPES: dict[tuple, "_StructType"] = {}
 
 
 def inlined(method: Method) -> Method:
@@ -53,8 +54,12 @@ class Struct:
 
     @functools.cached_property
     def _numba_type_(self) -> "_StructType":
-        fields = {name: _type_of(getattr(self, name)) for name in self._kinds}
-        return _StructType(type(self), fields)
+        # Numba is slow to name types, and a search lays out hundreds of samplers.
+        nested = (part._numba_type_ for part in vars(self).values() if isinstance(part, Struct))
+        if (key := (type(self), *nested)) not in _TYPES:
+            fields = {name: _type_of(getattr(self, name)) for name in self._kinds}
+            _TYPES[key] = _StructType(type(self), fields)
+        return _TYPES[key]
 
 
 def _field(name: str, cell: int, kind: Any) -> property:

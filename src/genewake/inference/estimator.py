@@ -44,13 +44,6 @@ class Chains(NamedTuple):
     checkpoint: CheckpointFile | None
 
 
-class HiddenFactors(NamedTuple):
-    """Samples by factors, and genes by factors. Their product is a part of the prepared values."""
-
-    scores: np.ndarray
-    loadings: np.ndarray
-
-
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
     """A posterior as arrays. Only the first three fields are required.
@@ -91,7 +84,7 @@ class Estimate:
     parameters: pd.DataFrame | None = None
     degree_law: Callable[[int], np.ndarray | None] = lambda most: None
     chains: Chains | None = None
-    factors: HiddenFactors | None = None
+    factors: np.ndarray | None = None
     known_odds: float | None = None
     choice: Sequence[str] = ()
     methods: Sequence[str] = ()

@@ -37,7 +37,7 @@ def posterior_of(data: PreparedData, account: Account, estimate: Estimate, seed:
         notes += chains.checkpoint.notes_on_others()
     if replicates is not None:
         notes.append(replicates_note(replicates, data.samples))
-    scores = estimate.factors.scores if estimate.factors else data.values[:, :0]
+    scores = data.values[:, :0] if estimate.factors is None else estimate.factors
     factors, loadings, factor_summary = factor_tables(data, scores, replicates)
     return Posterior(
         genes=data.genes,

@@ -64,8 +64,8 @@ def _fit(data: PreparedData, seed: int) -> GroupFit:
     steps = max(STEPS_PER_GENE * len(data.genes), LEAST_STEPS)
     found = Latent().estimate(data, Options(chains=1, burn_in=steps // 3, steps=steps, seed=seed))
     weights = np.empty((len(data.genes), 0))
-    if found.factors is not None and found.factors.scores.size:
-        weights = np.linalg.lstsq(data.values, found.factors.scores, rcond=1e-6)[0]
+    if found.factors is not None and found.factors.size:
+        weights = np.linalg.lstsq(data.values, found.factors, rcond=1e-6)[0]
     lost = len(data.samples) - found.settings["effective_samples"]
     pairs = sparse.csr_array(found.pairs + found.pairs.T)
     return GroupFit(pairs, weights, 1 - lost / data.degrees_of_freedom)

@@ -21,12 +21,14 @@ HIDDEN_FROM_ORDER = 1.75
 VARIANCE_OF_A_MEDIAN = 5.4
 
 
-def information_left(fit: FactorFit, root: sparse.csr_array, values: np.ndarray) -> float:
+def information_left(
+    fit: FactorFit, root: sparse.csr_array, values: np.ndarray, trust: float
+) -> float:
     """Return it, between 0 and 1. `values` are the data, as samples by genes.
 
     Real edges widen the correlations too, so the graph is divided out first. But among few genes a
     false graph can pass for the dependence itself. So the more the order of the samples shows of
-    that, the more the plain correlations count.
+    that, the more the plain correlations count. Those given the graph count as far as `trust` says.
     """
     genes, residuals = fit.scatter.spaced(GENES_TO_COMPARE), fit.residuals()
     by_order = _by_order(fit, genes, values)
@@ -34,7 +36,7 @@ def information_left(fit: FactorFit, root: sparse.csr_array, values: np.ndarray)
     given_graph = _by_correlations(fit, root[genes] @ residuals)
     doubt = min((1 - by_order) / CLEAR_LOSS, 1)
     sight = np.clip(fit.components.dimensions / FREEDOM_FOR_THE_GRAPH - 1, 0, 1)
-    return float(min(by_order, given_graph ** (1 - doubt) * plain**doubt) ** sight)
+    return float(min(by_order, given_graph ** (trust * (1 - doubt)) * plain**doubt) ** sight)
 
 
 def _by_correlations(fit: FactorFit, rows: np.ndarray) -> float:

@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from genewake.inference.models._separated import SeparatedLikelihood
 
 #: The log prior odds against one more factor, which break a near tie in favor of the graph.
-COST_OF_A_FACTOR = 25.0
+COST_OF_A_FACTOR = 8.0
 #: A well-knit graph of positive edges moves all its genes together, as a factor would, and its weak
 #: edges cannot all be found. So a one-sided factor loses this share of what it explains, up to so
 #: much log likelihood for each sample.
 SHARE_DOUBTED, MOST_DOUBT = 0.3, 4.0
+#: Among so many factors, a dense one pays half the price of its loadings.
+MANY_FACTORS = 10
 GENES_TO_COMPLETE = 400
 MOST_SWEEPS = 20
 SETTLED_LOG_DETERMINANT = 0.02
@@ -48,12 +50,33 @@ def evidence_of(
     rest = (
         _log_prior(model.graph.degree, positive)
         - np.log(np.maximum(chances, 1 - chances)).sum()
-        - fit.occam.sum()
+        - fit.occam @ (1 - _forgiven(fit))
+        + _log_twins(fit)
         - COST_OF_A_FACTOR * fit.count
     )
+    return Evidence(fitted / 2 - _doubt(fit), len(edges), rest)
+
+
+def _forgiven(fit: FactorFit) -> np.ndarray:
+    """Return the share of each Occam factor that is waived.
+
+    Real factors trail off, so data with many are likely to have one more. If that is weak and on
+    most genes, it costs the graph little, and the hubs that would take its place are false.
+    """
+    return fit.touched / len(fit.loadings) * fit.count / (fit.count + MANY_FACTORS)
+
+
+def _log_twins(fit: FactorFit) -> float:
+    """Count the fits that are as good: factors may trade places, and dense ones turn together."""
+    shares, signals = fit.touched / len(fit.loadings), fit.signals
+    circles = np.log1p(2 * np.pi * fit.degrees_of_freedom * (signals[:, None] + signals)) / 2
+    return math.lgamma(fit.count + 1) + np.triu(np.outer(shares, shares) * circles, 1).sum()
+
+
+def _doubt(fit: FactorFit) -> float:
+    """Return the log likelihood, in each sample, that one-sided factors forfeit."""
     explained = np.log1p(fit.standard_loadings**2).sum(axis=0) / 2
-    doubt = fit.one_sidedness @ np.minimum(SHARE_DOUBTED * explained, MOST_DOUBT)
-    return Evidence(fitted / 2 - doubt, len(edges), rest)
+    return fit.one_sidedness @ np.minimum(SHARE_DOUBTED * explained, MOST_DOUBT)
 
 
 def _log_prior(degrees: np.ndarray, positive: int) -> float:
@@ -86,13 +109,12 @@ def log_determinant_on(linked: np.ndarray, covariance: np.ndarray) -> float:
 
     Each gene in turn is regressed on its neighbors (Hastie, Tibshirani and Friedman 2009, 17.1).
     """
-    fitted, neighbors, before = covariance.copy(), list(map(np.flatnonzero, linked)), -np.inf
+    from genewake.inference.factors._completion import regress_in_turn
+
+    graph, fitted, before = sparse.csr_array(linked), covariance.copy(), -np.inf
+    most = int(np.diff(graph.indptr).max(initial=0))
     for _ in range(MOST_SWEEPS):
-        for gene, near in enumerate(neighbors):
-            rows = fitted[near]
-            weights = np.linalg.solve(rows[:, near], covariance[near, gene])
-            fitted[gene] = fitted[:, gene] = weights @ rows
-            fitted[gene, gene] = covariance[gene, gene]
+        regress_in_turn(fitted, covariance, graph.indptr, graph.indices, np.empty((most, most + 1)))
         now = float(np.linalg.slogdet(fitted)[1])
         if now < before + SETTLED_LOG_DETERMINANT:
             break

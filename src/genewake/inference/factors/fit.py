@@ -24,8 +24,7 @@ VARIANCE_SCALE = 0.05
 # Genes load alike if the average one has this share of the best one's signal.
 ALIKE = 0.4
 LEAST_FREEDOM = 2
-FITS_OF_THE_GRAPH = 3
-STEPS_PER_FIT = 3
+STEPS_PER_FIT = 2
 _BY_FACTOR = ("scores", "loadings", "touched", "variances", "occam")
 
 
@@ -68,6 +67,11 @@ class FactorFit:
         fit = fit.turned()
         return replace(fit, variances=2 * np.mean(fit.standard_loadings**2, axis=0))
 
+    @classmethod
+    def principal(cls, components: Components, count: int, information: float) -> "FactorFit":
+        """Start from the first principal components."""
+        return cls.along(components, np.eye(components.values.shape[1], count), information)
+
     @property
     def count(self) -> int:
         """The number of factors."""
@@ -100,10 +104,15 @@ class FactorFit:
         """The loadings, in residual standard deviations."""
         return self.loadings / np.sqrt(self.unexplained)[:, None]
 
+    @property
+    def scales(self) -> np.ndarray:
+        """What to multiply each gene by, for `scatter` to be standardized."""
+        return np.sqrt(self.degrees_of_freedom / self.unexplained)
+
     @functools.cached_property
     def scaled(self) -> Components:
-        """The components, scaled so that `scatter` is standardized."""
-        return self.components.scaled(np.sqrt(self.degrees_of_freedom / self.unexplained))
+        """The components, so multiplied."""
+        return self.components.scaled(self.scales)
 
     @functools.cached_property
     def scatter(self) -> Scatter:
@@ -117,11 +126,15 @@ class FactorFit:
         spread = self.scores[len(self.means) :]
         return float(np.linalg.slogdet(spread.T @ spread)[1])
 
+    @property
+    def signals(self) -> np.ndarray:
+        """By factor: the variance of its scores that the genes reveal, over that which stays."""
+        return 1 / np.sum(self.scores[len(self.means) :] ** 2, axis=0) - 1
+
     @functools.cached_property
     def leftovers(self) -> np.ndarray:
         """Each factor's signal over that in its best gene: about 1 if that gene is the factor."""
-        signals = 1 / np.sum(self.scores[len(self.means) :] ** 2, axis=0) - 1
-        return signals / (1 + np.max(self.unshrunk().standard_loadings ** 2, axis=0))
+        return self.signals / (1 + np.max(self.unshrunk().standard_loadings ** 2, axis=0))
 
     @property
     def one_sidedness(self) -> np.ndarray:
@@ -130,8 +143,10 @@ class FactorFit:
         It is near 0 if it moves few genes, or both ways, or all alike as a library's size does.
         """
         alike = np.minimum(self.leftovers / (ALIKE * self.touched + 1e-300), 1)
-        balance = self.loadings.sum(axis=0) / (np.abs(self.loadings).sum(axis=0) + 1e-300)
-        return balance**2 * (1 - alike**2) * self.touched / len(self.loadings)
+        # Loadings of random signs would lean to one side by up to two standard errors.
+        lean = np.maximum(self.loadings.sum(axis=0) ** 2 - 4 * np.sum(self.loadings**2, axis=0), 0)
+        balance = lean / (np.abs(self.loadings).sum(axis=0) ** 2 + 1e-300)
+        return balance * (1 - alike**2) * self.touched / len(self.loadings)
 
     def residuals(self, genes: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return what the factors leave of these genes, as rows of length 1."""
@@ -144,13 +159,15 @@ class FactorFit:
         model.read(self.scatter)
         return conditionals.precision_root(model)
 
-    def for_chains(self) -> FactorDraws | None:
-        """Return what the chains need to draw the factors, if there are any."""
-        if not self.count:
-            return None
+    def for_chains(self) -> FactorDraws:
+        """Return what the chains need to draw the factors."""
         freedom = self.degrees_of_freedom
-        start = _padded(self.means, self.components.dimensions) * math.sqrt(freedom)
-        return FactorDraws(self.scaled, self.standard_loadings, start, freedom)
+        expected = self.scores * math.sqrt(freedom)
+        return FactorDraws(self.components, self.scales, self.standard_loadings, expected, freedom)
+
+    def worth(self, information: float) -> "FactorFit":
+        """Return the fit for samples that each hold so much information."""
+        return replace(self, information=information)
 
     def unshrunk(self) -> "FactorFit":
         """Return the fit with each gene regressed on all factors, as on covariates.
@@ -221,13 +238,8 @@ class FactorFit:
         return replace(self, **more)
 
     def improved(self, model: "SeparatedLikelihood") -> "FactorFit":
-        """Return the fit after some steps of expectation and maximization."""
-        fit = self
-        for _ in range(FITS_OF_THE_GRAPH if self.count else 0):
-            fit = fit._given(fit.root(model))
-        return fit
-
-    def _given(self, root: sparse.csr_array) -> "FactorFit":
+        """Return the fit after some steps of expectation and maximization, on the model's graph."""
+        root = self.root(model)
         precision, length = root.T @ root, math.sqrt(self.degrees_of_freedom)
         loadings, touched, variances = self.standard_loadings, self.touched, self.variances
         genes, shape = len(loadings), SHARE_SHAPE
@@ -235,10 +247,10 @@ class FactorFit:
             means, spread = conditionals.scores_given(self.scaled, loadings, precision)
             scores = np.concatenate([means / length, spread])
             # Holding the scores' variance at 1 saves many steps (Liu, Rubin and Wu 1998).
-            sizes = np.linalg.norm(scores, axis=0)
-            scores, prior = scores / sizes, ((shape + touched) / (shape + 1 + genes), variances)
+            scores /= np.linalg.norm(scores, axis=0)
+            prior = (shape + touched) / (shape + 1 + genes), variances
             loadings, (touched, squares, occam) = conditionals.loadings_given(
-                self.scaled, scores * length, loadings * sizes, precision, prior
+                self.scaled, scores * length, loadings, precision, prior
             )
             variances = (VARIANCE_SCALE + squares / 2) / (1 + touched / 2)
         # The loadings were taken one by one, but the graph makes them err together.

@@ -9,7 +9,7 @@ from genewake.inference.factors.components import Components
 from genewake.inference.factors.fit import FactorFit
 
 # Beyond these, factors could not be told from replicates, or from the graph.
-SAMPLES_PER_FACTOR = 5
+SAMPLES_PER_FACTOR = 4
 GENES_PER_FACTOR = 3
 #: With no more degrees of freedom, neither factors nor dependence can be told from a hub. Both
 #: come in gradually above it.
@@ -45,8 +45,8 @@ def noise_ceiling(fit: FactorFit) -> float:
     return (2 - fit.information) * (math.sqrt(genes) + math.sqrt(freedom) + 1) ** 2 / freedom
 
 
-def outstanding(fit: FactorFit, root: sparse.csr_array) -> np.ndarray:
-    """Return the directions, strongest first, along which more is left than noise would leave."""
+def outstanding(fit: FactorFit, root: sparse.csr_array, spare: int) -> np.ndarray:
+    """Return the directions along which more is left than noise would leave, and `spare` more."""
     room, axes = most_factors(fit.components) - fit.count, len(fit.means)
     if room <= 0:
         return np.empty((axes, 0))
@@ -57,4 +57,5 @@ def outstanding(fit: FactorFit, root: sparse.csr_array) -> np.ndarray:
         basis = np.linalg.qr(whitened.T @ (whitened @ basis))[0]
     image = whitened @ basis
     strengths, turns = np.linalg.eigh(image.T @ image)
-    return (basis @ turns[:, strengths > noise_ceiling(fit)])[:, ::-1][:, :room]
+    count = np.sum(strengths > noise_ceiling(fit)) + spare
+    return (basis @ turns)[:, ::-1][:, : min(count, room)]

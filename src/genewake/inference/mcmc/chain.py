@@ -1,7 +1,7 @@
 """One segment of one chain, as a pure task: a state goes in, and a state and its draws come out."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,7 +22,7 @@ NEVER = 1 << 60
 class ChainState(NamedTuple):
     """Where a chain stands.
 
-    `history` holds the order of the genes, and what each copied; `factors` the scores of the
+    `history` holds the order of the genes, and what each copied; `factors` the state of the
     target's hidden factors, if it has any.
     """
 
@@ -30,7 +30,7 @@ class ChainState(NamedTuple):
     values: np.ndarray
     history: np.ndarray
     tau: float
-    factors: np.ndarray | None = None
+    factors: Any = None
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def run_segment(segment: Segment) -> SegmentDraws:
         if sampler.now % segment.graph_stride == 0:
             graphs.append(graph.edges)
         if hidden and sampler.now == ends[-1]:
-            factors = hidden.draw(model, rng)
+            factors = hidden.step(factors, sampler.now, model, rng)
     return SegmentDraws(
         state_of(sampler, factors),
         sum(lives, _lives_so_far(sampler)),
@@ -100,7 +100,7 @@ def lay_out(segment: Segment, state: ChainState, now: int) -> "Sampler":
     graph = _graph.MutableGraph(target.genes, state.edges)
     scatter = target.scatter
     if target.factors and state.factors is not None:
-        scatter = target.factors.scatter(state.factors)
+        scatter = target.factors.scatter(state.factors, now)
     model = target.model._compiled(graph, scatter, state.tau)
     prior = target.prior._compiled()(
         graph, state.values, target.prior.ranges, state.history, target.pairs
@@ -111,7 +111,7 @@ def lay_out(segment: Segment, state: ChainState, now: int) -> "Sampler":
     return sampler
 
 
-def state_of(sampler: "Sampler", factors: np.ndarray | None) -> ChainState:
+def state_of(sampler: "Sampler", factors: Any) -> ChainState:
     """Copy the state out of a compiled sampler."""
     prior = sampler.prior
     history = np.array([prior.order, prior.copied], np.int32)

@@ -71,8 +71,7 @@ def starting_state(
     low, high = target.prior.ranges.T
     values = np.where(low < high, target.prior._sparse_start(genes), low)
     tau = target.model.tau or rng.uniform(1, 3)
-    factors = None if target.factors is None else target.factors.start
-    return ChainState(edges, values, history, tau, factors)
+    return ChainState(edges, values, history, tau)
 
 
 def finish(

@@ -13,6 +13,7 @@ LONGEST_SEARCH = 32
 #: The log prior odds of an edge that closes a cycle with no chord. With even odds, a few samples
 #: would rather give each gene its own best predictors than find the hub that they share.
 CYCLE_LOG_ODDS = -3.0
+FADE = 0.25
 #: The edge between a gene and its copy would take τ to any floor, and all edges share τ.
 LOWEST_TAU = 0.5
 NOBODY = -1
@@ -33,18 +34,23 @@ class SeparatedLikelihood(WishartLikelihood):
     wall: int
     #: How many genes of the last separator are neighbors of both.
     common: int
+    cycle_log_odds: float
 
     def __init__(self, graph: MutableGraph, scatter: Scatter, tau: float, delta: float) -> None:
         super().__init__(graph, scatter, tau, delta)
         self.walls = np.zeros(graph.size, np.int64)
-        self.lowest_tau = LOWEST_TAU
+        self.lowest_tau, self.cycle_log_odds = (
+            LOWEST_TAU,
+            CYCLE_LOG_ODDS * min(10 / scatter.degrees_of_freedom, 1) ** FADE,
+        )
         self.read(scatter)
 
     def read(self, scatter: Scatter) -> None:
-        """Take other sums of products. Gains stay right if the degrees of freedom are the same."""
+        """For Python: take other sums of products."""
         self.table = scatter.values if scatter.matrix is None else scatter.matrix
         self.samples, self.squares = scatter.values.shape[1], scatter.squares
-        self.degrees_of_freedom = scatter.degrees_of_freedom
+        if scatter.degrees_of_freedom != self.degrees_of_freedom:
+            self.count_freedom(scatter.degrees_of_freedom)
 
     @inlined
     def birth_gain(self, i: int, j: int) -> float:
@@ -75,7 +81,7 @@ class SeparatedLikelihood(WishartLikelihood):
         given = self._gather_separator(i, j) if min(own, others) else 0
         if given == 0:
             return self._pair_gain(0, self._own(i) * self._own(j), self.product(i, j))
-        return self._gain_given(i, j, given) + CYCLE_LOG_ODDS * (given > self.common)
+        return self._gain_given(i, j, given) + self.cycle_log_odds * (given > self.common)
 
     @inlined
     def _degree_left(self, gene: int) -> int:

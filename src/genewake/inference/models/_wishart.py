@@ -43,8 +43,7 @@ class WishartLikelihood(Likelihood):
         size = graph.size
         self.delta = delta
         self.squares = np.full(size, float(scatter.degrees_of_freedom))
-        shape = (delta + np.arange(size + 1)) / 2
-        self.gammas = gammaln(shape + scatter.degrees_of_freedom / 2) - gammaln(shape)
+        self.count_freedom(scatter.degrees_of_freedom)
         self.members = np.empty(size + 2, np.int64)
         self.factor = np.empty(min(size, LARGEST_CLIQUE) ** 2)
         self.marks = np.zeros(size, np.int64)
@@ -53,6 +52,12 @@ class WishartLikelihood(Likelihood):
         self.top = np.empty(size + 1, np.int64)
         self.stacked = np.empty(len(graph.neighbors), np.int64)
         self.below = np.empty(len(graph.neighbors), np.int64)
+
+    def count_freedom(self, degrees_of_freedom: int) -> None:
+        """For Python: take so many degrees of freedom."""
+        shape = (self.delta + np.arange(self.graph.size + 1)) / 2
+        self.gammas = gammaln(shape + degrees_of_freedom / 2) - gammaln(shape)
+        self.degrees_of_freedom = degrees_of_freedom
 
     def _ordered_evidence(self) -> float:
         """Sum each gene's log density given its earlier neighbors."""

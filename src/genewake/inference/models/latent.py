@@ -7,11 +7,10 @@ import numpy as np
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.record import counted
-from genewake.inference.estimator import Estimate, HiddenFactors, Options
+from genewake.inference.estimator import Estimate, Options
 from genewake.inference.factors.components import Components
+from genewake.inference.factors.finding import find_factors
 from genewake.inference.factors.fit import LEAST_FREEDOM, FactorFit
-from genewake.inference.factors.search import search
-from genewake.inference.factors.spectrum import worth_removing
 from genewake.inference.factors.trial import Trial
 from genewake.inference.mcmc.sampling import sample
 from genewake.inference.mcmc.target import Target
@@ -67,13 +66,13 @@ class Latent(GraphicalModel):
         if (self.factors or 0) > most:
             msg = f"These data leave room for {counted(most, 'factor')}, not {self.factors}."
             raise InputError(msg)
-        found = self._search(data, options.effective_samples)
+        values = data.values if options.effective_samples is None else None
+        found = find_factors(self._start(data, options), self.factors, values)
         fit, prior = found.fit, options.prior or Adaptive()
         target = Target(fit.scatter, self, prior, data.is_regulator, data.known)
         model, notes = self._despite_copies(target, data, options)
-        target = replace(target, model=model, factors=fit.for_chains())
+        target = replace(target, model=model, factors=found.rounds)
         estimate = sample(target, found.guesses, data, options)
-        scores = fit.components.in_samples(fit.means, data.values)
         samples = len(data.samples)
         effective = samples - round((1 - fit.information) * data.degrees_of_freedom)
         fewer = (
@@ -83,24 +82,20 @@ class Latent(GraphicalModel):
         dependent = options.effective_samples is None and fit.information < data.information
         return replace(
             estimate,
-            factors=HiddenFactors(scores, data.values.T @ scores),
+            factors=fit.components.in_samples(fit.means, data.values),
             choice=[*[fewer] * (dependent and effective < samples), *estimate.choice],
             methods=[self.description, *estimate.methods],
             notes=[*notes, *estimate.notes],
             settings={**estimate.settings, "effective_samples": effective},
         )
 
-    def _search(self, data: PreparedData, effective_samples: int | None) -> Trial:
+    def _start(self, data: PreparedData, options: Options) -> Trial:
+        """Return the trial with no edges and no factors."""
         components = Components.of(data.values, data.degrees_of_freedom)
-        count = worth_removing(components) if self.factors is None else self.factors
-        information = data.evidence(effective_samples) / data.degrees_of_freedom
-        fit = FactorFit.along(components, np.eye(components.values.shape[1], count), information)
+        information = data.evidence(options.effective_samples) / data.degrees_of_freedom
+        fit = FactorFit.principal(components, 0, information)
         target = Target(fit.scatter, self, Adaptive(), data.is_regulator, data.known[:0])
-        return search(
-            Trial.without_edges(target, fit),
-            data.values if effective_samples is None else None,
-            learn_count=self.factors is None,
-        )
+        return Trial.without_edges(target, fit)
 
     @property
     def description(self) -> str:

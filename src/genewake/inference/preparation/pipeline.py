@@ -164,6 +164,13 @@ def _on_a_log_scale(
             scales.logged(expression, units).noting(note),
             ["The values were logged."],
         )
+    else:
+        expression, moved = scales.on_one_floor(expression)
+        if moved:
+            note = Note(f"Took {counted(moved, 'value')} at their sample's floor as undetected")
+            methods.append("Undetected values were set to one floor in all samples.")
+            never = selection.constant_genes(expression.values)
+            expression = selection.without_genes(expression.noting(note), never, "undetected {}")
     if (depths := depth.detection_depths(expression.values)) is not None:
         note = Note("Many values are undetected, so each sample's depth was allowed for")
         expression = expression.noting(note)

@@ -32,6 +32,8 @@ MOST_DOUBLINGS = 20
 #: A gene is expressed in a sample above so many reads, or so many in a million if that is fewer.
 EXPRESSED_READS = 10
 EXPRESSED_SAMPLES = (2, 10)
+# So many genes do not share a sample's lowest value by chance or by rounding.
+FEWEST_ON_A_FLOOR, LEAST_SHARE_ON_A_FLOOR = 10, 0.02
 
 
 def scale_of(expression: Expression, counts: bool | None) -> Scale:
@@ -70,6 +72,23 @@ def expressed_genes(amounts: Expression, sizes: np.ndarray, library: float) -> n
     return sums_by_gene(marks(amounts.values, enough)) >= np.clip(
         np.sqrt(len(sizes)) / 2, *EXPRESSED_SAMPLES
     )
+
+
+def on_one_floor(expression: Expression) -> tuple[Expression, int]:
+    """Give all undetected values the lowest floor, and count those that this changed.
+
+    Log CPM and scaled arrays have a floor for each sample. Undetected genes would follow it, and be
+    copies of one another.
+    """
+    if not isinstance(values := expression.values, np.ndarray):
+        return expression, 0
+    floors = np.fmin.reduce(values, axis=1, keepdims=True)
+    undetected = values == floors
+    ties = undetected.sum(axis=1, keepdims=True)
+    undetected &= ties >= max(FEWEST_ON_A_FLOOR, LEAST_SHARE_ON_A_FLOOR * values.shape[1])
+    if not (moved := int(np.count_nonzero(undetected & (floors > floors.min())))):
+        return expression, 0
+    return replace(expression, values=np.where(undetected, floors.min(), values)), moved
 
 
 def library_sizes(amounts: Expression) -> np.ndarray:
