@@ -17,7 +17,7 @@ class AveragingSampler(Sampler):
 
     The urn's draws do not depend on the graph. So the mean, over a pair's draws, of its probability
     given the rest of the graph is unbiased, and varies less than its lifetime (Rao–Blackwell).
-    The same odds flip the pair, so that only unlisted edges need the move of death.
+    The same odds flip the pair, so a listed edge has two ways to die, and each ratio counts both.
     """
 
     #: By slot, side by side: the sum of those probabilities, and their number.
@@ -45,16 +45,16 @@ class AveragingSampler(Sampler):
         gain = self.model.birth_gain(i, j)
         odds = self.prior.odds(i, j, present) * self._boost(i, j, slot)
         odds *= math.exp(self.power * gain)
-        if slot == UNLISTED:
-            odds /= self.pairs.chance_of(i, j, slot) * (graph.count + 1)
-        else:
+        if slot != UNLISTED:
             self.averages[2 * slot] += 1 / (1 + 1 / odds)
             self.averages[2 * slot + 1] += 1
+        deaths = self._chance_of_flip(i, j, slot) + 1 / (graph.count + 1 - present)
+        odds *= deaths / self.pairs.chance_of(i, j, slot)
         if not present and rng.random() < odds:
             self._give_birth(i, j, slot, gain)
         elif present and rng.random() * odds < 1:
             self._kill(graph.edge_between(i, j), -gain)
 
     @inlined
-    def _may_die(self, edge: int) -> bool:
-        return self.slots[edge] == UNLISTED
+    def _chance_of_flip(self, i: int, j: int, slot: int) -> float:
+        return 0.0 if slot == UNLISTED else self.pairs.chance_of(i, j, slot)

@@ -136,17 +136,19 @@ class Sampler(Struct):
         if graph.count == 0:
             return
         edge = int(rng.random() * graph.count)
-        gain = self.model.death_gain(edge) if self._may_die(edge) else -math.inf
+        gain = self.model.death_gain(edge)
         if gain == -math.inf:
             return
         i, j = graph.gene_of[2 * edge], graph.gene_of[2 * edge + 1]
         ratio = self.prior.odds(i, j, 1) * self._boost_per_chance(i, j, self.slots[edge])
+        ratio *= 1 + graph.count * self._chance_of_flip(i, j, self.slots[edge])
         if self._passes(gain, graph.count / ratio, rng):
             self._kill(edge, gain)
 
     @inlined
-    def _may_die(self, edge: int) -> bool:
-        return True
+    def _chance_of_flip(self, i: int, j: int, slot: int) -> float:
+        """Return the chance that a draw from the urn proposes this edge's death."""
+        return 0.0
 
     @inlined
     def _kill(self, edge: int, gain: float) -> None:

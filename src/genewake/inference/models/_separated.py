@@ -11,9 +11,9 @@ from genewake.inference.scatter import Scatter
 #: A search gives up after so many edges, and takes the way to be open.
 LONGEST_SEARCH = 32
 #: The log prior odds of an edge that closes a cycle with no chord. With even odds, a few samples
-#: would rather give each gene its own best predictors than find the hub that they share.
-CYCLE_LOG_ODDS = -3.0
-FADE = 0.25
+#: would rather give each gene its own best predictors than find the hub that they share. Above so
+#: many degrees of freedom, they fade as the noise of a correlation does.
+CYCLE_LOG_ODDS, FEW_SAMPLES = -3.0, 10
 #: The edge between a gene and its copy would take τ to any floor, and all edges share τ.
 LOWEST_TAU = 0.5
 NOBODY = -1
@@ -39,10 +39,9 @@ class SeparatedLikelihood(WishartLikelihood):
     def __init__(self, graph: MutableGraph, scatter: Scatter, tau: float, delta: float) -> None:
         super().__init__(graph, scatter, tau, delta)
         self.walls = np.zeros(graph.size, np.int64)
-        self.lowest_tau, self.cycle_log_odds = (
-            LOWEST_TAU,
-            CYCLE_LOG_ODDS * min(10 / scatter.degrees_of_freedom, 1) ** FADE,
-        )
+        self.lowest_tau = LOWEST_TAU
+        fade = min(FEW_SAMPLES / scatter.degrees_of_freedom, 1) ** 0.5
+        self.cycle_log_odds = CYCLE_LOG_ODDS * fade
         self.read(scatter)
 
     def read(self, scatter: Scatter) -> None:

@@ -117,5 +117,5 @@ class Latent(GraphicalModel):
         return 2 + degrees.mean() ** 2 / 4
 
     def _usual_steps(self, scatter: Scatter) -> tuple[int, int]:
-        budget = min(4_000 * scatter.genes + 1_500_000, 40_000_000)
+        budget = min(4_000 * scatter.genes + 800_000, 40_000_000)
         return budget // 5, budget
