@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import genewake as gw
-from genewake.inference.estimator import HiddenFactors
 from genewake.inference.sample_structure import replicate_groups
 from tests.report.reading import reported
 
@@ -30,7 +29,7 @@ class Told(gw.models.Estimator):
             model=self.name,
             pairs=sparse.coo_array((len(data.genes),) * 2),
             partial_correlations=np.empty(0),
-            factors=HiddenFactors(np.transpose(self.scores), None),
+            factors=np.transpose(self.scores),
         )
 
 

@@ -129,12 +129,23 @@ def test_hidden_factors_are_found_and_bring_no_false_edges():
     assert false_share(found.select(fdr=0.1), truth) <= 0.15
 
 
+def test_forty_factors_over_a_graph_with_hubs_and_cycles_bring_no_false_edges():
+    truth, rng = simulation.static_graph(300, gamma=2.5, k=1.5, rng=3), np.random.default_rng(3)
+    clean = simulation.gaussian_expression(truth, samples=400, rng=3)
+    confounded = clean / clean.std() + rng.normal(size=(400, 40)) @ rng.normal(size=(40, 300)) / 6
+    named = rough_infer(confounded, steps=200_000).select(fdr=0.1)
+    assert len(named) >= 10
+    assert false_share(named, truth) <= 0.15
+
+
 def test_a_strongly_correlated_lattice_keeps_its_edges():
     grid = np.arange(225).reshape(15, 15)
     ends = np.append(grid[1:], grid[:, 1:]), np.append(grid[:-1], grid[:, :-1])
     lattice = gw.io.network_from_edges([f"g{gene}" for gene in range(225)], *ends)
     expression = simulation.gaussian_expression(lattice, samples=200, correlation=0.95)
-    named = rough_infer(expression, steps=100_000).select(fdr=0.1)
+    found = rough_infer(expression, steps=100_000)
+    assert found.factors.empty
+    named = found.select(fdr=0.1)
     assert len(named) > 0.7 * len(lattice.edges)
     assert false_share(named, lattice) <= 0.1
 

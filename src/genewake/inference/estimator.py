@@ -69,6 +69,8 @@ class Estimate:
         As :func:`genewake.inference.summaries.parameter_table` gives. By default, of the graphs.
     degree_law : callable, optional
         Gives the prior's fitted share of each degree, up to the one that it is given.
+    factors : numpy.ndarray, optional
+        The scores of hidden factors, as samples by factors.
     choice, methods : sequence of str
         Sentences for the summary, on what was done and why; and for a paper's methods.
     """

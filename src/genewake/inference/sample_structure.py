@@ -146,6 +146,12 @@ def replicate_groups(values: np.ndarray) -> np.ndarray | None:
     return groups if len(groups) - len(np.unique(groups)) >= len(groups) / 20 else None
 
 
+def replicates_in_a_row(values: np.ndarray) -> np.ndarray:
+    """Put each sample behind its replicates, where its dependence on them shows in the order."""
+    groups = replicate_groups(values)
+    return values if groups is None else values[np.argsort(groups, kind="stable")]
+
+
 def replicates_note(groups: np.ndarray, samples: pd.Index) -> Note:
     """Name the groups of replicates."""
     members = pd.Series(samples.astype(str)).groupby(groups).agg(list)

@@ -42,20 +42,40 @@ def slow_probabilities(values, loadings):
     return weights @ present / sum(weights)
 
 
-@pytest.mark.parametrize("with_matrix", [True, False])
-def test_the_chain_with_a_factor_matches_a_slow_integral_and_no_other(monkeypatch, with_matrix):
-    monkeypatch.setattr(draws, "STEPS_PER_DRAW", 60)
-    rng = np.random.default_rng(4)
-    values = rng.normal(size=(3, SAMPLES)) + 1.5 * LOADINGS * rng.normal(size=SAMPLES)
+def sampled(values, rivals, *, with_matrix=True):
     components = Components(values, values @ values.T if with_matrix else None, SAMPLES)
-    factors = draws.FactorDraws(components, LOADINGS, np.zeros((SAMPLES, 1)), SAMPLES)
-    prior = ",".join(f"{name}={value}" for name, value in LAW.items())
-    target = target_of(
-        rng.normal(size=(SAMPLES + 1, 3)), f"latent(tau={TAU})", f"adaptive({prior})"
+    rounds = draws.FactorRounds(
+        tuple(
+            draws.FactorDraws(components, np.ones(3), one, np.zeros((SAMPLES, 1)), SAMPLES)
+            for one in rivals
+        )
     )
+    prior = ",".join(f"{name}={value}" for name, value in LAW.items())
+    noise = np.random.default_rng(0).normal(size=(SAMPLES + 1, 3))
+    target = target_of(noise, f"latent(tau={TAU})", f"adaptive({prior})")
     steps = 300_000
-    lived = run_segment(segment_of(replace(target, factors=factors), steps)).lived
-    found = lived.toarray()[np.triu_indices(3, 1)] / steps
+    lived = run_segment(segment_of(replace(target, factors=rounds), steps)).lived
+    return lived.toarray()[np.triu_indices(3, 1)] / steps
+
+
+@pytest.fixture
+def values(monkeypatch):
+    monkeypatch.setattr(draws, "STEPS_PER_DRAW", 60)
+    monkeypatch.setattr(draws, "LEAST_STEPS_IN_A_TURN", 60)
+    rng = np.random.default_rng(4)
+    return rng.normal(size=(3, SAMPLES)) + 1.5 * LOADINGS * rng.normal(size=SAMPLES)
+
+
+@pytest.mark.parametrize("with_matrix", [True, False])
+def test_the_chain_with_a_factor_matches_a_slow_integral_and_no_other(values, with_matrix):
+    found = sampled(values, [LOADINGS], with_matrix=with_matrix)
     assert_allclose(found, slow_probabilities(values, LOADINGS), atol=0.015)
     for wrong in (0 * LOADINGS, LOADINGS * [[1], [-1], [1]]):
         assert np.abs(found - slow_probabilities(values, wrong)).max() > 0.05
+
+
+def test_a_chain_that_visits_rivals_gives_the_mean_of_their_posteriors(values):
+    rivals = [LOADINGS, LOADINGS * [[1], [-1], [1]]]
+    found, slow = sampled(values, rivals), [slow_probabilities(values, one) for one in rivals]
+    assert_allclose(found, np.mean(slow, axis=0), atol=0.015)
+    assert all(np.abs(found - one).max() > 0.02 for one in slow)

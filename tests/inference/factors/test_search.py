@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -6,10 +8,14 @@ from scipy import signal
 
 import genewake as gw
 from genewake import simulation
+from genewake.inference.factors import rivals
+from genewake.inference.factors.components import Components
 from genewake.inference.factors.evidence import log_determinant_on
+from genewake.inference.factors.fit import FactorFit
+from genewake.inference.factors.trial import Trial
 from genewake.inference.mcmc import run
 from tests.inference import exact
-from tests.inference.sampling import rough_infer
+from tests.inference.sampling import rough_infer, target_of
 
 QUICK = {"steps": 100_000, "chains": 1}
 TREE = simulation.barabasi_albert_tree(100, rng=11)
@@ -58,16 +64,50 @@ def replicates(samples, genes, rng):
     )
 
 
+def shuffled_replicates(samples, genes, rng):
+    return rng.permutation(replicates(samples, genes, rng))
+
+
 def time_course(samples, genes, rng):
     return signal.lfilter([1], [1, -0.85], rng.normal(size=(samples + 30, genes)), axis=0)[30:]
 
 
 @pytest.mark.parametrize(("samples", "genes"), [(60, 15), (150, 60), (45, 330)])
-@pytest.mark.parametrize("draw", [replicates, time_course])
+@pytest.mark.parametrize("draw", [replicates, shuffled_replicates, time_course])
 def test_dependent_samples_of_independent_genes_give_no_edges(draw, samples, genes):
     found = rough_infer(draw(samples, genes, np.random.default_rng(genes)), **QUICK)
     assert len(found.select(fdr=0.1)) <= 2
     assert found.record.settings["effective_samples"] < 0.9 * samples
+
+
+def test_many_genes_keep_their_factors_and_no_loading_runs_away():
+    """Between genes that are nearly copies, loadings are slow to settle."""
+    rng = np.random.default_rng(0)
+    own = rng.normal(size=(50, 600))
+    own[:, 300:330] = own[:, :30] + rng.normal(0, 0.1, (50, 30))
+    values = own + rng.normal(size=(50, 5)) @ rng.normal(0, 0.4, (5, 600))
+    components = Components.of(values - values.mean(axis=0), 49)
+    fit = FactorFit.principal(components, 8, 1.0)
+    trial = Trial.without_edges(replace(target_of(values, "latent", "adaptive"), scatter=fit.scatter), fit)
+    for _ in range(3):
+        trial = trial.settled(trial.fit)
+    # A gene has the length 1.
+    assert np.abs(trial.fit.loadings).max() < 1.1
+
+
+def test_a_rival_gains_nothing_from_being_tried_more_often():
+    components = Components.of(CLEAN.to_numpy() - CLEAN.to_numpy().mean(axis=0), 149)
+    fit = FactorFit.principal(components, 0, 1.0)
+    start = Trial.without_edges(
+        replace(target_of(CLEAN.to_numpy(), "latent", "adaptive"), scatter=fit.scatter), fit
+    )
+    none, one = (
+        rivals.Rival.of(start.settled(FactorFit.principal(components, count, 1.0)))
+        for count in (0, 1)
+    )
+    once, often = (rivals.beliefs([none, *[one] * times], fit) for times in (1, 9))
+    assert often[0] == pytest.approx(once[0])
+    assert rivals.dealt([none, one], np.array([0.75, 0.25])).count(none) == 0.75 * rivals.PARTS
 
 
 def test_dropping_a_gene_with_no_edges_changes_little():

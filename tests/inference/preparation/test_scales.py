@@ -10,6 +10,7 @@ from genewake.inference.preparation.scales import scale_of
 from genewake.io import as_expression
 from tests.inference.preparation import draws
 from tests.inference.preparation.draws import prepared
+from tests.inference.sampling import rough_infer
 from tests.io.plain import said
 
 VALUES = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 4)), columns=list("ABCD"))
@@ -109,3 +110,14 @@ def test_a_named_model_gets_unlogged_values_as_they_are():
 def test_what_cannot_be_inferred_from(table, options, message):
     with pytest.raises(gw.InputError, match=message):
         prepared(table, **options)
+
+
+def test_genes_at_each_samples_own_floor_are_undetected_and_no_copies_of_each_other():
+    rng = np.random.default_rng(0)
+    depths = rng.lognormal(0, 0.6, (60, 1))
+    counts = rng.poisson(depths * np.append(np.zeros(15), rng.lognormal(-1, 2, 135)))
+    log_cpm = np.log2((counts + 0.5) / (counts.sum(axis=1, keepdims=True) + 1) * 1e6)
+    found = rough_infer(log_cpm, steps=100_000, chains=1)
+    assert len(found.genes) == counts.any(axis=0).sum()
+    assert len(found.select(fdr=0.1)) <= 2
+    assert "at their sample's floor" in str(found.record.notes)

@@ -14,9 +14,10 @@ from genewake.inference.factors.spectrum import FREEDOM_FOR_THE_GRAPH
 
 GENES_TO_COMPARE = 400
 # Once the order of the samples shows this loss, only the plain correlations count.
-CLEAR_LOSS = 0.25
-# The order shows only a part of the loss, which is at most its share to this power.
-HIDDEN_FROM_ORDER = 1.75
+CLEAR_LOSS = 0.12
+# The order shows only a part of the loss, and what is left is at least its share to this power,
+# times this margin.
+HIDDEN_FROM_ORDER, MARGIN = 1.75, 0.8
 # The relative variance of the median of N squared normal values is this over N.
 VARIANCE_OF_A_MEDIAN = 5.4
 
@@ -32,11 +33,11 @@ def information_left(
     """
     genes, residuals = fit.scatter.spaced(GENES_TO_COMPARE), fit.residuals()
     by_order = _by_order(fit, genes, values)
-    plain = max(_by_correlations(fit, residuals[genes]), by_order**HIDDEN_FROM_ORDER)
-    given_graph = _by_correlations(fit, root[genes] @ residuals)
+    plain = max(_by_correlations(fit, residuals[genes]), MARGIN * by_order**HIDDEN_FROM_ORDER)
+    given_graph = _by_correlations(fit, root[genes] @ residuals) ** trust
     doubt = min((1 - by_order) / CLEAR_LOSS, 1)
     sight = np.clip(fit.components.dimensions / FREEDOM_FOR_THE_GRAPH - 1, 0, 1)
-    return float(min(by_order, given_graph ** (trust * (1 - doubt)) * plain**doubt) ** sight)
+    return float(min(by_order, given_graph, given_graph ** (1 - doubt) * plain**doubt) ** sight)
 
 
 def _by_correlations(fit: FactorFit, rows: np.ndarray) -> float:

@@ -42,7 +42,7 @@ def find_factors(start: Trial, count: int | None, values: np.ndarray | None) -> 
         return min(information_left(whole, whole.root(trial.model), values, trust), most)
 
     first = FactorFit.principal(
-        components, worth_removing(components) if count is None else count, most
+        components, worth_removing(start.fit) if count is None else count, most
     )
     best = start.holding(first.improved(start.model))
     # Among few genes, the factors that are yet to be found would pass for dependence.
@@ -60,7 +60,7 @@ def find_factors(start: Trial, count: int | None, values: np.ndarray | None) -> 
         foremost = rivals.Rival.of(best)
         visited = [foremost]
     fit = _informed(best.holding(foremost.fit.worth(information(best)).unshrunk()), information)
-    draws = {one: one.fit.worth(fit.information).unshrunk().for_chains() for one in visited}
+    draws = {one: _as_informed(one.fit.unshrunk(), fit).for_chains() for one in visited}
     rounds = FactorRounds(tuple(draws[one] for one in visited))
     guesses = functools.reduce(lambda a, b: a.maximum(b), (one.guesses for one in draws))
     return Found(fit, rounds if any(one.fit.count for one in visited) else None, guesses)
@@ -74,3 +74,9 @@ def _informed(trial: Trial, information: Callable[[Trial], float]) -> FactorFit:
             break
         trial = trial.holding(fit)
     return fit
+
+
+def _as_informed(rival: FactorFit, measured: FactorFit) -> FactorFit:
+    """Give a rival the information of another fit. Each further factor takes a whole sample."""
+    left = measured.information * measured.dimensions - (rival.count - measured.count)
+    return rival.worth(min(measured.information, left / rival.dimensions))

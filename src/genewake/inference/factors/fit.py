@@ -23,6 +23,7 @@ SHARE_SHAPE = 4.0
 VARIANCE_SCALE = 0.05
 # Genes load alike if the average one has this share of the best one's signal.
 ALIKE = 0.4
+FACTORS_THAT_BLUR = 4
 LEAST_FREEDOM = 2
 STEPS_PER_FIT = 2
 _BY_FACTOR = ("scores", "loadings", "touched", "variances", "occam")
@@ -140,13 +141,15 @@ class FactorFit:
     def one_sidedness(self) -> np.ndarray:
         """By factor: 1 if it moves all genes the same way, some far more than others, as hubs do.
 
-        It is near 0 if it moves few genes, or both ways, or all alike as a library's size does.
+        It is near 0 if it moves few genes, or both ways, or all alike as a library's size does. It
+        fades among many factors, from which the hubs' part cannot be split off cleanly.
         """
         alike = np.minimum(self.leftovers / (ALIKE * self.touched + 1e-300), 1)
         # Loadings of random signs would lean to one side by up to two standard errors.
         lean = np.maximum(self.loadings.sum(axis=0) ** 2 - 4 * np.sum(self.loadings**2, axis=0), 0)
         balance = lean / (np.abs(self.loadings).sum(axis=0) ** 2 + 1e-300)
-        return balance * (1 - alike**2) * self.touched / len(self.loadings)
+        fade = FACTORS_THAT_BLUR / (FACTORS_THAT_BLUR + self.count - 1)
+        return fade * balance * (1 - alike**2) * self.touched / len(self.loadings)
 
     def residuals(self, genes: np.ndarray | slice = slice(None)) -> np.ndarray:
         """Return what the factors leave of these genes, as rows of length 1."""

@@ -52,7 +52,11 @@ class Search:
 
         Too many factors come first, since edges that have taken a factor's place would hide it.
         """
-        best = self._descended(self._generous())
+        plain, generous = self._principal(0), self._principal(self._spare(SPARE_FACTORS))
+        best = self._descended(self._tried(self.start, [generous]))
+        # On a long way down, a hub may have taken a true factor's place.
+        if plain.count < generous.count:
+            best = _best_of([best, self._tried(self.start, [plain])])
         for attempt in range(MOST_ROUNDS):
             before, best = best, self._with_modules(self._without_sway(best))
             more = self._afresh(best) if attempt % 2 else self._with_more(best)
@@ -76,14 +80,12 @@ class Search:
         self.rivals += rivals
         return _best_of(list(trials))
 
-    def _generous(self) -> Trial:
-        """Start with every principal component that may be a factor."""
+    def _principal(self, spare: int) -> FactorFit:
+        """Return every principal component that may be a factor, and some to spare."""
         fit = self.start.fit
-        count = spectrum.outstanding(fit, self.start.root, self._spare(SPARE_FACTORS)).shape[1]
-        count = max(count, spectrum.worth_removing(fit.components))
-        return self._tried(
-            self.start, [FactorFit.principal(fit.components, count, fit.information)]
-        )
+        count = spectrum.outstanding(fit, self.start.root, spare).shape[1]
+        count = max(count, spectrum.worth_removing(fit))
+        return FactorFit.principal(fit.components, count, fit.information)
 
     def _left_by(self, trial: Trial) -> np.ndarray:
         return spectrum.outstanding(trial.fit, trial.root, self._spare(MORE_FACTORS))
@@ -128,7 +130,7 @@ class Search:
     def _with_modules(self, best: Trial) -> Trial:
         """Try a factor in place of each hub whose neighbors have more in common than the hub."""
         tried, failures = np.zeros(best.target.genes, bool), 0
-        while failures < PATIENCE and best.fit.count < spectrum.most_factors(best.fit.components):
+        while failures < PATIENCE and best.fit.count < spectrum.most_factors(best.fit):
             modules = [genes for genes in doubtful_hubs(best) if not tried[genes[0]]]
             if not modules:
                 break
@@ -154,6 +156,8 @@ def _idle(fit: FactorFit) -> np.ndarray:
     weak = variances < VISIBILITY * math.sqrt(len(shares) / fit.degrees_of_freedom)
     module = 1 / (1 / (SHARE_OF_A_MODULE * len(shares)) + 1 / LARGEST_MODULE)
     narrow = shares.sum(axis=0) ** 2 < module * np.sum(shares**2, axis=0)
+    # Genes that are little else than the factor, as the markers of sex are, make no module.
+    narrow &= variances < module
     return np.flatnonzero(weak | narrow | (fit.touched < FEWEST_GENES))
 
 

@@ -5,12 +5,11 @@ import math
 import numpy as np
 from scipy import sparse
 
-from genewake.inference.factors.components import Components
 from genewake.inference.factors.fit import FactorFit
 
 # Beyond these, factors could not be told from replicates, or from the graph.
-SAMPLES_PER_FACTOR = 4
-GENES_PER_FACTOR = 3
+SAMPLES_PER_FACTOR = 5
+GENES_PER_FACTOR = 4
 #: With no more degrees of freedom, neither factors nor dependence can be told from a hub. Both
 #: come in gradually above it.
 FREEDOM_FOR_THE_GRAPH = 9
@@ -19,16 +18,18 @@ POWER_STEPS = 6
 SPARE_DIRECTIONS = 8
 
 
-def most_factors(components: Components) -> int:
+def most_factors(fit: FactorFit) -> int:
     """Return the largest number of factors that is tried."""
-    spare = max(components.dimensions - FREEDOM_FOR_THE_GRAPH, 0)
+    components = fit.components
+    spare = max(round(fit.information * components.dimensions) - FREEDOM_FOR_THE_GRAPH, 0)
     by_samples = min((components.dimensions + 1) // SAMPLES_PER_FACTOR, spare // 3)
     return min(by_samples, len(components.values) // GENES_PER_FACTOR, MOST_FACTORS)
 
 
-def worth_removing(components: Components) -> int:
+def worth_removing(fit: FactorFit) -> int:
     """Count the principal components whose removal leaves the most information."""
-    variances, counts = components.variances, np.arange(most_factors(components) + 1)
+    components = fit.components
+    variances, counts = components.variances, np.arange(most_factors(fit) + 1)
     total, squares = (np.cumsum(power[::-1])[::-1][counts] for power in (variances, variances**2))
     # The mean squared correlation between genes, which is 1 / n for n independent samples.
     spread = squares / np.maximum(total**2, 1e-300) - 1 / (len(components.values) - counts)
@@ -47,7 +48,7 @@ def noise_ceiling(fit: FactorFit) -> float:
 
 def outstanding(fit: FactorFit, root: sparse.csr_array, spare: int) -> np.ndarray:
     """Return the directions along which more is left than noise would leave, and `spare` more."""
-    room, axes = most_factors(fit.components) - fit.count, len(fit.means)
+    room, axes = most_factors(fit) - fit.count, len(fit.means)
     if room <= 0:
         return np.empty((axes, 0))
     whitened = root @ fit.residuals()[:, :axes]

@@ -17,6 +17,7 @@ from genewake.inference.mcmc.target import Target
 from genewake.inference.models.graphical import GraphicalModel
 from genewake.inference.preparation.data import PreparedData
 from genewake.inference.priors.laws import Adaptive
+from genewake.inference.sample_structure import replicates_in_a_row
 from genewake.inference.scatter import Scatter
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ class Latent(GraphicalModel):
         if (self.factors or 0) > most:
             msg = f"These data leave room for {counted(most, 'factor')}, not {self.factors}."
             raise InputError(msg)
-        values = data.values if options.effective_samples is None else None
+        values = replicates_in_a_row(data.values) if options.effective_samples is None else None
         found = find_factors(self._start(data, options), self.factors, values)
         fit, prior = found.fit, options.prior or Adaptive()
         target = Target(fit.scatter, self, prior, data.is_regulator, data.known)
