@@ -18,8 +18,8 @@ from genewake.inference.factors.modules import doubtful_hubs
 from genewake.inference.factors.rivals import Rival, roughness
 from genewake.inference.factors.trial import Trial
 
-#: So few genes are the graph's business, whatever ties them. So is a module that is mostly on this
-#: share of the genes, which levels off at the last number.
+#: So few genes are the graph's business, whatever ties them. So is a loose module on this share of
+#: the genes, which levels off at the last number.
 FEWEST_GENES, SHARE_OF_A_MODULE, LARGEST_MODULE = 6, 0.02, 100
 #: A factor needs so many times the variance at which it would begin to show in the spectrum.
 VISIBILITY = 2.0

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from genewake.core.errors import InputError
 from genewake.core.record import Note
+from genewake.inference.factors.draws import FactorRounds
 from genewake.inference.mcmc.boosts import Boosts
 from genewake.inference.mcmc.chain import ChainState
 from genewake.inference.mcmc.proposals import Proposals
@@ -40,6 +41,9 @@ def checkpoint_file(
     marks = np.array([bool(data.rank_normal), target.scatter.degrees_of_freedom])
     for array in (data.unadjusted, data.design, marks, target.is_regulator, target.known):
         digest.update(repr(array.shape).encode() + array.tobytes())
+    if isinstance(target.factors, FactorRounds):
+        # Another machine's rounding may lead the search to other factors.
+        digest.update(repr([rival.loadings.shape for rival in target.factors.rivals]).encode())
     return CheckpointFile(path, digest.hexdigest())
 
 

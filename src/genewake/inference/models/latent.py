@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from genewake.inference.models._likelihood import Likelihood
 
 DELTA = 3.0
+#: Real samples are never quite independent, and only a loss beyond this is put in the summary.
+WORTH_SAYING = 0.9
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,9 @@ class Latent(GraphicalModel):
     The samples' values are X = F Λᵀ + Y, for standard normal scores F, and rows of Y from a
     graphical model with the prior of :class:`Decomposable` (δ = 3). The number of factors, their
     loadings Λ and the information in a sample are learned first, in competition with the graph;
-    the chains then sample the graph and the scores. A pair is scored given genes that separate it,
-    which is exact unless the graph has a cycle with no chord.
+    the chains then sample the graph and the scores, averaging over the sets of factors that fit
+    about as well. A pair is scored given genes that separate it, which is exact unless the graph
+    has a cycle with no chord.
 
     Parameters
     ----------
@@ -80,11 +83,11 @@ class Latent(GraphicalModel):
             f"The {samples:,} samples count as {effective:,} independent ones, since unlinked "
             "genes correlate more than chance allows, as in replicates or a time course."
         )
-        dependent = options.effective_samples is None and fit.information < data.information
+        dependent = values is not None and fit.information < WORTH_SAYING * data.information
         return replace(
             estimate,
             factors=fit.components.in_samples(fit.means, data.values),
-            choice=[*[fewer] * (dependent and effective < samples), *estimate.choice],
+            choice=[*[fewer] * dependent, *estimate.choice],
             methods=[self.description, *estimate.methods],
             notes=[*notes, *estimate.notes],
             settings={**estimate.settings, "effective_samples": effective},
@@ -107,6 +110,7 @@ class Latent(GraphicalModel):
             "each pair given genes that separate it. The factors' loadings"
             + (" and number" if self.factors is None else "")
             + " were fitted together with the graph, and their scores were sampled with it."
+            + (" Results were averaged over rival fits." if self.factors is None else "")
         )
 
     def _compiled(self, graph: "MutableGraph", scatter: Scatter, tau: float) -> "Likelihood":
