@@ -79,7 +79,8 @@ def infer(
         as already on a log scale.
     rank_normal : bool, optional
         Whether to replace each gene's values by the normal scores of their ranks. By default a
-        gene moves as far towards those as its tails call for, and not at all if `model` is given.
+        gene moves as far towards those as its tails call for, and not at all under
+        ``decomposable``, ``general`` or ``ridge``.
     effective_samples : int, optional
         How many independent samples the data are worth; fewer than there are temper the
         posterior. By default that is learned, and all count under the paper's models.

@@ -48,12 +48,12 @@ def sampled(values, rivals, *, with_matrix=True):
         tuple(
             draws.FactorDraws(components, np.ones(3), one, np.zeros((SAMPLES, 1)), SAMPLES)
             for one in rivals
-        )
+        ),
+        steps := 300_000,
     )
     prior = ",".join(f"{name}={value}" for name, value in LAW.items())
     noise = np.random.default_rng(0).normal(size=(SAMPLES + 1, 3))
     target = target_of(noise, f"latent(tau={TAU})", f"adaptive({prior})")
-    steps = 300_000
     lived = run_segment(segment_of(replace(target, factors=rounds), steps)).lived
     return lived.toarray()[np.triu_indices(3, 1)] / steps
 
@@ -79,3 +79,13 @@ def test_a_chain_that_visits_rivals_gives_the_mean_of_their_posteriors(values):
     found, slow = sampled(values, rivals), [slow_probabilities(values, one) for one in rivals]
     assert_allclose(found, np.mean(slow, axis=0), atol=0.015)
     assert all(np.abs(found - one).max() > 0.02 for one in slow)
+
+
+def test_a_short_run_still_visits_every_rival(values):
+    components = Components(values, None, SAMPLES)
+    rivals = tuple(
+        draws.FactorDraws(components, np.full(3, scale), LOADINGS, np.zeros((SAMPLES, 1)), SAMPLES)
+        for scale in (1.0, 2.0, 3.0)
+    )
+    rounds, scores = draws.FactorRounds(rivals, 400), np.zeros((SAMPLES, 1))
+    assert len({rounds.scatter(scores, now).squares[0] for now in range(400)}) == 3

@@ -88,7 +88,9 @@ def test_many_genes_keep_their_factors_and_no_loading_runs_away():
     values = own + rng.normal(size=(50, 5)) @ rng.normal(0, 0.4, (5, 600))
     components = Components.of(values - values.mean(axis=0), 49)
     fit = FactorFit.principal(components, 8, 1.0)
-    trial = Trial.without_edges(replace(target_of(values, "latent", "adaptive"), scatter=fit.scatter), fit)
+    trial = Trial.without_edges(
+        replace(target_of(values, "latent", "adaptive"), scatter=fit.scatter), fit
+    )
     for _ in range(3):
         trial = trial.settled(trial.fit)
     # A gene has the length 1.

@@ -6,7 +6,7 @@ from scipy import sparse
 
 import genewake as gw
 from genewake.inference.preparation.depth import size_factors
-from genewake.inference.preparation.scales import scale_of
+from genewake.inference.preparation.scales import on_one_floor, scale_of
 from genewake.io import as_expression
 from tests.inference.preparation import draws
 from tests.inference.preparation.draws import prepared
@@ -121,3 +121,9 @@ def test_genes_at_each_samples_own_floor_are_undetected_and_no_copies_of_each_ot
     assert len(found.genes) == counts.any(axis=0).sum()
     assert len(found.select(fdr=0.1)) <= 2
     assert "at their sample's floor" in str(found.record.notes)
+
+
+def test_a_stray_low_value_is_no_floor():
+    values = np.log2(np.random.default_rng(0).poisson(1, (20, 100)) + 1.0)
+    values[0, 0] = -5
+    assert on_one_floor(as_expression(values))[1] == 0

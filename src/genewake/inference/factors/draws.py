@@ -82,9 +82,13 @@ class FactorDraws:
 
 @dataclass(frozen=True)
 class FactorRounds:
-    """Rival sets of factors, which each chain visits in turn, so that it averages over them."""
+    """Rival sets of factors, which each chain visits in turn, so that it averages over them.
+
+    The visits are cut short if a round would not fit into `steps`.
+    """
 
     rivals: tuple[FactorDraws, ...]
+    steps: int
 
     @functools.cached_property
     def stride(self) -> int:
@@ -94,7 +98,8 @@ class FactorRounds:
     @functools.cached_property
     def _steps_of_a_visit(self) -> int:
         turn = max(steps_of_a_turn(len(one.scales), one.degrees_of_freedom) for one in self.rivals)
-        return self.stride * math.ceil(TURNS_IN_A_VISIT * turn / self.stride)
+        room = max(self.steps // (len(self.rivals) * self.stride), 1)
+        return self.stride * min(math.ceil(TURNS_IN_A_VISIT * turn / self.stride), room)
 
     def _at(self, now: int) -> FactorDraws:
         return self.rivals[now // self._steps_of_a_visit % len(self.rivals)]

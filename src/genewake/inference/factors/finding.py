@@ -10,7 +10,7 @@ from scipy import sparse
 
 from genewake.inference.factors import rivals
 from genewake.inference.factors.dependence import information_left
-from genewake.inference.factors.draws import FactorRounds
+from genewake.inference.factors.draws import FactorDraws
 from genewake.inference.factors.fit import FactorFit
 from genewake.inference.factors.search import Search
 from genewake.inference.factors.spectrum import worth_removing
@@ -24,7 +24,7 @@ class Found(NamedTuple):
     """The likeliest factors; all that the chains are to visit; and guesses for the edges."""
 
     fit: FactorFit
-    rounds: FactorRounds | None
+    visits: tuple[FactorDraws, ...]
     guesses: sparse.csr_array
 
 
@@ -61,9 +61,8 @@ def find_factors(start: Trial, count: int | None, values: np.ndarray | None) -> 
         visited = [foremost]
     fit = _informed(best.holding(foremost.fit.worth(information(best)).unshrunk()), information)
     draws = {one: _as_informed(one.fit.unshrunk(), fit).for_chains() for one in visited}
-    rounds = FactorRounds(tuple(draws[one] for one in visited))
     guesses = functools.reduce(lambda a, b: a.maximum(b), (one.guesses for one in draws))
-    return Found(fit, rounds if any(one.fit.count for one in visited) else None, guesses)
+    return Found(fit, tuple(draws[one] for one in visited), guesses)
 
 
 def _informed(trial: Trial, information: Callable[[Trial], float]) -> FactorFit:

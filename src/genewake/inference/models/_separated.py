@@ -40,14 +40,14 @@ class SeparatedLikelihood(WishartLikelihood):
         super().__init__(graph, scatter, tau, delta)
         self.walls = np.zeros(graph.size, np.int64)
         self.lowest_tau = LOWEST_TAU
-        fade = min(FEW_SAMPLES / scatter.degrees_of_freedom, 1) ** 0.5
-        self.cycle_log_odds = CYCLE_LOG_ODDS * fade
         self.read(scatter)
 
     def read(self, scatter: Scatter) -> None:
         """For Python: take other sums of products."""
         self.table = scatter.values if scatter.matrix is None else scatter.matrix
         self.samples, self.squares = scatter.values.shape[1], scatter.squares
+        fade = min(FEW_SAMPLES / scatter.degrees_of_freedom, 1) ** 0.5
+        self.cycle_log_odds = CYCLE_LOG_ODDS * fade
         if scatter.degrees_of_freedom != self.degrees_of_freedom:
             self.count_freedom(scatter.degrees_of_freedom)
 

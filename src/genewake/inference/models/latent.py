@@ -7,12 +7,16 @@ import numpy as np
 
 from genewake.core.errors import InputError, require_count
 from genewake.core.record import counted
+from genewake.core.running.memory import require_memory
+from genewake.core.running.tasks import thread_count
 from genewake.inference.estimator import Estimate, Options
 from genewake.inference.factors.components import Components
+from genewake.inference.factors.draws import FactorRounds
 from genewake.inference.factors.finding import find_factors
 from genewake.inference.factors.fit import LEAST_FREEDOM, FactorFit
 from genewake.inference.factors.trial import Trial
 from genewake.inference.mcmc.sampling import sample
+from genewake.inference.mcmc.schedule import run_lengths
 from genewake.inference.mcmc.target import Target
 from genewake.inference.models.graphical import GraphicalModel
 from genewake.inference.preparation.data import PreparedData
@@ -25,6 +29,8 @@ if TYPE_CHECKING:
     from genewake.inference.models._likelihood import Likelihood
 
 DELTA = 3.0
+#: A trial or a chain holds so many tables of all products between genes.
+MATRICES_PER_THREAD = 3
 #: Real samples are never quite independent, and only a loss beyond this is put in the summary.
 WORTH_SAYING = 0.9
 
@@ -75,7 +81,10 @@ class Latent(GraphicalModel):
         fit, prior = found.fit, options.prior or Adaptive()
         target = Target(fit.scatter, self, prior, data.is_regulator, data.known)
         model, notes = self._despite_copies(target, data, options)
-        target = replace(target, model=model, factors=found.rounds)
+        target = replace(target, model=model)
+        if any(rival.loadings.size for rival in found.visits):
+            rounds = FactorRounds(found.visits, run_lengths(target, options).steps)
+            target = replace(target, factors=rounds)
         estimate = sample(target, found.guesses, data, options)
         samples = len(data.samples)
         effective = samples - round((1 - fit.information) * data.degrees_of_freedom)
@@ -96,6 +105,12 @@ class Latent(GraphicalModel):
     def _start(self, data: PreparedData, options: Options) -> Trial:
         """Return the trial with no edges and no factors."""
         components = Components.of(data.values, data.degrees_of_freedom)
+        if components.matrix is not None:
+            require_memory(
+                MATRICES_PER_THREAD * (thread_count() + 1) * components.matrix.nbytes,
+                job=f"Inference on {len(data.genes):,} genes",
+                way_out="Keep the most variable genes, with `most_variable`.",
+            )
         information = data.evidence(options.effective_samples) / data.degrees_of_freedom
         fit = FactorFit.principal(components, 0, information)
         target = Target(fit.scatter, self, Adaptive(), data.is_regulator, data.known[:0])

@@ -86,9 +86,10 @@ def on_one_floor(expression: Expression) -> tuple[Expression, int]:
     undetected = values == floors
     ties = undetected.sum(axis=1, keepdims=True)
     undetected &= ties >= max(FEWEST_ON_A_FLOOR, LEAST_SHARE_ON_A_FLOOR * values.shape[1])
-    if not (moved := int(np.count_nonzero(undetected & (floors > floors.min())))):
+    lowest = floors[undetected.any(axis=1)].min(initial=np.inf)
+    if not (moved := int(np.count_nonzero(undetected & (floors > lowest)))):
         return expression, 0
-    return replace(expression, values=np.where(undetected, floors.min(), values)), moved
+    return replace(expression, values=np.where(undetected, lowest, values)), moved
 
 
 def library_sizes(amounts: Expression) -> np.ndarray:
