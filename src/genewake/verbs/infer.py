@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from genewake import io
 from genewake.core.errors import ConvergenceWarning, InputError, require_count, require_flag
 from genewake.core.expression import ExpressionLike
-from genewake.core.naming import given_unless_auto
 from genewake.core.record import Rng, seed_of
 from genewake.core.results.posterior import Posterior
 from genewake.core.running.memory import require_memory
@@ -18,7 +17,7 @@ from genewake.inference.models.named import as_model
 from genewake.inference.preparation.covariates import Covariates
 from genewake.inference.preparation.knowledge import GeneList
 from genewake.inference.preparation.pipeline import Preparation, prepare_data
-from genewake.inference.priors.laws import PRIORS, Prior
+from genewake.inference.priors.laws import Prior, as_prior
 from genewake.inference.regulators.estimator import Regulators
 from genewake.inference.summaries import posterior_of
 
@@ -119,7 +118,7 @@ def infer(
     >>> posterior.network(probability=0.5), len(posterior.hubs)
     (Network of 12 genes and 11 edges, 1)
     """
-    given_prior = given_unless_auto("prior", prior, PRIORS)
+    given_prior = as_prior(prior)
     estimator = as_model(model)
     if regulators is not None and given_prior is None and str(model).strip().lower() == "auto":
         estimator = Regulators()

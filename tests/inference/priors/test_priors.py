@@ -123,7 +123,7 @@ def test_names_give_the_same_prior_back():
 @pytest.mark.parametrize(
     ("prior", "message"),
     [
-        ("scale_free", "Choose from: adaptive, random"),
+        ("scale_free", "Choose from: auto, adaptive, random"),
         ("random(beta=1)", "beta must be a number between 0 and 1"),
         ("static(alpha=2)", "It takes: gamma, k"),
         (gw.priors.Static, "a name or an object"),

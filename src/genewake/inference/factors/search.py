@@ -21,6 +21,8 @@ from genewake.inference.factors.trial import Trial
 #: So few genes are the graph's business, whatever ties them. So is a loose module on this share of
 #: the genes, which levels off at the last number.
 FEWEST_GENES, SHARE_OF_A_MODULE, LARGEST_MODULE = 6, 0.02, 100
+#: A module is loose while its factor has under so many times the residual variance of its genes.
+TIGHT = 4.0
 #: A factor needs so many times the variance at which it would begin to show in the spectrum.
 VISIBILITY = 2.0
 #: A factor with under the first number times the signal of its best gene is that gene, and with
@@ -157,7 +159,7 @@ def _idle(fit: FactorFit) -> np.ndarray:
     module = 1 / (1 / (SHARE_OF_A_MODULE * len(shares)) + 1 / LARGEST_MODULE)
     narrow = shares.sum(axis=0) ** 2 < module * np.sum(shares**2, axis=0)
     # Genes that are little else than the factor, as the markers of sex are, make no module.
-    narrow &= variances < module
+    narrow &= variances < TIGHT * module
     return np.flatnonzero(weak | narrow | (fit.touched < FEWEST_GENES))
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from genewake.core.errors import require_between
-from genewake.core.naming import given_or_named, to_name
+from genewake.core.naming import given_unless_auto, to_name
 
 if TYPE_CHECKING:
     from genewake.inference.priors._prior import GraphPrior
@@ -305,9 +305,9 @@ PRIORS: dict[str, type[Prior]] = {
 }
 
 
-def as_prior(prior: Prior | str) -> Prior:
-    """Return the prior that is given or named."""
-    return given_or_named("prior", prior, PRIORS, Prior)
+def as_prior(prior: Prior | str) -> Prior | None:
+    """Return the prior that is given or named, or None for ``"auto"``."""
+    return given_unless_auto("prior", prior, PRIORS)
 
 
 def _poisson(mean: float | np.ndarray, most: int) -> np.ndarray:
